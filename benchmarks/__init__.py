@@ -1,0 +1,1 @@
+"""Speed and fit beside the installed peers: ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""What a dollar is worth in each race, and plans that spend it."""

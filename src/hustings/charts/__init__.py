@@ -1,0 +1,1 @@
+"""Each chart, defined once: Polars frames in, an Altair chart out."""

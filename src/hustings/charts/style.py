@@ -1,0 +1,59 @@
+"""The look that all charts share. The colours stay apart for colour-blind readers."""
+
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+Chart = Any
+"""Any top-level Altair chart."""
+
+DEMOCRAT = "#2166ac"
+REPUBLICAN = "#d6452f"
+NEUTRAL = "#6b7280"
+INK = "#1f2430"
+RULE = "#e5e7eb"
+OTHERS = ("#e69f00", "#009e73", "#7b3294", "#56b4e9", "#cc79a7", "#8c6d31", NEUTRAL)
+WIDTH = 560
+_FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
+
+
+def party_color(parties: pl.Series) -> alt.Color:
+    """Colour by party: blue for D, red for R, and other colours for any other labels."""
+    labels = sorted(parties.drop_nulls().unique())
+    if not labels:
+        return alt.value(NEUTRAL)  # type: ignore[return-value]
+    others = [label for label in labels if label not in ("D", "R")]
+    colors = {"D": DEMOCRAT, "R": REPUBLICAN}
+    colors |= {label: OTHERS[i % len(OTHERS)] for i, label in enumerate(others)}
+    scale = alt.Scale(domain=labels, range=[colors[label] for label in labels])
+    return alt.Color(f"{parties.name}:N", scale=scale, title=None)
+
+
+def data(frame: pl.DataFrame) -> dict[str, Any]:
+    """A frame as inline chart data, with no row limit. Give each field's type: ``"score:Q"``."""
+    frame = frame.with_columns(
+        pl.col(pl.Date).cast(pl.String) + "T00:00:00",  # local midnight, so no day shifts
+        pl.col(pl.Float32, pl.Float64).cast(pl.Float64).fill_nan(None).round_sig_figs(6),
+    )
+    return {"values": frame.to_dicts()}
+
+
+def finish(chart: Chart, title: str, subtitle: str = "") -> Chart:
+    """Give a whole chart its title and the shared look."""
+    heading = alt.Title(title, subtitle=subtitle or alt.Undefined, anchor="start", offset=12)
+    return (
+        chart.properties(title=heading)
+        .configure(font=_FONT, background="white")
+        .configure_view(stroke=None, continuousWidth=WIDTH, continuousHeight=300)
+        .configure_title(color=INK, fontSize=15, subtitleColor=NEUTRAL, subtitleFontSize=12)
+        .configure_axis(
+            gridColor=RULE,
+            domainColor=NEUTRAL,
+            tickColor=NEUTRAL,
+            labelFontSize=11,
+            titleFontSize=12,
+            titleFontWeight="normal",
+        )
+        .configure_legend(orient="top", labelFontSize=11)
+    )

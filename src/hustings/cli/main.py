@@ -1,0 +1,131 @@
+"""The ``hustings`` command. Each subcommand's module is imported only when it is run."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from hustings.errors import HustingsError
+from hustings.version import __version__
+
+# Command name: (module:function under hustings.cli, help).
+_COMMANDS = {
+    "demo": ("demo:demo", "Run everything on a simulated country, and leave template files."),
+    "validate": ("validate:validate", "Test scores against roll calls."),
+    "polarization": ("polarization:polarization", "Party means and their gap over time."),
+    "district-bias": (
+        "district_bias:district_bias",
+        "Test whether a measure bends with districts.",
+    ),
+    "predict": ("predict:predict", "Predict how candidates would vote if elected."),
+    "next-house": (
+        "predict:next_house",
+        "The next House's median, party medians and polarization.",
+    ),
+    "races": ("races:races", "The table of a year's races, to read or to edit."),
+    "forecast": ("forecast:forecast", "Forecast the House."),
+    "backtest": ("backtest:backtest", "Score forecasts of past elections."),
+    "allocate": ("allocate:allocate", "Turn a budget into dollars per race."),
+    "spending": ("spending:spending", "Campaign money by district, side and donor."),
+    "audit": ("audit:audit", "Compare real spending with the optimum."),
+    "report": ("report:report", "Write a forecast as one self-contained web page."),
+}
+_GROUPS = {
+    "scale": (
+        "Estimate positions from votes, gifts, follows, placements or ratings.",
+        {
+            "irt": ("irt:irt", "Probit ideal points from votes or questionnaires."),
+            "wnominate": ("nominate:wnominate", "W-NOMINATE for one session."),
+            "dwnominate": ("nominate:dwnominate", "DW-NOMINATE over many sessions."),
+            "nokken-poole": ("nominate:nokken_poole", "Nokken-Poole scores for each session."),
+            "oc": ("oc:oc", "Optimal Classification."),
+            "bridge": ("bridge:bridge", "Many legislatures on one scale (Shor and McCarty)."),
+            "cfscore": ("cfscore:cfscore", "Positions from donors (Bonica)."),
+            "followers": ("followers:followers", "Positions from followers (Barberá)."),
+            "aldrich-mckelvey": (
+                "placements:aldrich_mckelvey",
+                "Positions from voters' placements.",
+            ),
+            "experts": ("placements:experts", "Experts' ratings, corrected for their party."),
+        },
+    ),
+    "replicate": (
+        "Rebuild a paper's tables and figures beside the published ones.",
+        {
+            "incerti": ("replicate_incerti:incerti", "Incerti (2015)."),
+            "tausanovitch-warshaw": (
+                "replicate_tausanovitch_warshaw:tausanovitch_warshaw",
+                "Tausanovitch and Warshaw (2016).",
+            ),
+        },
+    ),
+    "data": (
+        "List, download and check the public data.",
+        {
+            "list": ("data:list_", "Show the catalogue, and what is on this machine."),
+            "get": ("data:get", "Download files into the cache, or into a portable folder."),
+            "check": ("data:check", "Check that the files on this machine are whole and readable."),
+        },
+    ),
+}
+
+
+def build_app() -> App:
+    """The whole command tree."""
+    app = App(
+        name="hustings",
+        help="Where congressional candidates stand, who will win, and where a dollar does most.",
+        version=__version__,
+        help_format="restructuredtext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_none",
+    )
+    _register(app, _COMMANDS)
+    for name, (about, commands) in _GROUPS.items():
+        _register(app.command(App(name=name, help=about)), commands)
+
+    @app.meta.default
+    def launch(
+        *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+        threads: Annotated[
+            int | None, Parameter(help="Use this many cores; by default all.")
+        ] = None,
+        quiet: Annotated[
+            bool, Parameter(help="Show no progress or notes on standard error.")
+        ] = False,
+    ) -> None:
+        if threads is not None:
+            os.environ["HUSTINGS_THREADS"] = str(threads)
+        if quiet:
+            os.environ["HUSTINGS_QUIET"] = "1"
+        app(tokens)
+
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. A failure exits non-zero with a message and no traceback."""
+    try:
+        build_app().meta(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (HustingsError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: this machine ran out of memory. Try a smaller input.")
+    except Exception as error:
+        if os.environ.get("HUSTINGS_DEBUG") == "1":
+            raise
+        sys.exit(
+            f"Error: hustings failed unexpectedly ({type(error).__name__}: {error}). "
+            "This is a bug; HUSTINGS_DEBUG=1 shows the traceback for a report."
+        )
+
+
+def _register(app: App, commands: dict[str, tuple[str, str]]) -> None:
+    for name, (target, about) in commands.items():
+        app.command(f"hustings.cli.{target}", name=name, help=about)

@@ -1,0 +1,1 @@
+"""Election models and their scoring."""

@@ -1,0 +1,1 @@
+"""Compiled arithmetic and the seams for threads and many independent jobs."""

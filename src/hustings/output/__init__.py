@@ -1,0 +1,1 @@
+"""Tables and charts as text and as files."""

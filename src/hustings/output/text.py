@@ -1,0 +1,72 @@
+"""A table for people to read: plain text, HTML, Markdown or LaTeX."""
+
+import html
+import re
+
+import polars as pl
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}"}
+_LATEX |= {character: "\\" + character for character in "&%$#_{}"}
+
+
+def cells(column: pl.Series) -> list[str]:
+    """A column's values as text, with one number format for the whole column."""
+    pattern = "{}"
+    if column.dtype.is_float():
+        sizes = column.filter(column.is_finite()).abs().to_numpy()
+        largest = sizes.max(initial=0.0)
+        pattern = "{:,.0f}" if largest >= 1000 else "{:.3g}" if 0 < largest < 0.01 else "{:.3f}"
+    return ["" if value is None else printable(pattern.format(value)) for value in column]
+
+
+def printable(text: str) -> str:
+    """Replace control characters, which could steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def plain_table(frame: pl.DataFrame) -> str:
+    """Aligned columns."""
+    columns = []
+    for column in frame.iter_columns():
+        texts = [printable(column.name), *cells(column)]
+        align = str.rjust if column.dtype.is_numeric() else str.ljust
+        width = max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def html_table(frame: pl.DataFrame) -> str:
+    """An HTML table in which every value is escaped."""
+    head = "".join(f"<th>{html.escape(name)}</th>" for name in frame.columns)
+    body = "".join(
+        "<tr>" + "".join(f"<td>{html.escape(text)}</td>" for text in row) + "</tr>"
+        for row in _rows(frame)
+    )
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def markdown_table(frame: pl.DataFrame) -> str:
+    """A pipe table."""
+    head, *body = (
+        "| " + " | ".join(re.sub(r"([\\|<>*`\[\]&]|\b_)", r"\\\1", text) for text in row) + " |"
+        for row in [frame.columns, *_rows(frame)]
+    )
+    rule = "|" + "".join("--:|" if dtype.is_numeric() else "---|" for dtype in frame.dtypes)
+    return "\n".join([head, rule, *body]) + "\n"
+
+
+def latex_table(frame: pl.DataFrame) -> str:
+    """A ``tabular`` for the booktabs package."""
+    head, *body = (
+        " & ".join(text.translate(str.maketrans(_LATEX)) for text in row) + r" \\"
+        for row in [frame.columns, *_rows(frame)]
+    )
+    alignment = "".join("r" if dtype.is_numeric() else "l" for dtype in frame.dtypes)
+    begin = rf"\begin{{tabular}}{{{alignment}}}"
+    lines = [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
+
+
+def _rows(frame: pl.DataFrame) -> list[list[str]]:
+    return [list(row) for row in zip(*map(cells, frame.iter_columns()), strict=True)]

@@ -1,0 +1,1 @@
+"""Estimators of positions: votes, gifts, follows, placements or ratings in, scores out."""

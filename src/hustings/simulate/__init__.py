@@ -1,0 +1,1 @@
+"""A made-up country with known truth, for the demo, tests and benchmarks."""

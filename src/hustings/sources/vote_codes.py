@@ -1,0 +1,76 @@
+"""What a vote was typed as."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from hustings.errors import InputError, some
+from hustings.sources.values import BLANKS
+from hustings.tables.rollcalls import MISSING, NAY, YEA
+
+Codes = str | int | Iterable[str | int] | None
+
+_YEAS = ("1", "+1", "yea", "yes", "y", "aye", "yay", "true", "for", "agree", "support")
+_NAYS = ("0", "-1", "nay", "no", "n", "false", "against", "disagree", "oppose")
+_ABSENCES = (
+    *("", "absent", "abs", "abstain", "abstained", "abstention", "excused", "present", "nv"),
+    *("not voting", "did not vote", "missing", "other", "paired", "vacant", "?", *BLANKS),
+)
+
+
+@dataclass(frozen=True)
+class VoteCodes:
+    """Spellings of yea and nay. With ``given`` codes, every other number is a missing vote."""
+
+    yea: frozenset[str] = frozenset(_YEAS)
+    nay: frozenset[str] = frozenset(_NAYS)
+    given: bool = False
+
+    @classmethod
+    def of(cls, yea: Codes, nay: Codes) -> "VoteCodes":
+        """The user's codes, each one value, a list, or text such as ``"1,2,3"``."""
+        if yea is None and nay is None:
+            return cls()
+        if yea is None or nay is None:
+            raise InputError("Give both the yea and the nay codes, such as --yea 1 --nay 2.")
+        codes = cls(_spellings(yea), _spellings(nay), given=True)
+        if both := codes.yea & codes.nay:
+            raise InputError(f"{some(sorted(both))} cannot be both a yea and a nay code.")
+        return codes
+
+    def decode(self, typed: pl.Series) -> pl.Series:
+        """Int8 votes, null where the spelling is not known."""
+        distinct = typed.drop_nulls().unique()
+        spellings = [_spelling(value) for value in distinct]
+        votes = pl.Series([self._vote(spelling) for spelling in spellings], dtype=pl.Int8)
+        if not self.given and {"0", "-1"} <= set(spellings):  # either could be the nay
+            votes = votes.scatter([i for i, text in enumerate(spellings) if text == "-1"], None)
+        decoded = typed.replace_strict(distinct, votes, default=None, return_dtype=pl.Int8)
+        return (
+            pl.select(pl.when(typed.is_null()).then(MISSING).otherwise(decoded))
+            .to_series()
+            .cast(pl.Int8)
+        )
+
+    def _vote(self, spelling: str) -> int | None:
+        if spelling in self.yea:
+            return YEA
+        if spelling in self.nay:
+            return NAY
+        numeric = spelling.lstrip("-").isdecimal()
+        return MISSING if spelling in _ABSENCES or (self.given and numeric) else None
+
+
+VOTEVIEW_CODES = VoteCodes(frozenset("123"), frozenset("456"), given=True)
+
+
+def _spellings(codes: str | int | Iterable[str | int]) -> frozenset[str]:
+    listed = [codes] if isinstance(codes, str | int) else codes
+    return frozenset(_spelling(part) for code in listed for part in str(code).split(","))
+
+
+def _spelling(value: object) -> str:
+    text = " ".join(str(value).lower().replace("_", " ").replace("−", "-").split())
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    return whole if whole.lstrip("+-").isdecimal() and not fraction.strip("0") else text

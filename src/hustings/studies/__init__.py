@@ -1,0 +1,1 @@
+"""Whole jobs that join sources to models. The public functions live here."""

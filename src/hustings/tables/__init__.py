@@ -1,0 +1,1 @@
+"""The checked types that every layer passes around."""

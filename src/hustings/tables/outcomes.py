@@ -1,0 +1,159 @@
+"""The joint distribution of every race's vote: one form for all models."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hustings.errors import InputError
+from hustings.numerics import seats
+from hustings.numerics.arrays import Floats
+from hustings.numerics.nodes import normal_nodes
+from hustings.numerics.threads import over_rows
+
+MAX_RACES = 2_000
+
+
+class Chances(NamedTuple):
+    """Each (nodes, races): given the shared shocks, races are independent with these chances."""
+
+    win: Floats
+    lose: Floats
+    tie_density: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcomes:
+    """Two-party shares: at node k, ``share = mean + loadings @ shocks[k] + error``.
+
+    Errors are independent across races, N(0, (sd·scale[k])²), or with probability
+    ``tail_weight[k]`` ``tail_ratio`` times as wide. A certain seat has zero ``sd`` and loadings.
+
+    Attributes:
+        mean: (races,).
+        sd: (races,).
+        loadings: (races, factors).
+        shocks: (nodes, factors).
+        weights: (nodes,), summing to one.
+        scale: (nodes,).
+        tail_weight: (nodes,).
+        tail_ratio: How much wider the errors in the tails are.
+    """
+
+    mean: Floats
+    sd: Floats
+    loadings: Floats
+    shocks: Floats
+    weights: Floats
+    scale: Floats
+    tail_weight: Floats
+    tail_ratio: float = 1.0
+
+    def __post_init__(self) -> None:
+        races, (nodes, factors) = len(self.mean), self.shocks.shape
+        if not 1 <= races <= MAX_RACES:
+            raise InputError(f"A forecast must have 1 to {MAX_RACES:,} races; got {races:,}.")
+        shapes = {"mean": (races,), "sd": (races,), "loadings": (races, factors)}
+        shapes |= {"shocks": (nodes, factors), "weights": (nodes,), "scale": (nodes,)}
+        for name, shape in (shapes | {"tail_weight": (nodes,)}).items():
+            array = np.array(getattr(self, name), np.float64, order="C")
+            if array.shape != shape or not np.isfinite(array).all():
+                raise InputError(f"A forecast's {name} must be finite, of shape {shape}.")
+            object.__setattr__(self, name, array)
+        if (self.sd < 0).any() or (self.weights < 0).any() or abs(self.weights.sum() - 1) > 1e-9:
+            raise InputError("A forecast needs errors of at least 0, and weights that sum to 1.")
+
+    @classmethod
+    def with_national_swing(cls, mean: Floats, sd: Floats, national_sd: float) -> Outcomes:
+        """Normal errors, and one normal swing that every uncertain race shares."""
+        shocks, weights = normal_nodes(1024, 1)
+        return cls(
+            mean=mean,
+            sd=sd,
+            loadings=(sd > 0)[:, None] * float(national_sd),
+            shocks=shocks,
+            weights=weights,
+            scale=np.ones_like(weights),
+            tail_weight=np.zeros_like(weights),
+        )
+
+    def mirrored(self) -> Outcomes:
+        """The other party's shares."""
+        return replace(self, mean=1 - self.mean, loadings=-self.loadings)
+
+    @cached_property
+    def swings(self) -> Floats:
+        """(nodes, races): what the shared shocks add to each race."""
+        return self.shocks @ self.loadings.T
+
+    @cached_property
+    def expected(self) -> Floats:
+        """(races,): the mean share."""
+        return self.mean + self.loadings @ (self.weights @ self.shocks)
+
+    @cached_property
+    def total_sd(self) -> Floats:
+        """(races,): the standard deviation of the share, from all sources."""
+        spread = self.weights @ (self.scale**2 * (1 + self.tail_weight * (self.tail_ratio**2 - 1)))
+        shared = self.weights @ (self.swings - (self.expected - self.mean)) ** 2
+        return np.sqrt(self.sd**2 * spread + shared)  # type: ignore[no-any-return]
+
+    def chances(self, threshold: Floats | float = 0.5) -> Chances:
+        """The chance at each node that each race's share passes ``threshold``."""
+        out = np.empty((3, *self.swings.shape))
+        errors = (self.sd, self.scale, self.tail_weight, float(self.tail_ratio))
+        arguments = (self.swings, self.mean - threshold, *errors, out)
+        over_rows(seats.race_chances, len(self.weights), *arguments, cells=out.size)
+        return Chances(*out)
+
+    def win_probability(self) -> Floats:
+        """(races,)."""
+        return np.clip(self.weights @ self.chances().win, 0, 1)
+
+    def seat_probability(self) -> Floats:
+        """(races + 1,): the chance of each number of seats."""
+        return self.weights @ count_seats(self.chances())[0]
+
+    def quantile(self, level: float) -> Floats:
+        """(races,): the share below which each race falls with chance ``level``."""
+        from scipy.special import ndtri
+
+        spread = self.total_sd
+        share = self.expected + spread * ndtri(level)
+        reach = spread / np.sqrt(min(level, 1 - level))  # Chebyshev's bound
+        low, high = self.expected - reach, self.expected + reach
+        for _ in range(60):
+            chances = self.chances(share)
+            excess = np.where(spread > 0, self.weights @ chances.lose - level, 0)
+            if np.abs(excess).max() < 1e-6:
+                break
+            low, high = np.where(excess < 0, share, low), np.where(excess > 0, share, high)
+            newton = share - excess / np.maximum(self.weights @ chances.tie_density, 1e-300)
+            share = np.where((low <= newton) & (newton <= high), newton, (low + high) / 2)
+        return np.clip(share, 0, 1)
+
+    def sample(self, draws: int, seed: int) -> Floats:
+        """(draws, races): simulated elections."""
+        random = np.random.default_rng(seed)
+        node = random.choice(len(self.weights), draws, p=self.weights)
+        shape = (draws, len(self.mean))
+        wide = random.random(shape) < self.tail_weight[node, None]
+        width = self.sd * self.scale[node, None] * np.where(wide, self.tail_ratio, 1)
+        return np.clip(self.mean + self.swings[node] + width * random.standard_normal(shape), 0, 1)
+
+
+def count_seats(chances: Chances, needed: int | None = None) -> tuple[Floats, Floats]:
+    """P(each seat count) as (nodes, races + 1), and P(each race decides) as (nodes, races).
+
+    A race decides when the others give exactly ``needed − 1`` seats. Without ``needed`` the
+    second array is empty.
+    """
+    nodes, races = chances.win.shape
+    counts = np.empty((nodes, races + 1))
+    decisive = np.empty((nodes, 0 if needed is None else races))
+    arguments = (chances.win, chances.lose, needed or 0, counts, decisive)
+    over_rows(seats.seat_counts, nodes, *arguments, cells=nodes * races * races // 16)
+    return counts, decisive

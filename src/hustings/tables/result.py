@@ -1,0 +1,107 @@
+"""What every public function returns."""
+
+import html
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.output.atomic import PathLike
+from hustings.output.endings import CHART_ENDINGS, TABLE_ENDINGS, ending_of
+from hustings.output.files import write_chart, write_table
+from hustings.output.text import html_table, plain_table, printable
+
+Value = str | int | float | bool | None
+
+_DROPPED = {"kind": pl.String, "id": pl.String, "reason": pl.String}
+_PREVIEW_ROWS = 20
+
+
+def dropped(kind: str = "", ids: Iterable[object] = (), reason: str = "") -> pl.DataFrame:
+    """Rows for a ``dropped`` table: the things of one kind that were left out for one reason."""
+    names = pl.Series("id", [str(id_) for id_ in ids], pl.String).to_frame()
+    return names.select(kind=pl.lit(kind), id="id", reason=pl.lit(reason)).cast(_DROPPED)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Result:
+    """A main table, and all that is needed to judge it.
+
+    Attributes:
+        title: What this is, in a line.
+        table: The main table, which ``--out`` writes.
+        details: Further tables by name.
+        diagnostics: Single figures on fit and convergence.
+        settings: The options that made it.
+        dropped: ``kind, id, reason`` for everything left out.
+        notes: Sentences that a reader must see.
+    """
+
+    title: str
+    table: pl.DataFrame
+    details: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    diagnostics: Mapping[str, Value] = field(default_factory=dict)
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    dropped: pl.DataFrame = field(default_factory=dropped)
+    notes: tuple[str, ...] = ()
+
+    endings: ClassVar[tuple[str, ...]] = TABLE_ENDINGS + CHART_ENDINGS
+
+    def headline(self) -> list[str]:
+        """The main findings, a sentence each."""
+        return []
+
+    def preview(self) -> pl.DataFrame:
+        """The rows and columns that a summary shows."""
+        return self.table.head(_PREVIEW_ROWS)
+
+    def plot(self) -> Any:
+        """The main chart, as an Altair chart."""
+        raise InputError(f"{self.title} has no chart. Save it as a table.")
+
+    def save(self, path: PathLike) -> None:
+        """Write the table or the chart, as the ending of ``path`` asks."""
+        if ending_of(path, self.endings) in CHART_ENDINGS:
+            write_chart(self.plot(), path)
+        else:
+            write_table(self.table, path)
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """Every table but the main one, by name."""
+        figures = {"diagnostics": self.diagnostics, "settings": self.settings}
+        listed = {
+            name: pl.DataFrame(
+                [(key, None if value is None else str(value)) for key, value in mapping.items()],
+                {"name": pl.String, "value": pl.String},
+                orient="row",
+            )
+            for name, mapping in figures.items()
+        }
+        return {**self.details, "dropped": self.dropped, **listed}
+
+    def caveats(self) -> list[str]:
+        """The notes, and what was left out counted by reason."""
+        groups = self.dropped.group_by("kind", "reason", maintain_order=True).agg(
+            pl.len(), pl.col("id").head(3)
+        )
+        return [f"Note: {note}" for note in self.notes] + [
+            f"Left out ({kind}, {count:,}): {reason} [{', '.join(ids)}{', ...' * (count > 3)}]"
+            for kind, reason, count, ids in groups.iter_rows()
+        ]
+
+    def __repr__(self) -> str:
+        shown = self.preview()
+        lines = [*map(printable, [self.title, *self.headline(), *self.caveats()]), ""]
+        return "\n".join([*lines, plain_table(shown), *self._rest(shown)])
+
+    def _repr_html_(self) -> str:
+        shown = self.preview()
+        above = "<br>".join(map(html.escape, [*self.headline(), *self.caveats()]))
+        below = "".join(f"<p>{line}</p>" for line in self._rest(shown))
+        return f"<h4>{html.escape(self.title)}</h4><p>{above}</p>{html_table(shown)}{below}"
+
+    def _rest(self, shown: pl.DataFrame) -> list[str]:
+        cut = shown.height < self.table.height
+        return [f"({shown.height:,} of {self.table.height:,} rows)"] if cut else []

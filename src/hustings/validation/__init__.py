@@ -1,0 +1,1 @@
+"""Scores judged against roll calls."""

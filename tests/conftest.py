@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from hustings.cli.main import main
+
+settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test downloads from the internet or touches the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HUSTINGS_OFFLINE", "1")
+        patch.setenv("HUSTINGS_DEBUG", "1")
+        patch.setenv("HUSTINGS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        if folder := os.environ.get("HUSTINGS_DATA"):
+            patch.setenv("HUSTINGS_DATA", str(Path(folder).resolve()))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data(_isolated):
+    """The folder of real data. Tests that need it skip without it, except in CI."""
+    folder = Path(os.environ.get("HUSTINGS_DATA", ""))
+    if not (folder / "reference").is_dir():
+        reason = "HUSTINGS_DATA does not name the folder of real data and reference results"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return folder
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process; returns its exit code, output and messages."""
+
+    def run(*arguments):
+        for name in ("HUSTINGS_THREADS", "HUSTINGS_QUIET"):
+            monkeypatch.setenv(name, os.environ.get(name, ""))
+        code, message = 0, ""
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code, message = (1, stop.code) if isinstance(stop.code, str) else (stop.code, "")
+        printed = capsys.readouterr()
+        return code, printed.out, printed.err + message
+
+    return run
