@@ -1,0 +1,67 @@
+"""A simulated legislature that votes by the probit model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hustings.numerics.arrays import Floats
+from hustings.tables.rollcalls import RollCalls
+
+
+@dataclass(frozen=True)
+class Legislature:
+    """Simulated votes, and the true ``positions`` (members, dims) behind them."""
+
+    votes: RollCalls
+    positions: Floats
+
+    def wide(self) -> pl.DataFrame:
+        """As a user's file: ``id, name, party``, then a column of 1, 0 or blank for each vote."""
+        cast = pl.DataFrame(self.votes.votes, self.votes.items["item"].to_list(), orient="row")
+        coded = cast.select(pl.all().replace_strict({1: 1, -1: 0}, default=None))
+        return self.votes.members.hstack(coded)
+
+    def long(self) -> pl.DataFrame:
+        """As a user's file: ``id, item, vote``, with ``yea``, ``nay`` and ``absent``."""
+        members, items = np.indices(self.votes.votes.shape).reshape(2, -1)
+        words = pl.Series(["nay", "absent", "yea"])[self.votes.votes.ravel() + 1]
+        ids, names = self.votes.members["id"][members], self.votes.items["item"][items]
+        return pl.DataFrame({"id": ids, "item": names, "vote": words})
+
+
+def legislature(
+    members: int = 100,
+    items: int = 400,
+    *,
+    dims: int = 1,
+    polarization: float = 0.8,
+    absence: float = 0.04,
+    seed: int = 0,
+) -> Legislature:
+    """Two equal parties at ∓``polarization`` on a first dimension of variance 1."""
+    random = np.random.default_rng(seed)
+    side = np.where(np.arange(members) % 2 == 0, -1.0, 1.0)
+    positions = random.standard_normal((members, dims))
+    positions[:, 0] = side * polarization + positions[:, 0] * np.sqrt(1 - polarization**2)
+    ids = [str(number) for number in range(1, members + 1)]
+    who = pl.DataFrame({"id": ids, "party": np.where(side < 0, "D", "R")})
+    who = who.select("id", name="Simulated member " + pl.col("id"), party="party")
+    return voting(who, positions, items, absence=absence, seed=seed)
+
+
+def voting(
+    members: pl.DataFrame, positions: Floats, items: int, *, absence: float = 0.04, seed: int = 0
+) -> Legislature:
+    """Votes of given ``members`` (``id, name, party``) at ``positions`` of variance about 1."""
+    random = np.random.default_rng([seed, 1])
+    dims = positions.shape[1]
+    slopes = random.normal(0, 0.8, (items, dims))
+    slopes[:, 0] = random.choice([-1, 1], items) * random.gamma(4, 0.5, items)
+    intercepts = random.normal(0, 0.7, items) * np.linalg.norm(slopes, axis=1)
+    utility = positions @ slopes.T + intercepts + random.standard_normal((len(positions), items))
+    votes = np.where(utility > 0, 1, -1) * (random.random(utility.shape) >= absence)
+    names = pl.DataFrame({"item": [f"v{number}" for number in range(1, items + 1)]})
+    return Legislature(
+        RollCalls(members=members, items=names, votes=votes.astype(np.int8)), positions
+    )
