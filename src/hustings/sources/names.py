@@ -1,0 +1,278 @@
+"""The one place that normalises people's names and links them between two lists."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from hustings.errors import some
+from hustings.sources import values
+from hustings.sources.nicknames import same_given_name
+from hustings.sources.table import Source, Table, read_table
+
+_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
+_TITLES = {"mr", "mrs", "ms", "miss", "dr", "hon", "rev", "sen", "rep", "senator", "md", "phd"}
+_TITLES |= {"representative", "esq", "col", "ltc", "capt", "ret", "dds", "cpa", "honorable"}
+_PARTICLES = {"de", "del", "la", "le", "van", "von", "der", "den", "mc", "mac", "st", "di", "o"}
+_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+_NICKNAME = re.compile(
+    r"\"+([^\"]*)\"+|“([^”]*)”|[(\[]([^)\]]*)[)\]]|(?<!\w)['‘]([^'’]+)['’](?!\w)"
+)
+_CONFLICT, _UNKNOWN, _INITIAL, _VARIANT, _SAME = range(5)
+
+
+class Name(NamedTuple):
+    """A name in plain lower-case words.
+
+    Attributes:
+        given: First and middle names or initials; empty for a bare surname.
+        surname: Its words. Without a comma, only the last word and particles are sure to be it.
+        nicknames: Whatever stood in quotes or brackets.
+        suffix: ``jr``, ``iii`` or the like, or empty.
+    """
+
+    given: tuple[str, ...]
+    surname: tuple[str, ...]
+    nicknames: tuple[str, ...]
+    suffix: str
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """What :func:`link` found.
+
+    Attributes:
+        ids: For each row of ``left``, the id of its person, or null.
+        matched: Rows of ``left``, with that id as ``match``.
+        ambiguous: Rows that fit several people equally, whose ids are listed in ``candidates``.
+        unmatched: Rows that fit nobody.
+    """
+
+    ids: pl.Series
+    matched: pl.DataFrame
+    ambiguous: pl.DataFrame
+    unmatched: pl.DataFrame
+
+
+@lru_cache(maxsize=1 << 17)
+def parse(name: str) -> Name:
+    """Read ``First Last``, ``LAST, First``, ``Last`` or ``Last J.``, with titles and nicknames."""
+    asides = " ".join(part for found in _NICKNAME.findall(name) for part in found)
+    parts = [_words(part) for part in _NICKNAME.sub(" ", name).split(",")]
+    suffix = next((word for part in parts for word in part if word in _SUFFIXES), "")
+    bare = [[word for word in part if word not in _SUFFIXES | _TITLES] for part in parts]
+    first, *rest = [part for part in bare if part] or parts
+    if rest:
+        given, surname = [word for part in rest for word in part], first
+    elif len(first) > 1 and len(first[0]) > 1 and all(len(word) == 1 for word in first[1:]):
+        given, surname = first[1:], first[:1]
+    else:
+        cut = len(first) - 1
+        while cut > 0 and first[cut - 1] in _PARTICLES and (cut > 1 or len(first[0]) > 1):
+            cut -= 1
+        given, surname = first[: max(cut, 0)], first[cut:]
+    return Name(tuple(given), tuple(surname), tuple(_words(asides)), suffix)
+
+
+def normalise(name: str) -> str:
+    """A key such as ``linda t sanchez`` that ignores case, accents, order, titles and nicknames."""
+    parsed = parse(name)
+    return " ".join([*parsed.given, *parsed.surname, parsed.suffix]).strip()
+
+
+def likeness(one: str, other: str, *, loose: bool = False) -> int:
+    """0 if these cannot be one person; otherwise higher for a closer fit.
+
+    Surnames must agree, allowing for compound names and one slip of spelling. Given names must
+    not conflict, unless ``loose``.
+    """
+    a, b = parse(one), parse(other)
+    given = _given_fit(a, b)
+    surname = max(_surname_fit(a, b), _surname_fit(b, a))
+    if surname == 0 or (surname == 1 and given < _VARIANT):
+        return 0
+    if given == _CONFLICT and not (loose and surname == 3):
+        return 0
+    if not (a.given and b.given):
+        return 100 * surname + 1000 * given
+    middle = _agreement("".join(a.given[1:2])[:1], "".join(b.given[1:2])[:1])
+    return 1000 * given + 100 * surname + 10 * _agreement(a.suffix, b.suffix) + middle
+
+
+def link(
+    left: pl.DataFrame,
+    right: pl.DataFrame,
+    *,
+    blocks: Sequence[Sequence[str]] = ((),),
+    loose: bool = False,
+    overrides: Source | None = None,
+) -> Links:
+    """Find the person in ``right`` whom each row of ``left`` names.
+
+    Args:
+        left: Has ``name`` and the columns of ``blocks``.
+        right: Has ``id``, ``name`` and those columns. An id may have many rows.
+        blocks: Sets of columns that must agree, tried in turn until one holds a fit, such as
+            ``[("district", "party"), ("state",)]``. A row with a null skips that block.
+        loose: In the first block, let a surname suffice although given names differ. This is for
+            a block so small that namesakes are rarer than unknown nicknames.
+        overrides: A table of ``name, id`` and any other columns of ``left``, where a blank
+            fits anything. Its rows win. A blank ``id`` means that the name fits nobody.
+    """
+    names = left["name"].to_list()
+    fits: dict[int, list[str]] = {}
+    if overrides is not None:
+        fits = _overridden(left, read_overrides(overrides))
+    right = right.drop_nulls(["id", "name"]).with_columns(pl.col("id").cast(pl.String))
+    for turn, block in enumerate(blocks):
+        index: dict[tuple[Any, ...], set[tuple[str, str]]] = {}
+        for id_, name, *key in right.select("id", "name", *block).unique().iter_rows():
+            for handle in _handles(name):
+                index.setdefault((handle, *key), set()).add((id_, name))
+        known: dict[tuple[Any, ...], list[str]] = {}
+        for row, wanted in enumerate(left.select("name", *block).iter_rows()):
+            if row in fits or None in wanted:
+                continue
+            if wanted not in known:
+                known[wanted] = _best(wanted, index, loose and turn == 0)
+            if known[wanted]:
+                fits[row] = known[wanted]
+    found = pl.Series([fits.get(row, []) for row in range(len(names))], dtype=pl.List(pl.String))
+    count = found.list.len()
+    ids = pl.select(pl.when(count == 1).then(found.list.first()).alias("id")).to_series()
+    return Links(
+        ids=ids,
+        matched=left.with_columns(match=ids).filter(count == 1),
+        ambiguous=left.with_columns(candidates=found.list.join(" ")).filter(count > 1),
+        unmatched=left.filter(count == 0),
+    )
+
+
+def read_overrides(source: Source) -> Table:
+    """An override file, checked for its ``name`` and ``id`` columns."""
+    table = read_table(source, expect=("name",), name="The overrides")
+    values.text(table, table.require("name"), required=True)
+    table.require("id")
+    return table
+
+
+def _best(
+    wanted: tuple[Any, ...], index: Mapping[tuple[Any, ...], set[tuple[str, str]]], loose: bool
+) -> list[str]:
+    name, *key = wanted
+    near = {person for handle in _handles(name) for person in index.get((handle, *key), ())}
+    scored = [(likeness(name, other, loose=loose), id_) for id_, other in near]
+    top = max((score for score, _ in scored), default=0)
+    return sorted({id_ for score, id_ in scored if score == top > 0})
+
+
+def _overridden(left: pl.DataFrame, table: Table) -> dict[int, list[str]]:
+    readers = {"district": _districts, "party": values.parties}
+    columns = {name: found for name in left.columns if name != "id" and (found := table.find(name))}
+    rules = pl.DataFrame(
+        {
+            name: readers[name](table, found)
+            if name in readers
+            else values.ids(table, found, required=False)
+            for name, found in columns.items()
+        }
+    )
+    rules, rows = _comparable(rules), _comparable(left.select(list(columns)))
+    table.reject_repeats(rules, "the name")
+    fits: dict[int, list[str]] = {}
+    ids = values.ids(table, table.require("id"), required=False)
+    for number, (rule, id_) in enumerate(zip(rules.iter_rows(named=True), ids, strict=True)):
+        agrees = [pl.col(name) == value for name, value in rule.items() if value is not None]
+        for row in rows.select(pl.all_horizontal(agrees)).to_series().arg_true():
+            choice = [] if id_ is None else [id_]
+            if fits.setdefault(row, choice) != choice:
+                problem = f"is also given the id {some(fits[row]) or 'of nobody'}. Keep one row."
+                table.reject(number, columns["name"], problem)
+    return fits
+
+
+def _districts(table: Table, column: str) -> pl.Series:
+    given = table.frame[column].is_not_null()
+    typed = values.districts(table.filter(given), column, house_only=False)
+    return pl.repeat(None, len(given), dtype=pl.String, eager=True).scatter(given.arg_true(), typed)
+
+
+def _comparable(frame: pl.DataFrame) -> pl.DataFrame:
+    keys = pl.Series("name", [name and normalise(name) for name in frame["name"]], pl.String)
+    return frame.select(pl.all().cast(pl.String).str.to_lowercase()).with_columns(keys)
+
+
+def _words(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKD", text.casefold()).translate(_LETTERS)
+    text = re.sub(r"[\u0300-\u036f'’`\\]|\b(m\.d|ph\.d)\b", "", text)
+    return re.findall(r"[^\W_]+", text)
+
+
+@lru_cache(maxsize=1 << 17)
+def _handles(name: str) -> frozenset[str]:
+    """Index keys, of which any two names that could fit share at least one."""
+    parsed = parse(name)
+    words = {*parsed.surname, *parsed.given[1:], "".join(parsed.surname)} - _PARTICLES
+    whole = "".join(parsed.surname)
+    ends = {whole[:3] + "-", "-" + whole[-2:]} if len(whole) > 4 else {whole}
+    return frozenset({word for word in words if len(word) > 1} | ends)
+
+
+def _surname_fit(a: Name, b: Name) -> int:
+    """3 for the same surname, 2 for part of a compound one, 1 for a slip of spelling."""
+    mine, theirs = "".join(a.surname), "".join(b.surname)
+    if not mine:
+        return 0
+    words = (*b.given, *b.surname)
+    if any(mine == "".join(words[cut:]) for cut in range(len(b.given) + 1)):
+        return 3
+    if a.surname[-1] in b.surname:
+        return 2
+    return int((len(mine) > 2 and mine in b.given[1:]) or _one_slip(mine, theirs))
+
+
+def _given_fit(a: Name, b: Name) -> int:
+    mine = [word for word in a.given if word not in b.surname or word == a.given[0]]
+    theirs = [word for word in b.given if word not in a.surname or word == b.given[0]]
+    if len(a.given) == 1 and a.given[0] in b.surname[:-1]:
+        mine = []
+    if len(b.given) == 1 and b.given[0] in a.surname[:-1]:
+        theirs = []
+    if not (mine and theirs):
+        return _UNKNOWN
+    return max(_called(mine, a.nicknames, theirs), _called(theirs, b.nicknames, mine))
+
+
+def _called(given: list[str], nicknames: tuple[str, ...], other: list[str]) -> int:
+    """How well the name that one person goes by fits any given name of the other."""
+    if (len(given[0]) > 1 and given[0] == other[0]) or "".join(given) == "".join(other):
+        return _SAME if len("".join(given)) > 1 else _INITIAL
+    used = [*[word for word in given if len(word) > 1][:1], *nicknames]
+    initials = "".join(word[0] for word in other)
+    if other[0] in nicknames:
+        return _SAME
+    for word in used:
+        if word == initials or any(
+            same_given_name(word, known) or _one_slip(word, known) for known in other
+        ):
+            return _VARIANT
+    return _INITIAL if len(given[0]) == 1 and given[0] == other[0][0] else _CONFLICT
+
+
+def _agreement(one: str, other: str) -> int:
+    return 1 if not (one and other) else 2 * (one == other)
+
+
+def _one_slip(one: str, other: str) -> bool:
+    """Whether two long words differ by one letter added, changed or swapped."""
+    if min(len(one), len(other)) < 5 or abs(len(one) - len(other)) > 1:
+        return False
+    at = next((i for i, pair in enumerate(zip(one, other, strict=False)) if len(set(pair)) > 1), -1)
+    if at < 0:
+        return True
+    a, b = one[at:], other[at:]
+    return a[1:] == b[1:] or a[1:] == b or a == b[1:] or a[1::-1] + a[2:] == b
