@@ -1,0 +1,96 @@
+"""Every publisher's polls in one table, with a user's own folded in."""
+
+from pathlib import Path
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.sources import store
+from hustings.sources.derived import derived
+from hustings.sources.entry import Entry
+from hustings.sources.polls import checked_rows, read_polls
+from hustings.sources.publishers import fte_polls, gov1347, nyt, snoutcounter
+from hustings.sources.table import Source
+from hustings.tables.districts import president_party
+from hustings.tables.polls import NATION
+
+_WHOLE_CYCLES_FROM = 2018
+_TIMES_FROM = 2026
+_FINAL_WEEKS = pl.duration(days=21)
+
+
+def poll_rows(
+    year: int, polls: Source | None = None, add_polls: Source | None = None
+) -> pl.DataFrame:
+    """A row per question for every election up to ``year``, for ``known_polls`` to sift.
+
+    Args:
+        polls: A user's polls. For each election in it, its district polls replace the public
+            district polls and its generic-ballot polls the public generic ballot.
+        add_polls: A user's polls, to count beside the others.
+    """
+    entries = [gov1347.GENERIC_BALLOT, fte_polls.FINAL_WEEKS]
+    if year >= _WHOLE_CYCLES_FROM:
+        entries += [fte_polls.DISTRICTS, fte_polls.GENERIC_BALLOT]
+    if year >= _TIMES_FROM:
+        entries += [nyt.CURRENT, nyt.CYCLE_2026]
+    paths = store.locate(entries)
+    rows = derived(f"polls-{len(entries)}", paths, lambda: _public(entries, paths))
+    if polls is not None:
+        own = _own(polls, year, "user")
+        kind = pl.struct("year", pl.col("district") == NATION)
+        replaced = kind.is_in(own.select(kind).to_series().unique().implode())
+        rows = pl.concat([rows.filter(~replaced), own])
+    if add_polls is not None:
+        rows = pl.concat([rows, _own(add_polls, year, "added")])
+    return rows.filter(pl.col("year") <= year)
+
+
+def approval_rows() -> pl.DataFrame:
+    """``pollster, end, published, approve, disapprove, president_party``; Gallup until 2017."""
+    later = [fte_polls.APPROVAL_2017, fte_polls.APPROVAL_2021, snoutcounter.APPROVAL]
+    paths = store.locate([gov1347.APPROVAL, *later])
+
+    def build() -> pl.DataFrame:
+        parts = [entry.read(path) for entry, path in zip(later, paths[1:], strict=True)]
+        gallup = gov1347.APPROVAL.read(paths[0]).filter(pl.col("end") < parts[0]["end"].min())
+        gallup = gallup.with_columns(pollster=pl.lit("Gallup"), published="end")
+        rows = pl.concat([gallup.select(parts[0].columns), *parts])
+        term = (pl.col("end") - pl.duration(days=19)).dt.year()  # terms start on 20 January
+        parties = {year: president_party(year) for year in rows.select(term).to_series().unique()}
+        return (
+            rows.with_columns(president_party=term.replace_strict(parties))
+            .filter(term >= 1953)
+            .drop_nulls()
+            .sort("end", pl.all())
+        )
+
+    return derived("approval", paths, build)
+
+
+def _own(source: Source, year: int, origin: str) -> pl.DataFrame:
+    rows = read_polls(source, origin)
+    if rows.is_empty() or (rows["year"] > year).all():
+        raise InputError(
+            f"None of your polls is of the House in {year} or earlier. Check their dates, or "
+            "the year of the forecast."
+        )
+    return rows
+
+
+def _public(entries: list[Entry[pl.DataFrame]], paths: list[Path]) -> pl.DataFrame:
+    """Each source for the elections and days that no better one covers, so none counts twice."""
+    old, final_weeks, *later = (
+        entry.read(path) for entry, path in zip(entries, paths, strict=True)
+    )
+    early = pl.col("year") < _WHOLE_CYCLES_FROM
+    middle = pl.col("start") + (pl.col("end") - pl.col("start")) / 2
+    covered = (pl.col("year") >= final_weeks["year"].min()) & (
+        middle >= pl.col("election") - _FINAL_WEEKS
+    )
+    old = checked_rows(old.with_columns(district=pl.lit(NATION)), "Gov 1347")
+    parts = [old.filter(early, ~covered), final_weeks.filter(early)]
+    if len(later) > 2:
+        current, saved = later[2:]
+        later[3] = saved.join(current, on="year", how="anti", maintain_order="left")
+    return pl.concat([*parts, *later])

@@ -1,0 +1,174 @@
+"""The one table of polls: what was known on a day, with each poll counted once."""
+
+import datetime as dt
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from hustings.tables.result import dropped
+
+NATION = "US"
+"""The ``district`` of a generic-ballot poll."""
+
+ROW_SCHEMA = pl.Schema(
+    {
+        "poll": pl.String,
+        "year": pl.Int64,
+        "election": pl.Date,
+        "district": pl.String,
+        "pollster": pl.String,
+        "sponsor": pl.String,
+        "internal": pl.Boolean,
+        "population": pl.String,
+        "start": pl.Date,
+        "end": pl.Date,
+        "published": pl.Date,
+        "sample_size": pl.Float64,
+        "dem": pl.Float64,
+        "rep": pl.Float64,
+        "dem_name": pl.String,
+        "rep_name": pl.String,
+        "rivals": pl.Int64,
+        "source": pl.String,
+        "unusable": pl.String,
+    }
+)
+"""A row per question, as readers give them. ``rivals`` counts candidates beyond one a party whose
+support is in ``dem`` or ``rep``. ``unusable`` is the reason why no forecast may use the row."""
+
+ASSUMED_SAMPLE = 500.0
+_RACE = ("year", "district")
+_SURVEY = (*_RACE, "firm", "start", "end")
+_POPULATIONS = {"lv": 0, "rv": 1, "a": 3}
+_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
+
+
+@dataclass(frozen=True, eq=False)
+class Polls:
+    """Polls that a forecast may use, and those that it may not.
+
+    Attributes:
+        table: A row per poll and district. Beside the columns of ``ROW_SCHEMA`` it has ``date``
+            (the midpoint), ``dem_share`` (two-party), its sampling ``variance``, and ``fresh``:
+            the part of the field period that the pollster's previous poll did not cover.
+            ``sample_size`` counts only that part.
+        dropped: ``kind, id, reason``.
+    """
+
+    table: pl.DataFrame
+    dropped: pl.DataFrame
+
+
+def known_polls(
+    rows: pl.DataFrame, as_of: dt.date | pl.Expr, nominees: pl.DataFrame | None = None
+) -> Polls:
+    """The general-election polls published by ``as_of``, each once.
+
+    Args:
+        rows: In ``ROW_SCHEMA``, of one election or many.
+        as_of: A day, or an expression that gives each row's day.
+        nominees: ``year, district, dem_name, rep_name``; polls of other people are left out.
+    """
+    population = pl.col("population").replace_strict(_POPULATIONS, default=2)
+    names = pl.struct("dem_name", "rep_name")
+    judged = _with_match_ups(rows, nominees).with_columns(
+        firm=pl.coalesce(_squeezed("pollster"), "poll"), preference=population
+    )
+    # Later rows go first, so that they cannot decide which of the others are kept.
+    rules = {
+        "it ends, or was published, after the as-of date": pl.col("published") > as_of,
+        "it is not of the nominees": pl.col("other_people"),
+        "another population of the same poll is used": _not_least("preference"),
+        "a later round of the same poll is used": _not_least("rivals"),
+        "it tries several hypothetical match-ups": names.n_unique().over(*_SURVEY, "open") > 1,
+    }
+    for reason, rule in rules.items():
+        judged = judged.with_columns(open=pl.col("unusable").is_null())
+        judged = judged.with_columns(
+            unusable=pl.coalesce("unusable", pl.when(rule).then(pl.lit(reason)))
+        )
+    usable = judged.filter(pl.col("unusable").is_null()).sort(*_SURVEY, "published", "poll")
+    first = pl.struct(_SURVEY).is_first_distinct()
+    table = _fresh_parts(_merged(usable, first))
+    again = "it repeats a poll, or is one of its versions, which are averaged"
+    left_out = [
+        judged.filter(pl.col("unusable").is_not_null()),
+        usable.filter(~first).with_columns(unusable=pl.lit(again)),
+        table.filter(pl.col("fresh") == 0).with_columns(
+            unusable=pl.lit("the pollster's other polls cover the same days")
+        ),
+    ]
+    label = pl.format("{} {} {}", "district", pl.col("pollster").fill_null(pl.col("poll")), "end")
+    listed = [part.select(kind=pl.lit("poll"), id=label, reason="unusable") for part in left_out]
+    kept = table.filter(pl.col("fresh") > 0).drop("unusable", "rivals", "firm")
+    return Polls(kept, pl.concat([dropped(), *listed]))
+
+
+def _squeezed(column: str) -> pl.Expr:
+    return pl.col(column).str.to_lowercase().str.replace_all(r"[\W_]", "")
+
+
+def _not_least(column: str) -> pl.Expr:
+    return pl.col(column) > pl.col(column).min().over(*_SURVEY, "open")
+
+
+def _merged(usable: pl.DataFrame, first: pl.Expr) -> pl.DataFrame:
+    """One row per survey: the mean of its distinct versions, such as turnout models."""
+    version = pl.struct(*_SURVEY, "dem", "rep").is_first_distinct()
+    means = (pl.col(name).mean().over(_SURVEY) for name in ("dem", "rep", "sample_size"))
+    return usable.filter(version).with_columns(means).filter(first).select(*ROW_SCHEMA, "firm")
+
+
+def _fresh_parts(polls: pl.DataFrame) -> pl.DataFrame:
+    """A tracker reports each interview several times; a release counts for its new days only."""
+    start, end = pl.col("start").cast(pl.Int64), pl.col("end").cast(pl.Int64)
+    covered = pl.max_horizontal(end.shift().over(*_RACE, "firm"), start - 1)
+    decided, share = pl.col("dem") + pl.col("rep"), pl.col("dem_share")
+    bounded = share.clip(0.02, 0.98)  # a unanimous poll is not an exact one
+    return (
+        polls.sort(*_RACE, "end", "start", "firm")
+        .with_columns(
+            fresh=(end - covered) / (end - start + 1),
+            date=((start + end + 1) // 2).cast(pl.Date),
+            dem_share=pl.col("dem") / decided,
+            pollster=pl.col("pollster").first().over("firm"),
+        )
+        .with_columns(pl.col("sample_size").fill_null(ASSUMED_SAMPLE) * pl.col("fresh"))
+        .with_columns(variance=bounded * (1 - bounded) / (pl.col("sample_size") * decided))
+    )
+
+
+def _with_match_ups(rows: pl.DataFrame, nominees: pl.DataFrame | None) -> pl.DataFrame:
+    """Add ``other_people``: whether a row names someone who is not the party's nominee."""
+    if nominees is None:
+        return rows.with_columns(other_people=pl.lit(False))
+    wanted = nominees.select(
+        pl.col("year").cast(pl.Int64), "district", dem_nominee="dem_name", rep_nominee="rep_name"
+    )
+    names = rows.select(*_RACE, "dem_name", "rep_name").join(
+        wanted, on=_RACE, how="left", maintain_order="left"
+    )
+    other = [
+        _differ(dem, dem_nominee) or _differ(rep, rep_nominee)
+        for dem, rep, dem_nominee, rep_nominee in names.drop(_RACE).iter_rows()
+    ]
+    return rows.with_columns(other_people=pl.Series(other, dtype=pl.Boolean))
+
+
+@lru_cache(maxsize=2**14)
+def _differ(name: str | None, other: str | None) -> bool:
+    """Whether both names are given and neither one's surname appears in the other."""
+    words, others = _words(name or ""), _words(other or "")
+    if not words or not others:
+        return False
+    return words[-1] not in "".join(others) and others[-1] not in "".join(words)
+
+
+def _words(name: str) -> list[str]:
+    """A name's words with the surname last, also from ``SURNAME, GIVEN``."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    parts = [re.findall("[a-z]+", part.replace("'", "")) for part in plain.split(",")]
+    return [word for part in reversed(parts) for word in part if word not in _SUFFIXES]
