@@ -7,6 +7,9 @@ from .studies.audit import audit as audit
 from .studies.backtest import backtest as backtest
 from .studies.bridge import bridge as bridge
 from .studies.cfscore import cfscore as cfscore
+from .studies.data import check_data as check_data
+from .studies.data import get_data as get_data
+from .studies.data import list_data as list_data
 from .studies.demo import demo as demo
 from .studies.district_bias import district_bias as district_bias
 from .studies.experts import experts as experts

@@ -31,7 +31,7 @@ class Output:
     out: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = ()
     table: str | None = None
 
-    def deliver(self, job: Callable[[], Result], *endings: str) -> None:
+    def deliver(self, job: Callable[[], Result], *endings: str) -> Result:
         """Check the file names, run ``job``, then save or print. ``endings`` allows more."""
         for path in self.out:
             ending_of(path, TABLE_ENDINGS + (() if self.table else CHART_ENDINGS + endings))
@@ -63,6 +63,7 @@ class Output:
             print(plain_table(tables[self.table]))
         else:
             print(f"{result}\nMore with --table: {', '.join(tables)}.")
+        return result
 
 
 PRINT = Output()

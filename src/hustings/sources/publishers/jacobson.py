@@ -39,6 +39,8 @@ def read_house(path: Path) -> pl.DataFrame:
     code, inc, quality = pl.col("stcd").cast(pl.Int64), pl.col("inc"), pl.col("po1")
     state = (code // 100).replace_strict(dict(enumerate(STATES, 1)))
     district = state + "-" + (code % 100).clip(1).cast(pl.String).str.zfill(2)
+    # The file codes Sanders's re-elections as races between two Republicans.
+    inc = pl.when((district == "VT-01") & (inc == 9)).then(8.0).otherwise(inc)
     independent = district.replace_strict(_INDEPENDENTS, default=None)
     incumbent = _sign(inc.is_in([1.0, 6.0, 8.0]), inc.is_in([0.0, 7.0, 9.0]))
     races = raw.select(

@@ -1,0 +1,76 @@
+"""Q: what a little more vote share in each race is worth to a party (Incerti 2015, section 3.3)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hustings.numerics.arrays import Floats
+from hustings.tables.outcomes import Chances, Outcomes, count_seats
+
+
+@dataclass(frozen=True)
+class MajorityValues:
+    """Each (races,), for the party whose shares were given.
+
+    Attributes:
+        exact: ∂P(majority)/∂share_i = E[g_i · P(the others give exactly needed − 1)], where g_i
+            is the density of a tie. Never negative.
+        decisive: The chance that the other races leave the party one seat short.
+        mean_effect: The first term of equation 14, with s the standard deviation of seats:
+            E[φ(x) g_i / s], where x = (needed − ½ − μ)/s.
+        variance_effect: Its second term, E[φ(x) g_i x (1 − 2p_i) / (2s²)]. The two add up to a
+            normal approximation of ``exact``.
+    """
+
+    exact: Floats
+    decisive: Floats
+    mean_effect: Floats
+    variance_effect: Floats
+
+
+def seat_values(outcomes: Outcomes) -> Floats:
+    """Equation 12: ∂E[seats]/∂share_i, the density of a tie."""
+    return outcomes.weights @ outcomes.chances().tie_density
+
+
+def majority_values(outcomes: Outcomes, needed: int) -> MajorityValues:
+    """The value of each race for winning ``needed`` seats or more."""
+    chances, weights = outcomes.chances(), outcomes.weights
+    decisive = count_seats(chances, needed)[1]
+    seats, variance = _seat_moments(chances)
+    sd = np.sqrt(variance)
+    x = (needed - 0.5 - seats) / sd
+    height = _density(x) * chances.tie_density / sd
+    return MajorityValues(
+        exact=weights @ (chances.tie_density * decisive),
+        decisive=weights @ decisive,
+        mean_effect=weights @ height,
+        variance_effect=weights @ (height * x * (chances.lose - chances.win) / (2 * sd)),
+    )
+
+
+def printed_majority_values(outcomes: Outcomes, needed: int) -> Floats:
+    """Equation 14 as printed, which uses the variance of seats as their standard deviation.
+
+    It is wrong, can be negative, and serves only to show what the misprint does.
+    """
+    chances = outcomes.chances()
+    seats, variance = _seat_moments(chances)
+    x = (needed - seats) / variance
+    height = _density(x) * chances.tie_density / variance
+    return outcomes.weights @ (height * (1 + x * (chances.lose - chances.win)))
+
+
+def tie_probability(outcomes: Outcomes) -> Floats:
+    """The chance that a race's share is within half a point of one half."""
+    between = outcomes.chances(0.495).win - outcomes.chances(0.505).win
+    return np.maximum(outcomes.weights @ between, 0)
+
+
+def _seat_moments(chances: Chances) -> tuple[Floats, Floats]:
+    variance = (chances.win * chances.lose).sum(axis=1, keepdims=True)
+    return chances.win.sum(axis=1, keepdims=True), np.maximum(variance, 1e-12)
+
+
+def _density(x: Floats) -> Floats:
+    return np.exp(-0.5 * x**2) / np.sqrt(2 * np.pi)  # type: ignore[no-any-return]
