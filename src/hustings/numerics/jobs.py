@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from hustings.numerics.threads import one_thread, thread_count
+from hustings.numerics.threads import one_thread, serial_blas, thread_count
 from hustings.progress import progress
 
 Task = TypeVar("Task")
@@ -35,5 +35,5 @@ def run_jobs(
 
 
 def _alone(function: Callable[[Task], Answer], task: Task) -> Answer:
-    with one_thread():
+    with one_thread(), serial_blas():
         return function(task)

@@ -1,17 +1,21 @@
 """Threads for compiled kernels. Results never depend on how many there are."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
 from hustings.errors import InputError
 
 _CELLS_PER_THREAD = 100_000  # below this, waking a thread costs more than it saves
 _local = threading.local()
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []  # the limit is the whole process's, so the last to leave lifts it
 
 
 def thread_count() -> int:
@@ -37,6 +41,23 @@ def one_thread() -> Iterator[None]:
         _local.alone = before
 
 
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold the linear algebra library to one thread; also a decorator, ``@serial_blas()``.
+
+    Its idle threads spin after each call, which takes the cores from threaded kernels, and its
+    sums change with its thread count.
+    """
+    with _blas_lock:
+        _blas_limits.append(None if _blas_limits else _blas(len(sys.modules)).limit(limits=1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if (limit := _blas_limits.pop()) is not None:
+                limit.restore_original_limits()
+
+
 def over_rows(function: Callable[..., object], rows: int, *args: object, cells: int) -> None:
     """Call ``function(start, stop, *args)`` on blocks that together cover ``range(rows)``.
 
@@ -49,6 +70,14 @@ def over_rows(function: Callable[..., object], rows: int, *args: object, cells: 
     function(*first, *args)
     for job in pending:
         job.result()
+
+
+@lru_cache(maxsize=1)
+def _blas(_modules_loaded: int) -> Any:
+    """The libraries loaded so far; looking for them takes milliseconds."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _all_cores() -> int:
