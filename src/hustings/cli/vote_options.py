@@ -12,7 +12,7 @@ class VoteOptions:
     """Which votes to read, and how.
 
     Attributes:
-        chamber: house, senate or both. With files, the one body to keep.
+        chamber: house, senate or both. With files, any body in them, or committees.
         congress: Read Voteview's votes in place of files: 112, 107-113 or 107,109.
         members: A file of id, name and party, joined by id.
         yea: The codes for a yea, such as 1,2,3, if votes are not 1 and 0 or words.

@@ -1,14 +1,18 @@
 """Who was scaled: names and parties, from the input itself or from a members file."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.sources import values
 from hustings.sources.table import Source, Table, read_table
+from hustings.tables.rollcalls import RollCalls
 
-ID_COLUMNS = ("id", "icpsr", "member_id", "legislator_id", "member", "legislator")
+ID_COLUMNS = ("id", "icpsr", "member_id", "legislator_id", "people_id", "member", "legislator")
 NAME_COLUMNS = ("name", "bioname", "member_name", "full_name")
-PARTY_COLUMNS = ("party", "party_code", "party_name")
+PARTY_COLUMNS = ("party", "party_code", "party_name", "current_party")
 SESSION_COLUMNS = ("session", "congress", "year")
 BODY_COLUMNS = ("body", "chamber", "legislature")
 PLACE_COLUMNS = {"state": ("state", "state_abbrev"), "district": ("district", "district_code")}
@@ -48,15 +52,29 @@ def with_members(
     own: pl.DataFrame, members: pl.DataFrame, session: str | None = None
 ) -> pl.DataFrame:
     """Join a members file onto ``own`` by id. What the file says comes first."""
+    _require_a_match(own["id"], members)
+    return _joined(own, members, session)
+
+
+def with_known(sessions: Sequence[RollCalls], members: pl.DataFrame) -> list[RollCalls]:
+    """Join a members file onto each session. It need not cover them all."""
+    _require_a_match(pl.concat([part.members["id"] for part in sessions]), members)
+    return [replace(one, members=_joined(one.members, members, one.session)) for one in sessions]
+
+
+def _require_a_match(ids: pl.Series, members: pl.DataFrame) -> None:
+    if not ids.is_in(members["id"].implode()).any():
+        raise InputError(
+            f"No id in the members file ({some(members['id'].sort(), 3)}) matches the input's "
+            f"({some(ids, 3)}). Use the same ids in both."
+        )
+
+
+def _joined(own: pl.DataFrame, members: pl.DataFrame, session: str | None) -> pl.DataFrame:
     if "session" in members.columns:
         current = pl.col("session").eq_missing(pl.lit(session, pl.String))
         members = members.sort(current, maintain_order=True).drop("session")
     members = members.unique("id", keep="last")
-    if not own["id"].is_in(members["id"].implode()).any():
-        raise InputError(
-            f"No id in the members file ({some(members['id'].sort(), 3)}) matches the input's "
-            f"({some(own['id'], 3)}). Use the same ids in both."
-        )
     shared = [name for name in members.columns if name != "id" and name in own.columns]
     joined = own.join(members, on="id", how="left", suffix=" given", maintain_order="left")
     joined = joined.with_columns(pl.coalesce(f"{name} given", name).alias(name) for name in shared)

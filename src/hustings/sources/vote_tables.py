@@ -30,7 +30,7 @@ _NOT_VOTES = {
 }
 _UNKNOWN = (
     "is not a known vote. Votes can be 1 and 0, or words such as yea, nay and absent; "
-    "for other codes give --yea and --nay."
+    "for other codes give --yea and --nay. Remove the column if it holds no votes."
 )
 
 
@@ -116,6 +116,7 @@ def _from_wide(table: Table, codes: VoteCodes) -> list[RollCalls]:
     votes = decoded.fill_null(0).to_numpy().reshape(len(names), height)
     # A column that is mostly something else describes the members; a stray value is a mistake.
     other = unknown.sum(axis=1) > np.count_nonzero(votes, axis=1)
+    other[other] = [not _looks_coded(values.text(table, names[j])) for j in np.flatnonzero(other)]
     stray = unknown & ~other[:, None] if other.mean() < 0.5 else unknown
     if stray.any():
         column, row = np.argwhere(stray)[0]
@@ -137,3 +138,9 @@ def _from_wide(table: Table, codes: VoteCodes) -> list[RollCalls]:
         )
         sessions.append(replace(part, **labels))
     return sessions
+
+
+def _looks_coded(typed: pl.Series) -> bool:
+    """Whether a column has only a few one-digit values, as votes in unknown codes would."""
+    distinct = typed.drop_nulls().unique()
+    return len(distinct) <= 4 and distinct.str.contains(r"^-?\d$").all()

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
-from hustings.errors import InputError
+from hustings.errors import InputError, some
 from hustings.numerics.arrays import Bools, Ints
 from hustings.tables.result import dropped
 
 YEA, NAY, MISSING = 1, -1, 0
 MAX_CELLS = 1_000_000_000
+
+_FEWEST_BRIDGES = 5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -27,6 +30,7 @@ class RollCalls:
         session: The Congress or session, where the input names one.
         body: The chamber or legislature, where the input names one.
         congress: Whether ``session`` is the number of a U.S. Congress.
+        committee: Whether these are committee votes, which are read only when asked for.
         dropped: What has been left out so far, and why.
     """
 
@@ -36,6 +40,7 @@ class RollCalls:
     session: str | None = None
     body: str | None = None
     congress: bool = False
+    committee: bool = False
     dropped: pl.DataFrame = field(default_factory=dropped)
 
     def __post_init__(self) -> None:
@@ -73,6 +78,11 @@ class RollCalls:
         return pl.concat([self.dropped, dropped(kind, names, reason)])
 
 
+def with_dropped(votes: RollCalls, listing: pl.DataFrame) -> RollCalls:
+    """Add rows to what a session lists as left out."""
+    return replace(votes, dropped=pl.concat([votes.dropped, listing]))
+
+
 def check_size(members: int, items: int) -> None:
     """Refuse a vote matrix past the stated limit before making it."""
     if members * items > MAX_CELLS:
@@ -93,6 +103,7 @@ def pool(sessions: Sequence[RollCalls]) -> RollCalls:
     """Join sessions into one matrix with a row per id, for methods that fix each position."""
     if len(sessions) == 1:
         return sessions[0]
+    _require_bridges(sessions)
     members = pl.concat([part.members for part in sessions], how="diagonal_relaxed")
     members = members.unique("id", keep="last")
     members = members[natural_order(members["id"])]
@@ -110,3 +121,19 @@ def pool(sessions: Sequence[RollCalls]) -> RollCalls:
         start += part.items.height
     left_out = pl.concat([part.dropped for part in sessions])
     return RollCalls(members=members, items=items, votes=votes, dropped=left_out)
+
+
+def _require_bridges(sessions: Sequence[RollCalls]) -> None:
+    """One or two shared members connect two chambers, but cannot fix how their scales compare."""
+    bodies: dict[str | None, set[str]] = {}
+    for part in sessions:
+        bodies.setdefault(part.body, set()).update(part.members["id"])
+    seats = Counter(id_ for ids in bodies.values() for id_ in ids)
+    for body, ids in bodies.items():
+        shared = sorted(id_ for id_ in ids if seats[id_] > 1)
+        if 0 < len(shared) < min(_FEWEST_BRIDGES, len(ids) / 2):
+            raise InputError(
+                f"{body or 'One input'} shares only {some(shared)} with "
+                f"{some(other for other in bodies if other != body)}: too few members to fix one "
+                "scale. Choose a body with --chamber, or join them with `bridge`."
+            )

@@ -10,6 +10,7 @@ import polars as pl
 
 from hustings.errors import InputError, check_choice, check_range
 from hustings.sources import store, values
+from hustings.sources.derived import derived
 from hustings.sources.entry import Entry, github
 from hustings.sources.members import with_members
 from hustings.sources.table import Source, Table, read_table
@@ -52,7 +53,7 @@ def votes_from_long(table: Table) -> list[RollCalls]:
     known = values.integers(table, column).is_between(0, 9)
     table.reject_where(~known, column, "is not one of Voteview's cast codes, 0 to 9.")
     return [
-        _without_president(replace(part, body=part.body and part.body.lower()))
+        without_president(replace(part, body=part.body and part.body.lower()))
         for part in votes_from_table(table, VOTEVIEW_CODES)
     ]
 
@@ -90,7 +91,13 @@ def parse_ord(text: str, origin: str) -> RollCalls:
         body="senate" if senate else "house",
         congress=True,
     )
-    return _without_president(votes)
+    return without_president(votes)
+
+
+def without_president(votes: RollCalls) -> RollCalls:
+    """Set aside the row with a president's ICPSR number."""
+    president = votes.members["id"].str.contains(r"^99(8[6-9]|9[0-2])\d$").to_numpy()
+    return votes.keep_members(~president, "the president, who does not vote")
 
 
 def read_members(source: Source) -> pl.DataFrame:
@@ -204,6 +211,12 @@ LEGACY_SCORES = Entry(
 )
 
 
+def legacy_scores() -> pl.DataFrame:
+    """The legacy DW-NOMINATE scores, cached because the R file is slow to parse."""
+    [path] = store.locate([LEGACY_SCORES])
+    return derived("dwnominate-legacy", [path], lambda: read_legacy_scores(path))
+
+
 def _stem(chamber: str, congress: int) -> str:
     check_choice("chamber", chamber, CHAMBERS)
     check_range("congress", congress, 1, current_congress())
@@ -234,11 +247,6 @@ def _ord_member(line: str, width: int, where: str) -> dict[str, str | None]:
         "state": ICPSR_STATES.get(int(fields[2])),
         "seat": str(int(fields[3])),
     }
-
-
-def _without_president(votes: RollCalls) -> RollCalls:
-    president = votes.members["id"].str.contains(r"^99(8[6-9]|9[0-2])\d$").to_numpy()
-    return votes.keep_members(~president, "the president, who does not vote")
 
 
 ENTRIES = (

@@ -1,0 +1,61 @@
+"""Telling floor votes from committee votes, in exports that file both under a chamber."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from hustings.sources.vote_tables import from_long
+from hustings.tables.result import dropped
+from hustings.tables.rollcalls import RollCalls
+
+_FULL_HOUSE = 0.95  # this quantile of the members listed on a vote is the chamber's size
+_QUORUM = 0.5
+_LARGEST_COMMITTEE = 0.75
+
+
+def by_chamber(
+    rows: pl.DataFrame,
+    items: pl.DataFrame,
+    *,
+    origin: str,
+    state: str | None,
+    session: str | None,
+) -> list[RollCalls]:
+    """One ``RollCalls`` for each chamber's floor, and one for its committees.
+
+    A vote is a committee's if the export says so, if it lists at most half of the chamber, or
+    if it lists under three quarters and its description mentions a committee.
+
+    Args:
+        rows: ``row, item, vote, id, name, party``, with ``row`` as numbered in ``origin``.
+        items: ``item, chamber, committee, date, description`` for every item in ``rows``.
+        origin: The file of ``rows``, for messages.
+        state: Put before each chamber's name.
+        session: The session's name.
+    """
+    items = items.join(rows.group_by("item").len("listed"), on="item", how="left")
+    size = pl.col("listed").filter(~pl.col("committee")).quantile(_FULL_HOUSE, "higher")
+    share = pl.col("listed") / size.over("chamber")
+    mentioned = pl.col("description").str.contains("(?i)committee").fill_null(False)
+    small = (share <= _QUORUM) | (mentioned & (share < _LARGEST_COMMITTEE))
+    empty = items.filter(pl.col("listed").is_null()).sort("item")
+    items = items.drop_nulls("listed").with_columns(committee=pl.col("committee") | small)
+    parts = []
+    for chamber, committee in sorted(set(items.select("chamber", "committee").rows())):
+        own = items.filter(chamber=chamber, committee=committee)
+        cast = rows.join(own, on="item", how="semi", maintain_order="left")
+        part = from_long(cast.drop("row"), cast["row"], origin)
+        about = own.drop("chamber", "committee", "listed")
+        unrecorded = empty.filter(chamber=chamber, committee=committee)["item"]
+        unlisted = dropped("vote", unrecorded, "no member's vote is recorded")
+        parts.append(
+            replace(
+                part,
+                items=part.items.join(about, on="item", how="left", maintain_order="left"),
+                session=session,
+                body=" ".join(filter(None, (state, chamber, "committees" * committee))),
+                committee=committee,
+                dropped=pl.concat([part.dropped, unlisted]),
+            )
+        )
+    return parts

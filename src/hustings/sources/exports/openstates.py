@@ -1,0 +1,146 @@
+"""Open States' session exports, in CSV or JSON."""
+
+from pathlib import Path
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.sources import values
+from hustings.sources.exports.bundle import Bundle
+from hustings.sources.exports.chambers import by_chamber
+from hustings.sources.exports.voters import identify
+from hustings.sources.table import Table, read_table
+from hustings.sources.vote_codes import VoteCodes
+from hustings.sources.vote_tables import from_long
+from hustings.tables.districts import state_code
+from hustings.tables.rollcalls import RollCalls, with_dropped
+
+_VOTERS = "_vote_people.csv"
+_CHAMBERS = ("lower", "upper", "legislature")
+
+
+def read(bundle: Bundle, known: pl.DataFrame | None) -> list[RollCalls]:
+    """Every session in a zip or folder. ``known`` is the user's members file, if any."""
+    sessions = []
+    stems = [name.removesuffix(_VOTERS) for name in bundle.names if name.endswith(_VOTERS)]
+    for stem in stems:
+        organizations = f"{stem}_organizations.csv"
+        bodies = bundle.table(organizations) if organizations in bundle.names else None
+        events = _events(bundle.table(f"{stem}_votes.csv"), bodies)
+        sessions += _session(bundle.table(stem + _VOTERS), events, Path(stem).name, known)
+    for match in bundle.matching(r"(.*)_bills\.json"):
+        if match[1] not in stems:
+            sessions += _session(*_from_json(bundle, match[0]), Path(match[1]).name, known)
+    return sessions
+
+
+def is_votes_layout(table: Table) -> bool:
+    """Whether a table is an export's ``vote_people.csv``."""
+    return all(table.find(name) for name in ("vote_event_id", "option", "voter_name"))
+
+
+def from_votes(voters: Table, path: Path | None, known: pl.DataFrame | None) -> list[RollCalls]:
+    """``vote_people.csv``, with the files beside it. Alone, it does not tell chambers apart."""
+    if path and path.name.endswith(_VOTERS):
+        stem = path.name.removesuffix(_VOTERS)
+        calls, bodies = (path.with_name(f"{stem}_{end}.csv") for end in ("votes", "organizations"))
+        if calls.is_file():
+            events = _events(read_table(calls), read_table(bodies) if bodies.is_file() else None)
+            return _session(voters, events, stem, known)
+    rows, unlinked = identify(_cast(voters).with_columns(chamber=pl.lit("")), known)
+    votes = from_long(rows.drop("row"), rows["row"], voters.origin)
+    return [with_dropped(votes, unlinked.drop("chamber"))]
+
+
+def _cast(voters: Table) -> pl.DataFrame:
+    option, id_ = voters.require("option"), voters.find("voter_id")
+    decoded = VoteCodes().decode(values.text(voters, option))
+    voters.reject_where(decoded.is_null(), option, "is not one of Open States' vote options.")
+    return pl.DataFrame({"row": voters.rows}).with_columns(
+        id=values.ids(voters, id_, required=False) if id_ else pl.lit(None, pl.String),
+        name=values.text(voters, voters.require("voter_name")),
+        item=values.ids(voters, voters.require("vote_event_id")),
+        vote=decoded,
+    )
+
+
+def _events(votes: Table, organizations: Table | None) -> pl.DataFrame:
+    """``item, chamber, committee, date, description``."""
+    body = values.ids(votes, votes.require("organization_id"))
+    parents: dict[str, tuple[str, str | None]] = {}
+    if organizations is not None:
+        columns = (organizations.require(name) for name in ("id", "classification", "parent_id"))
+        listed = zip(*(values.text(organizations, column) for column in columns), strict=True)
+        parents = {id_: (kind, parent) for id_, kind, parent in listed}
+    distinct = body.unique().to_list()
+    kinds = {id_: parents.get(id_, (None, None))[0] for id_ in distinct}
+    events = pl.DataFrame(
+        {
+            "item": values.ids(votes, votes.require("id")),
+            "chamber": body.replace_strict({id_: _chamber(id_, parents) for id_ in distinct}),
+            "committee": body.is_in([id_ for id_ in distinct if kinds[id_] == "committee"]),
+            "date": _days(values.text(votes, votes.require("start_date"))),
+            "description": values.text(votes, votes.require("motion_text")),
+        }
+    )
+    return events.unique("item", keep="first")
+
+
+def _chamber(id_: str, parents: dict[str, tuple[str, str | None]]) -> str:
+    """The chamber that a body is or belongs to. A body that is not described stands alone."""
+    current: str | None = id_
+    for _ in parents:
+        kind, current = parents.get(current or "", ("", None))
+        if kind in _CHAMBERS:
+            return kind
+        if current is None:
+            break
+    return id_
+
+
+def _days(stamps: pl.Series) -> pl.Series:
+    return stamps.str.slice(0, 10).str.to_date("%Y-%m-%d", strict=False)
+
+
+def _from_json(bundle: Bundle, name: str) -> tuple[Table, pl.DataFrame]:
+    """The JSON export names voters but gives neither them nor the votes an id."""
+    events, cast = [], []
+    try:
+        for bill in bundle.json(name):
+            for number, vote in enumerate(bill["votes"], 1):
+                item = f"{bill['identifier']} #{number}"
+                kind = vote["organization__classification"]
+                events.append((item, kind, vote["start_date"], vote["motion_text"]))
+                cast += [(item, one["option"], one["voter_name"]) for one in vote["votes"]]
+        texts = dict.fromkeys(("item", "chamber", "date", "description"), pl.String)
+        items = pl.DataFrame(events, texts, orient="row")
+        texts = dict.fromkeys(("vote_event_id", "option", "voter_name"), pl.String)
+        voters = pl.DataFrame(cast, texts, orient="row")
+    except (KeyError, TypeError, pl.exceptions.PolarsError) as error:
+        raise InputError(
+            f"{bundle.origin(name)} is not Open States' list of bills ({error}). Download it again."
+        ) from error
+    committee = ~pl.col("chamber").is_in(_CHAMBERS).fill_null(False)
+    return read_table(voters, name=bundle.origin(name)), items.with_columns(
+        chamber=pl.when(committee).then(pl.lit("other")).otherwise("chamber"),
+        committee=committee,
+        date=_days(items["date"]),
+    )
+
+
+def _session(
+    voters: Table, events: pl.DataFrame, stem: str, known: pl.DataFrame | None
+) -> list[RollCalls]:
+    rows = _cast(voters).join(
+        events.select("item", "chamber"), on="item", how="left", maintain_order="left"
+    )
+    remedy = "is not in the export's votes file. Use the files of one download."
+    voters.reject_where(rows["chamber"].is_null(), voters.require("vote_event_id"), remedy)
+    rows, unlinked = identify(rows, known)
+    place, _, session = stem.partition("_")
+    state = state_code(place) or place.upper()
+    parts = []
+    for part in by_chamber(rows, events, origin=voters.origin, state=state, session=session):
+        own = unlinked.filter(chamber=str(part.body).split()[1]).drop("chamber")
+        parts.append(with_dropped(part, own))
+    return parts
