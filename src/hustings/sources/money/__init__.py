@@ -1,0 +1,1 @@
+"""Campaign-finance files of any size, read into one table of transactions."""

@@ -1,0 +1,72 @@
+"""A file of any size, zipped or not, as blocks of whole rows."""
+
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+from hustings.errors import InputError
+from hustings.sources.unpack import opened
+
+BLOCK_BYTES = 24 * 1024**2
+SPAN_BYTES = 192 * 1024**2
+_LONGEST_ROW = 1024**2
+
+
+@dataclass(frozen=True)
+class Span:
+    """The rows of a file that start from byte ``start`` up to ``stop``, or to its end."""
+
+    path: Path
+    start: int = 0
+    stop: int | None = None
+
+
+def spans(path: Path, *, quoted: bool) -> list[Span]:
+    """Parts that can be read side by side. A packed or quoted file is read from its start."""
+    if quoted or path.suffix.lower() in (".zip", ".gz"):
+        return [Span(path)]
+    starts = range(0, max(path.stat().st_size, 1), SPAN_BYTES)
+    return [Span(path, start or 0, stop) for start, stop in pairwise([*starts, None])]
+
+
+def first_line(path: Path) -> bytes:
+    """The first line that is not blank."""
+    with opened(path, _member(path)) as stream:
+        return stream.read(2**16).removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0].strip()
+
+
+def blocks(span: Span, *, quoted: bool) -> Iterator[bytes]:
+    """Whole rows as valid UTF-8. The next block is unpacked while this one is in use."""
+    with opened(span.path, _member(span.path)) as stream, ThreadPoolExecutor(1) as ahead:
+        if span.start:
+            stream.seek(span.start - 1)
+            stream.readline(_LONGEST_ROW)
+        coming = ahead.submit(_next_block, stream, span, quoted)
+        while block := coming.result():
+            coming = ahead.submit(_next_block, stream, span, quoted)
+            yield block
+
+
+def _next_block(stream: IO[bytes], span: Span, quoted: bool) -> bytes:
+    size = BLOCK_BYTES if span.stop is None else min(BLOCK_BYTES, span.stop - stream.tell())
+    if size <= 0:
+        return b""
+    pieces = [stream.read(size - 1), stream.readline(_LONGEST_ROW)]
+    inside = quoted and sum(piece.count(b'"') for piece in pieces) % 2 == 1
+    while inside and pieces[-1] and len(pieces) < 1000:  # a quoted cell may span lines
+        pieces.append(stream.readline(_LONGEST_ROW))
+        inside ^= pieces[-1].count(b'"') % 2 == 1
+    if len(pieces[-1]) == _LONGEST_ROW:
+        raise InputError(f"{span.path} has a row of over 1 MiB. Download it again.")
+    block = b"".join(pieces)
+    return block if block.isascii() else block.decode("utf-8-sig", "replace").encode()
+
+
+def _member(path: Path) -> str:
+    """The FEC's zip of individuals' gifts holds them twice: whole, and split by date."""
+    whole = path.suffix.lower() == ".zip" and zipfile.is_zipfile(path)
+    return "itcont.txt" if whole and zipfile.Path(path, "itcont.txt").exists() else "*"

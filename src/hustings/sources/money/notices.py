@@ -1,0 +1,82 @@
+"""The FEC's 24- and 48-hour notices of independent spending, amendments and hoaxes included."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from hustings.sources.money.directory import Directory
+from hustings.sources.money.parsers import filing_day, not_general, with_fields
+from hustings.sources.money.rules import HOAX, REPEATED, REPORTED, SUPERSEDED
+from hustings.sources.names import link
+from hustings.sources.publishers.fec_transactions import read_notices
+
+_LARGE_DOLLARS = 5e6
+_TIMES_RECEIPTS = 10
+
+
+def notices(
+    path: Path,
+    others: Sequence[Path],
+    as_of: dt.date | None,
+    covered: Mapping[str, dt.date],
+    directory: Directory,
+) -> pl.LazyFrame:
+    """The notices in ``path``, each with its flaw if it has one.
+
+    Args:
+        others: Every file of notices that is being read, in order, with ``path`` among them.
+        covered: The last day that each spender's regular reports cover.
+    """
+    rows = pl.concat(
+        read_notices(file).with_columns(wanted=pl.lit(file == path)) for file in others
+    )
+    known = pl.lit(True) if as_of is None else (pl.col("filed") <= as_of).fill_null(True)
+    rows = rows.with_columns(
+        filed=pl.coalesce(filing_day(pl.col("image")), "received"),
+        candidate=pl.coalesce("candidate", _linked(rows, directory)),
+    )
+    filing, replaces = pl.col("filing"), pl.when(known).then("replaces")
+    latest = pl.when(known).then(filing).max().over("replaces")
+    replaced = filing.is_in(replaces.drop_nulls().implode())
+    replaced |= pl.col("replaces").is_not_null() & (filing < latest)
+    rows = rows.with_columns(replaced=replaced.fill_null(False), known=known)
+    item = pl.struct("filer", "transaction", "candidate", "amount", "date", "replaced", "known")
+    until = pl.col("filer").replace_strict(covered, default=None, return_dtype=pl.Date)
+    flaw = (
+        pl.when(_hoax(rows, directory))
+        .then(pl.lit(HOAX))
+        .when("replaced")
+        .then(pl.lit(SUPERSEDED))
+        .when(~item.is_first_distinct() & pl.col("transaction").is_not_null())
+        .then(pl.lit(REPEATED))
+        .when(pl.coalesce("date", "filed") <= until)
+        .then(pl.lit(REPORTED))
+    )
+    return with_fields(
+        rows.with_columns(flaw=flaw).filter("wanted").lazy(),
+        donor=pl.col("filer"),
+        primary=not_general(pl.col("election")),
+    )
+
+
+def _hoax(rows: pl.DataFrame, directory: Directory) -> pl.Expr:
+    """A very large notice that receipts cannot pay for, and all else from a spender with none."""
+    amount = pl.col("amount")
+    if not (rows["amount"] >= _LARGE_DOLLARS).any() or not directory.receipts:
+        return pl.lit(False)
+    raised = pl.col("filer").replace_strict(directory.receipts, default=0.0)
+    absurd = pl.col("known") & (amount >= _LARGE_DOLLARS) & (amount > _TIMES_RECEIPTS * raised)
+    return absurd | (absurd.any().over("filer") & (raised == 0))
+
+
+def _linked(rows: pl.DataFrame, directory: Directory) -> pl.Series:
+    """The House candidate that each notice without an id names."""
+    unknown = pl.col("candidate").is_null() & pl.col("district").is_not_null()
+    asked = rows.filter(unknown).select("name", "district").drop_nulls().unique()
+    if asked.is_empty():
+        return rows["candidate"]
+    found = link(asked, directory.house_candidates, blocks=[("district",)], loose=True).ids
+    answers = asked.with_columns(found=found)
+    return rows.join(answers, on=["name", "district"], how="left", maintain_order="left")["found"]

@@ -1,0 +1,163 @@
+"""One block of each publisher's transaction file, as the fields that the rules need."""
+
+import csv
+from collections.abc import Sequence
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.sources.money.rules import FIELDS, OTHER_TYPE, OWN_MONEY, REFUNDS
+from hustings.sources.publishers.opensecrets import cells
+
+_FEC = (
+    *("filer", "amendment", "report_type", "election", "image", "type", "entity", "name", "city"),
+    *("state", "zip", "employer", "occupation", "date", "amount", "other", "candidate"),
+    *("transaction", "filing", "memo", "memo_text", "record"),
+)
+_PACS = (
+    *("cycle", "record", "donor", "person", "amount", "date", "industry", "type", "direct"),
+    "candidate",
+)
+_INDIVS = (
+    *("cycle", "record", "donor", "name", "person", "employer", "parent", "industry", "date"),
+    *("amount", "street", "city", "state", "zip", "standing", "type", "committee"),
+)
+_DIME = ("transaction.type", "amount", "date", "bonica.cid", "contributor.type", "bonica.rid")
+
+PERSON_KEY = pl.struct(
+    pl.col("name").str.extract(r"^[^,]*(?:, [^ .,]*)?", 0), pl.col("zip").str.head(5)
+).hash()
+"""The FEC gives people no id. A person is a surname, a first name and a five-digit ZIP code."""
+
+
+def pas2(block: bytes, _first: bytes) -> pl.LazyFrame:
+    """Committees' money to or about candidates. The filer gives, except in a refund."""
+    refunded = pl.when(pl.col("type") == "22Z").then("other")
+    return with_fields(
+        _fec(block, _FEC),
+        donor=pl.coalesce(refunded, "filer"),
+        candidate=pl.when(pl.col("candidate").str.head(1).is_in(["H", "S", "P"])).then("candidate"),
+        fallback=pl.col("other"),
+    )
+
+
+def itcont(block: bytes, _first: bytes) -> pl.LazyFrame:
+    """People's gifts. The filer receives."""
+    rows = _fec(block, [name for name in _FEC if name != "candidate"])
+    return with_fields(rows, recipient=pl.col("filer"), individual=pl.lit(True))
+
+
+def opensecrets_pacs(block: bytes, _first: bytes) -> pl.LazyFrame:
+    """Committees' money to or about candidates, with industry codes."""
+    rows = _opensecrets(block, _PACS)
+    return with_fields(rows, filer=pl.col("donor"), fallback=pl.col("person"))
+
+
+def opensecrets_indivs(block: bytes, _first: bytes) -> pl.LazyFrame:
+    """People's gifts. The old layout and the new agree in the columns that are needed."""
+    to_candidate = pl.col("person").str.starts_with("N")
+    return with_fields(
+        _opensecrets(block, _INDIVS),
+        recipient=pl.when(to_candidate).then("committee"),
+        fallback=pl.col("person"),
+        # A gift with no donor id is still a gift, from someone who is seen once.
+        donor=pl.coalesce("donor", "record"),
+        individual=pl.lit(True),
+    )
+
+
+def dime(block: bytes, first: bytes) -> pl.LazyFrame:
+    """DIME's contributions, by the names of their columns."""
+    names = next(csv.reader([first.decode(errors="replace")]))
+    if missing := [name for name in _DIME if name not in names]:
+        raise InputError(f"it lacks DIME's column {missing[0]!r}")
+    rows = pl.scan_csv(
+        block,
+        has_header=False,
+        schema=dict.fromkeys(names, pl.String),
+        skip_lines=int(block.startswith(first)),
+        null_values=["", "NA", "\\N"],
+    )
+    recipient, election = pl.col("bonica.rid"), pl.lit(None, pl.String)
+    if "election.type" in names:
+        election = pl.col("election.type")
+    return with_fields(
+        rows.with_columns(type="transaction.type"),
+        record=pl.nth(range(len(names))).pipe(pl.struct).hash(),
+        recipient=recipient,
+        candidate=pl.when(recipient.str.starts_with("cand")).then(recipient),
+        donor=pl.col("bonica.cid"),
+        individual=pl.col("contributor.type").ne_missing("C"),
+        primary=not_general(election),
+        date=pl.col("date").str.to_date("%Y-%m-%d", strict=False),
+        amount=_returned_as_positive(),
+    )
+
+
+def not_general(election: pl.Expr) -> pl.Expr:
+    """Whether the FEC's election code names a primary, a convention or a special election."""
+    return election.str.head(1).is_in(["P", "C", "S"]).fill_null(False)
+
+
+def filing_day(image: pl.Expr) -> pl.Expr:
+    """An 18-digit image number starts with the day of filing; a shorter one does not say."""
+    day = pl.when(image.str.len_bytes() == 18).then(image.str.head(8))
+    return day.str.to_date("%Y%m%d", strict=False)
+
+
+def _fec(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
+    numbers = {"amount": pl.Float64, "filing": pl.Int64, "record": pl.UInt64}
+    rows = pl.scan_csv(
+        block,
+        separator="|",
+        has_header=False,
+        quote_char=None,
+        schema={name: numbers.get(name, pl.String) for name in names},
+        skip_lines=int(block.startswith(b"CMTE_ID|")),
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+        ignore_errors=True,
+    )
+    date = pl.col("date").str.to_date("%m%d%Y", strict=False)
+    # A row that is cut short, or has a cell too many or too few, lacks its record number and more.
+    whole = pl.col("record").is_not_null() | (date.is_not_null() & pl.col("filing").is_not_null())
+    return rows.with_columns(
+        amended=pl.col("amendment") == "A",
+        filed=filing_day(pl.col("image")),
+        memo=pl.col("memo").eq_missing("X"),
+        primary=not_general(pl.col("election")),
+        date=date,
+        amount=pl.when(whole).then("amount"),
+    )
+
+
+def _opensecrets(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
+    code = pl.col("industry").str.to_uppercase()
+    return cells(block, names).with_columns(
+        record=pl.col("record").cast(pl.UInt64, strict=False),
+        industry=code,
+        date=pl.col("date").str.to_date("%m/%d/%Y", strict=False),
+        amount=_returned_as_positive(),
+        flaw=pl.when(code == "Z9000")
+        .then(pl.lit(OWN_MONEY))
+        .when(code.str.contains("^Z[49]"))
+        .then(pl.lit(OTHER_TYPE)),
+    )
+
+
+def _returned_as_positive() -> pl.Expr:
+    """OpenSecrets and DIME may have changed a refund's sign already; it is subtracted once."""
+    amount = pl.col("amount").cast(pl.Float64, strict=False)
+    return pl.when(pl.col("type").is_in(REFUNDS)).then(amount.abs()).otherwise(amount)
+
+
+def with_fields(rows: pl.LazyFrame, **given: pl.Expr) -> pl.LazyFrame:
+    """Add the fields given, and leave empty those that a layout lacks."""
+    rows = rows.with_columns(**given)
+    present = rows.collect_schema()
+    return rows.with_columns(
+        pl.lit(False if dtype == pl.Boolean else None, dtype).alias(name)
+        for name, dtype in FIELDS.items()
+        if name not in present
+    )

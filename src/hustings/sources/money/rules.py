@@ -1,0 +1,153 @@
+"""Which rows count, and why the others do not. Every layout is held to the same rules."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from hustings.tables.districts import election_day
+from hustings.tables.transactions import KEPT, KEYS, KINDS
+
+FIELDS = pl.Schema(
+    {
+        "filer": pl.String(),
+        "report_type": pl.String(),
+        "filing": pl.Int64(),
+        "amended": pl.Boolean(),
+        "filed": pl.Date(),
+        "record": pl.UInt64(),
+        "type": pl.String(),
+        "memo": pl.Boolean(),
+        "recipient": pl.String(),
+        "candidate": pl.String(),
+        "fallback": pl.String(),
+        "donor": pl.String(),
+        "individual": pl.Boolean(),
+        "primary": pl.Boolean(),
+        "industry": pl.String(),
+        "date": pl.Date(),
+        "amount": pl.Float64(),
+        "flaw": pl.String(),
+    }
+)
+"""What a parser gives. ``recipient`` is an id that leads to the candidate, and ``fallback`` one
+to try last. ``flaw`` is a reason for setting a row aside that only its publisher's rules know."""
+
+COMMITTEE_TYPES = {
+    **dict.fromkeys(("24K", "24Z", "22Z"), "direct"),
+    "24C": "coordinated",
+    **dict.fromkeys(("24E", "24A"), "independent"),
+    **dict.fromkeys(("24F", "24N"), "communication"),
+}
+PERSON_TYPES = dict.fromkeys(("15", "15E", "15J", "11", "22Y"), "direct")
+REFUNDS = ("22Y", "22Z")
+CONDUITS = ("C00401224", "C00694323")  # ActBlue and WinRed
+HOAX_DOLLARS = 1e8
+
+UNREADABLE = "unreadable"
+LATE = "dated or filed after the as-of day"
+OFF_CYCLE = "dated outside the cycle"
+HOAX = "a hoax"
+MEMO = "a memo line"
+CONDUIT = "a conduit's copy of an earmarked gift"
+OWN_MONEY = "the candidate's own money"
+OTHER_TYPE = "a transfer, a loan or another type that does not count"
+NO_CANDIDATE = "not to or about a known candidate"
+OTHER_KIND = "not a direct gift"
+SUPERSEDED = "replaced by an amendment"
+REPEATED = "listed twice"
+REPORTED = "a notice that a regular report covers"
+OUTCOME = pl.Enum(
+    [
+        *(KEPT, UNREADABLE, LATE, OFF_CYCLE, HOAX, MEMO, CONDUIT, OWN_MONEY, OTHER_TYPE),
+        *(NO_CANDIDATE, OTHER_KIND, SUPERSEDED, REPEATED, REPORTED),
+    ]
+)
+
+_LAST_MONTH = {"Q1": 3, "Q2": 6, "Q3": 9, "MY": 6, "YE": 12}
+_LAST_MONTH |= {f"M{month + 1}": month for month in range(1, 12)}
+REGULAR_REPORTS = (*_LAST_MONTH, "12G", "30G")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rules:
+    """What one reading asks for.
+
+    Attributes:
+        year: The even year that ends the cycle.
+        as_of: The last day whose transactions and filings count.
+        gifts_only: Whether only direct gifts count.
+        candidates: The candidate behind each recipient id.
+        committees: The FEC id behind each of a publisher's own ids for a committee.
+    """
+
+    year: int
+    as_of: dt.date | None
+    gifts_only: bool
+    candidates: Mapping[str, str]
+    committees: Mapping[str, str]
+
+
+def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.LazyFrame:
+    """Parsed rows with their ``outcome``, ``kind``, ``against`` and signed ``amount``."""
+    code, amount, date = pl.col("type"), pl.col("amount"), pl.col("date")
+    recipient, fallback = (
+        pl.col(name).replace_strict(rules.candidates, default=None, return_dtype=pl.String)
+        for name in ("recipient", "fallback")
+    )
+    rows = rows.with_columns(
+        kind=code.replace_strict(types, default=None, return_dtype=KEYS["kind"]),
+        against=code.is_in(["24A", "24N"]),
+        amount=pl.when(code.is_in(REFUNDS)).then(-amount).otherwise(amount),
+        candidate=pl.coalesce(recipient, "candidate", fallback),
+        date=pl.coalesce(date, _presumed_date(rules.year)),
+        stated=date,
+    )
+    if rules.committees:
+        rows = rows.with_columns(pl.col("donor").replace(rules.committees))
+    late = pl.lit(False)
+    if rules.as_of:
+        late = pl.max_horizontal(date, "filed").fill_null(election_day(rules.year)) > rules.as_of
+    first, last = dt.date(rules.year - 2, 11, 1), dt.date(rules.year + 1, 1, 31)
+    conduit = code.is_in(["15I", "15T", "24T"]) | pl.col("filer").is_in(CONDUITS)
+    reasons = {
+        UNREADABLE: ~amount.is_finite().fill_null(False),
+        OFF_CYCLE: ~date.is_between(first, last),
+        LATE: late,
+        HOAX: amount.abs() >= HOAX_DOLLARS,
+        CONDUIT: conduit | ((code == "24I") & pl.col("candidate").is_null()),
+        # A 15J memo is the only trace of a candidate's share of a joint fundraiser's receipts.
+        MEMO: pl.col("memo") & (code != "15J"),
+        OWN_MONEY: code.is_in(["15C", "16C"]),
+        NO_CANDIDATE: pl.col("candidate").is_null(),
+        OTHER_TYPE: pl.col("kind").is_null(),
+        OTHER_KIND: pl.lit(rules.gifts_only) & (pl.col("kind") != KINDS[0]),
+    }
+    outcome = pl.lit(KEPT, OUTCOME)
+    for reason, applies in reversed(reasons.items()):
+        outcome = pl.when(applies).then(pl.lit(reason, OUTCOME)).otherwise(outcome)
+        if reason == HOAX:
+            outcome = pl.coalesce(pl.col("flaw").cast(OUTCOME), outcome)
+    return rows.with_columns(outcome=outcome, amount=pl.when(amount.is_finite()).then(amount))
+
+
+def period_end(year: pl.Expr, cycle: int) -> pl.Expr:
+    """The last day that a regular report of ``report_type`` covers in ``year``."""
+    month = pl.col("report_type").replace_strict(_LAST_MONTH, default=None, return_dtype=pl.Int8)
+    election = election_day(cycle)
+    return (
+        pl.when(pl.col("report_type") == "12G")
+        .then(election - dt.timedelta(days=20))
+        .when(pl.col("report_type") == "30G")
+        .then(election)  # it runs 20 days longer, but its spending is over by then
+        .otherwise(pl.date(year, month, 1).dt.month_end())
+    )
+
+
+def _presumed_date(cycle: int) -> pl.Expr:
+    """An undated row is put on the last day that its report covers, or the day it was filed."""
+    first, second = (period_end(pl.lit(year), cycle) for year in (cycle - 1, cycle))
+    return pl.min_horizontal(
+        pl.when(pl.col("filed").dt.year() < cycle).then(first).otherwise(second), "filed"
+    )

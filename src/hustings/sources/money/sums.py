@@ -1,0 +1,160 @@
+"""One pass over part of a file, keeping only sums."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.progress import progress
+from hustings.sources.money.blocks import Span, blocks, first_line
+from hustings.sources.money.layouts import NOTICES, Layout
+from hustings.sources.money.rules import HOAX, OFF_CYCLE, UNREADABLE, Rules, judged
+from hustings.tables.transactions import KEPT, KEYS
+
+_REPORT = ("filer", "report_type", "filing")
+_MOST_LISTED = 1000
+_ROWS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Job:
+    """Sum one span by ``keys``. ``file`` numbers its file among those that are read together."""
+
+    span: Span
+    file: int
+    layout: Layout
+    rules: Rules
+    keys: Sequence[str]
+    people: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """What is left of a block. Sums stay apart by report, since one may yet prove superseded.
+
+    Attributes:
+        kept: The job's keys, ``report, amount, count``.
+        reports: By report and outcome, its rows, dollars, dates and record numbers.
+        odd: ``row, outcome, filer, amount`` of hoaxes and unreadable rows.
+        rows: How many rows the block had.
+    """
+
+    kept: pl.DataFrame
+    reports: pl.DataFrame
+    odd: pl.DataFrame
+    rows: int
+
+
+def sum_span(job: Job) -> list[Sums]:
+    """Read a span block by block."""
+    path, parse = job.span.path, job.layout.parse
+    assert parse is not None
+    first, found = first_line(path), []
+    with progress(f"Reading {path.name}") as advance:
+        for block in blocks(job.span, quoted=job.layout.quoted):
+            try:
+                found.append(sum_rows(parse(block, first), job))
+            except (pl.exceptions.PolarsError, InputError) as error:
+                cause = str(error).partition("\n")[0]
+                raise InputError(
+                    f"Cannot read {path} as {job.layout.name} after row "
+                    f"{sum(sums.rows for sums in found):,}: {cause}. Download it again."
+                ) from error
+            advance(len(block))
+    return found
+
+
+def sum_rows(parsed: pl.LazyFrame, job: Job) -> Sums:
+    """Judge parsed rows and add them up."""
+    keys = {key: pl.col(key) for key in job.keys}
+    if "donor" in keys:
+        keys["donor"] = job.layout.donor
+        if not job.people:
+            nobody = job.layout.holds == ("individuals",)
+            committee = pl.when(~pl.col("individual")).then(job.layout.donor)
+            keys["donor"] = pl.lit(None, pl.String) if nobody else committee
+    if "candidate" in keys:
+        keys["candidate"] = keys["candidate"].cast(pl.Categorical)
+    needed = {name for key in keys.values() for name in key.meta.root_names()}
+    needed |= {*_REPORT, "amended", "record", "stated", "date", "outcome", "amount"}
+    rows = (
+        judged(parsed, job.layout.types, job.rules)
+        .select(*sorted(needed), report=pl.struct(*_REPORT).hash(job.file))
+        .collect()
+    )
+    outcome, amount = pl.col("outcome"), pl.col("amount")
+    day = pl.when(outcome != OFF_CYCLE).then("stated").cast(pl.Int64)
+    lines = rows.lazy().with_row_index("row", 1).filter(~_blank())
+    reports = (
+        lines.with_columns(day=day, undated=pl.col("stated").is_null() & (outcome == KEPT))
+        .group_by("report", "outcome")
+        .agg(
+            pl.col(*_REPORT, "amended").first(),
+            pl.col("undated").sum(),
+            rows=pl.len(),
+            dollars=amount.sum(),
+            first_day=pl.col("day").min(),
+            last_day=pl.col("day").max(),
+            days=pl.col("day").sum(),
+            dated=pl.col("day").count(),
+            first_record=pl.col("record").min(),
+            last_record=pl.col("record").max(),
+        )
+        .with_columns(file=pl.lit(job.file), source=pl.lit(job.layout.name))
+    )
+    kept = (
+        lines.filter(outcome == KEPT)
+        .select("report", "amount", **keys)
+        .group_by("report", *keys, maintain_order=True)
+        .agg(amount.sum(), count=pl.len())
+    )
+    odd = lines.filter(outcome.is_in([HOAX, UNREADABLE])).select("row", outcome, "filer", amount)
+    summed, account, listed = pl.collect_all([kept, reports, odd.head(_MOST_LISTED)])
+    return Sums(summed, account, listed, rows.height)
+
+
+def combined(
+    read: list[tuple[Job, list[Sums]]], void: pl.Series, by: Sequence[str]
+) -> pl.DataFrame:
+    """Add up every block's sums but those of ``void`` reports. ``read`` is emptied as it goes."""
+    kept: dict[str, list[pl.DataFrame]] = {}
+    while read:
+        kept.setdefault(read[0][0].layout.name, []).extend(sums.kept for sums in read.pop(0)[1])
+    sources = sorted(kept)
+    schema = pl.Schema({key: KEYS[key] for key in by} | {"amount": pl.Float64, "count": pl.UInt32})
+    typed = [schema.to_frame()]
+    for source in sources:
+        pieces = _in_pieces(pl.concat(kept.pop(source)), void)
+        while pieces:
+            typed.append(
+                pieces.pop(0).with_columns(source=pl.lit(source)).select(*schema).cast(schema)
+            )
+    whole = pl.concat(typed)
+    apart = "source" in by or ("individual" in by and NOTICES.name not in sources)
+    return whole if apart or len(sources) == 1 else _added(whole.lazy(), by)
+
+
+def _in_pieces(rows: pl.DataFrame, void: pl.Series) -> list[pl.DataFrame]:
+    """Sums for a few candidates at a time, so that no hash table grows large."""
+    keys = [name for name in rows.columns if name in KEYS]
+    valid = ~pl.col("report").is_in(void.implode())
+    if "candidate" not in keys or rows.height <= _ROWS_AT_ONCE:
+        return [_added(rows.lazy().filter(valid), keys)]
+    sizes = rows.lazy().group_by("candidate").len().sort("candidate").collect()
+    shares = sizes.group_by(pl.col("len").cum_sum() // _ROWS_AT_ONCE, maintain_order=True)
+    return [
+        _added(
+            rows.lazy().filter(pl.col("candidate").is_in(share["candidate"].implode()), valid), keys
+        )
+        for _, share in shares
+    ]
+
+
+def _added(rows: pl.LazyFrame, keys: Sequence[str]) -> pl.DataFrame:
+    sums = rows.group_by(keys, maintain_order=True).agg(pl.col("amount", "count").sum())
+    return sums.with_columns(pl.col("amount").round(2)).collect()
+
+
+def _blank() -> pl.Expr:
+    return pl.all_horizontal(pl.col("filer", "record", "amount", "stated").is_null())
