@@ -1,0 +1,159 @@
+"""Returns for the House and for president, from the MIT Election Data and Science Lab."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from hustings.sources import store, values
+from hustings.sources.entry import Content, Entry, github
+from hustings.sources.mends import mended
+from hustings.sources.names import normalise
+from hustings.sources.publishers import mactan
+from hustings.sources.table import Table, read_table
+from hustings.tables.districts import STATES
+
+FIRST_YEAR, LAST_YEAR = 1976, 2024
+
+_NOBODY = (
+    r"^((ALL )?OTHERS?|OTHER WRITE.*|WRITE-?INS?\b.*|SCATTER(ING)?|TOTAL|(BLANK|VOID)(S| VOTE.*)?"
+    r"|(OVER|UNDER) ?VOTES?|(EXHAUSTED|CONTINUING) BALLOTS?)$"
+)
+_PARTIES = {
+    "DEMOCRATIC-FARM-LABOR": "D",
+    "INDEPENDENT-REPUBLICAN": "R",
+    "REPUBLICAN, LIBERTARIAN": "R",
+}
+
+
+def read_house(path: Path) -> pl.DataFrame:
+    """The House file, as :func:`candidates` gives it."""
+    return candidates(read_table(path, expect=("candidatevotes",)))
+
+
+def is_house_layout(table: Table) -> bool:
+    """Whether a table has the columns of MIT's House returns."""
+    return all(table.find(name) for name in ("state_po", "candidate", "candidatevotes"))
+
+
+def candidates(table: Table) -> pl.DataFrame:
+    """One row per candidate: ``year, district, name, party, votes, final, write_in, independent``.
+
+    Fusion lines are summed, and blank or spoilt ballots left out. ``party`` is D, R or null.
+    ``final`` marks those in the deciding round, whose ``votes`` are from that round. ``votes`` is
+    null where an unopposed candidate was not voted on. An ``independent`` has the ``party``
+    that they sat with.
+    """
+    state = values.text(table, table.require("state_po"), required=True).str.to_uppercase()
+    seat = values.integers(table, table.require("district"), required=True).clip(1)
+    lines = pl.DataFrame(
+        {
+            "year": values.integers(table, table.require("year"), required=True),
+            "district": state + "-" + seat.cast(pl.String).str.zfill(2),
+            "name": values.text(table, table.require("candidate")).str.replace_all(r"\\", ""),
+            "party": values.parties(table, table.require("party")).replace(_PARTIES),
+            "votes": values.integers(table, table.require("candidatevotes"), required=True),
+            "runoff": values.flags(table, table.require("runoff")).fill_null(False),
+            "special": values.flags(table, table.require("special")).fill_null(False),
+            "write_in": values.flags(table, table.require("writein")).fill_null(False),
+        }
+    )
+    lines = lines.filter(state.is_in(list(STATES)), ~pl.col("name").str.contains("(?i)" + _NOBODY))
+    # A special election counts only where it took the general election's place.
+    special = pl.col("special")
+    lines = lines.filter(~special | special.all().over("year", "district"))
+    lines = mended(lines.with_columns(caucus=pl.lit(None, pl.String)), "medsl")
+    keys = {name: normalise(name) for name in lines["name"].unique()}
+    party, votes, runoff = pl.col("party"), pl.col("votes"), pl.col("runoff")
+    people = (
+        lines.sort("write_in", "votes", descending=[False, True], maintain_order=True)
+        .group_by("year", "district", key=pl.col("name").replace_strict(keys))
+        .agg(
+            pl.col("name").first(),
+            party=pl.coalesce(
+                pl.col("caucus").first(), party.filter(party.is_in(["D", "R"])).first()
+            ),
+            votes=pl.when(runoff.any()).then(votes.filter(runoff).sum()).otherwise(votes.sum()),
+            final=runoff.any(),
+            write_in=pl.col("write_in").all(),
+            independent=pl.col("caucus").is_not_null().any(),
+        )
+    )
+    race = ("year", "district")
+    return (
+        mended(people, "medsl-totals")
+        .sort(*race, "key")
+        .drop("key")
+        .with_columns(
+            final=pl.col("final") | ~pl.col("final").any().over(race),
+            votes=pl.when(votes.max().over(race) > 1).then(votes),
+        )
+    )
+
+
+def results(people: pl.DataFrame) -> pl.DataFrame:
+    """``year, district, dem_votes, rep_votes, dem_share, winner, independent`` for each race.
+
+    Where a party had several candidates in the deciding round, its votes are summed. The share
+    is null unless both parties were on that round's ballot.
+    """
+    party, votes = pl.col("party"), pl.col("votes")
+    ranked = people.filter("final").sort("votes", "party", descending=True, nulls_last=True)
+    ranked = ranked.filter(~pl.col("write_in") | pl.struct("year", "district").is_first_distinct())
+    totals = ranked.group_by("year", "district").agg(
+        dem_votes=votes.filter(party == "D").sum().replace(0, None),
+        rep_votes=votes.filter(party == "R").sum().replace(0, None),
+        winner=party.first(),
+        independent=pl.col("independent").first(),
+    )
+    share = pl.col("dem_votes") / (pl.col("dem_votes") + pl.col("rep_votes"))
+    return totals.with_columns(dem_share=share).sort("year", "district")
+
+
+def read_president(path: Path) -> dict[int, float]:
+    """The Democratic share of the national two-party vote, by year, with fusion lines."""
+    table = read_table(path, expect=("candidatevotes",))
+    lines = pl.DataFrame(
+        {
+            "year": values.integers(table, table.require("year")),
+            "name": values.text(table, table.require("candidate")),
+            "party": values.parties(table, table.require("party_simplified")),
+            "votes": values.integers(table, table.require("candidatevotes")),
+        }
+    )
+    party = pl.col("party").sort_by("votes").last().over("year", "name")
+    return mactan.two_party_by_year(lines.drop_nulls("name").with_columns(party))
+
+
+def national_president() -> dict[int, float]:
+    """The Democratic share of the national two-party vote for president, 1976-2024."""
+    older, newer = store.locate([PRESIDENT, mactan.NATIONAL])
+    return dict(sorted((mactan.read_national(newer) | read_president(older)).items()))
+
+
+def _entry(name: str, file: str, read: Callable[[Path], Content], sha256: str) -> Entry[Content]:
+    commit = "415ee638e24212ef2fcc519c7ad30856ef26db6a"
+    return Entry(
+        name=f"medsl-{name}",
+        url=github("leekshaffer/EC-Inversion", commit, f"data/MIT/{file}"),
+        path=f"elections/medsl/{file}",
+        sha256=sha256,
+        read=read,
+        credit="MIT Election Data and Science Lab",
+        terms="No licence stated in this copy",
+    )
+
+
+HOUSE = _entry(
+    "house",
+    "1976-2024-house.tab",
+    read_house,
+    "b18e4ab04f957b888f2d13f6b66b7c00553293bf952dca8c197de5c466c24377",
+)
+PRESIDENT = _entry(
+    "president",
+    "1976-2020-president.csv",
+    read_president,
+    "fe8c510dc152cbef50e84b0bd7c5295c3ef65ecf5ca319357362285443eaf667",
+)
+ENTRIES = (HOUSE, PRESIDENT)

@@ -1,0 +1,178 @@
+"""Users' own tables of races and of results."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.sources import values
+from hustings.sources.publishers import medsl
+from hustings.sources.table import Source, Table, read_table
+from hustings.tables.districts import party_code
+from hustings.tables.races import SIDES, SIGN
+
+_INCUMBENTS = {"1": 1, "+1": 1, "-1": -1, "−1": -1, "0": 0, "open": 0, "no": 0, "neither": 0}
+
+
+def read_races(source: Source, year: int) -> pl.DataFrame:
+    """``year, district`` and whichever other columns of a table of races the source has.
+
+    Without a ``year`` column, every row is for ``year``.
+    """
+    table = read_table(source, expect=("district",), name="The races")
+    table.require("lean")
+    races = _read(table, year, _BEFORE | _AFTER)
+    gaps = (races["year"] == year) & races["lean"].is_null()
+    if "certain" in races.columns:
+        gaps &= races["certain"].is_null()
+    if year >= _FIRST_WHOLE_LEAN:
+        remedy = (
+            "needs a value, such as 0.03 for a district 3 points more Democratic than the nation."
+        )
+        table.reject_where(gaps, table.require("lean"), remedy)
+    if not (races["year"] == year).any():
+        raise InputError(
+            f"{table.origin} has no races for {year}; its years run from {races['year'].min()} to "
+            f"{races['year'].max()}. Change the year, or write a table with `hustings races`."  # type: ignore[str-bytes-safe]
+        )
+    return races
+
+
+def read_results(source: Source, year: int) -> pl.DataFrame:
+    """``year, district, dem_share, winner``, and any votes and names, from either layout.
+
+    One layout is MIT's. The other has ``district`` and one of ``dem_share``, ``winner`` or both
+    ``dem_votes`` and ``rep_votes``. Without a ``year`` column, every row is for ``year``.
+    """
+    table = read_table(source, expect=("district",), name="The results")
+    if medsl.is_house_layout(table):
+        people = medsl.candidates(table)
+        results = medsl.results(people).drop("independent")
+        best = people.sort("final", "votes", descending=True, nulls_last=True, maintain_order=True)
+        for party, side in SIDES.items():
+            names = best.filter(party=party).unique(["year", "district"], keep="first")
+            names = names.select("year", "district", pl.col("name").alias(f"{side}_name"))
+            results = results.join(names, on=["year", "district"], how="left")
+        return results
+    results = _read(table, year, {"dem_name": _name, "rep_name": _name} | _AFTER)
+    if results["winner"].is_null().all():
+        raise InputError(
+            f"{table.origin} holds no results. It needs a column named 'dem_share' or 'winner', "
+            "or both 'dem_votes' and 'rep_votes'."
+        )
+    return results
+
+
+def _read(
+    table: Table, year: int, readers: dict[str, Callable[[Table, str], pl.Series]]
+) -> pl.DataFrame:
+    years = pl.repeat(year, table.frame.height, dtype=pl.Int64, eager=True)
+    if column := table.find("year", "cycle"):
+        years = values.integers(table, column, required=True)
+        odd = (years % 2 == 1) | ~years.is_between(1900, 2200)
+        table.reject_where(odd, column, "is not an election year, such as 2024.")
+    district = values.districts(table, table.require("district"), house_only=False)
+    keys = pl.DataFrame({"year": years, "district": district})
+    table.reject_repeats(keys, "the race")
+    found = {name: column for name in readers if (column := table.find(name))}
+    frame = keys.with_columns(
+        readers[name](table, column).alias(name) for name, column in found.items()
+    )
+    return _with_outcome(frame)
+
+
+def _with_outcome(frame: pl.DataFrame) -> pl.DataFrame:
+    """Fill in the share from the votes and the winner from the share. 0 or 1 means unopposed."""
+    dem, rep, typed, winner = (
+        pl.col(name) if name in frame.columns else pl.lit(None, dtype)
+        for name, dtype in (
+            ("dem_votes", pl.Int64),
+            ("rep_votes", pl.Int64),
+            ("dem_share", pl.Float64),
+            ("winner", pl.String),
+        )
+    )
+    alone = pl.when(dem > 0, rep.is_null()).then(1.0).when(rep > 0, dem.is_null()).then(0.0)
+    share = pl.coalesce(typed, (dem / (dem + rep)).fill_nan(None), alone)
+    ahead = pl.when(share > 0.5).then(pl.lit("D")).when(share < 0.5).then(pl.lit("R"))
+    return frame.with_columns(
+        dem_share=pl.when(share.is_between(0, 1, closed="none")).then(share),
+        winner=pl.coalesce(winner, ahead),
+    )
+
+
+def _lean(table: Table, column: str) -> pl.Series:
+    lean = values.numbers(table, column)
+    remedy = (
+        "is not a lean. Give the district's Democratic two-party share less the nation's, "
+        "such as 0.03 or -0.12."
+    )
+    table.reject_where(lean.abs() > _LARGEST_LEAN, column, remedy)
+    if lean.count() >= 20 and (lean.drop_nulls() > 0.1).all():
+        table.reject(lean.is_not_null().arg_true()[0], column, remedy + " Every row is positive.")
+    return lean
+
+
+def _incumbent(table: Table, column: str) -> pl.Series:
+    typed = values.ids(table, column, required=False).str.to_lowercase()
+    words = _INCUMBENTS | dict.fromkeys(values.BLANKS, 0)
+    codes = [0 if word is None else words.get(word, SIGN.get(party_code(word))) for word in typed]
+    incumbent = pl.Series(codes, dtype=pl.Int64)
+    remedy = "must be D or 1, R or -1, or 0 for an open seat."
+    table.reject_where(incumbent.is_null(), column, remedy)
+    return incumbent
+
+
+def _major_party(table: Table, column: str) -> pl.Series:
+    party = values.parties(table, column)
+    table.reject_where(~party.is_in(list(SIGN)), column, "must be D, R or empty.")
+    return party
+
+
+def _seat(table: Table, column: str) -> pl.Series:
+    typed = values.text(table, column)
+    given = ~typed.str.to_lowercase().is_in(values.BLANKS).fill_null(True)
+    seats = values.districts(table.filter(given), column, house_only=False)
+    return pl.repeat(None, len(given), dtype=pl.String, eager=True).scatter(given.arg_true(), seats)
+
+
+def _name(table: Table, column: str) -> pl.Series:
+    typed = values.ids(table, column, required=False)
+    return pl.select(
+        pl.when(~typed.str.to_lowercase().is_in(values.BLANKS)).then(typed)
+    ).to_series()
+
+
+def _at_least_zero(read: Callable[[Table, str], pl.Series]) -> Callable[[Table, str], pl.Series]:
+    def checked(table: Table, column: str) -> pl.Series:
+        amounts = read(table, column)
+        table.reject_where(amounts < 0, column, "cannot be negative. Leave it empty if unknown.")
+        return amounts
+
+    return checked
+
+
+_LARGEST_LEAN = 0.65
+_FIRST_WHOLE_LEAN = 2006  # the public table lacks some earlier leans, and must read back
+_BEFORE: dict[str, Callable[[Table, str], pl.Series]] = {
+    "lean": _lean,
+    "incumbent": _incumbent,
+    "freshman": values.flags,
+    "last_district": _seat,
+    "redrawn": values.flags,
+    "certain": _major_party,
+    "dem_name": _name,
+    "rep_name": _name,
+    "dem_receipts": _at_least_zero(values.money),
+    "rep_receipts": _at_least_zero(values.money),
+    "president": _major_party,
+    "incumbent_icpsr": _name,
+    "incumbent_score": values.numbers,
+    "assumed": _name,
+}
+_AFTER: dict[str, Callable[[Table, str], pl.Series]] = {
+    "dem_votes": _at_least_zero(values.integers),
+    "rep_votes": _at_least_zero(values.integers),
+    "dem_share": values.shares,
+    "winner": _major_party,
+}
