@@ -12,13 +12,12 @@ from hustings.errors import InputError
 from hustings.sources.unpack import opened
 
 BLOCK_BYTES = 24 * 1024**2
-SPAN_BYTES = 192 * 1024**2
 _LONGEST_ROW = 1024**2
 
 
 @dataclass(frozen=True)
 class Span:
-    """The rows of a file that start from byte ``start`` up to ``stop``, or to its end."""
+    """The whole rows of a file from byte ``start`` up to ``stop``, or to its end."""
 
     path: Path
     start: int = 0
@@ -29,8 +28,13 @@ def spans(path: Path, *, quoted: bool) -> list[Span]:
     """Parts that can be read side by side. A packed or quoted file is read from its start."""
     if quoted or path.suffix.lower() in (".zip", ".gz"):
         return [Span(path)]
-    starts = range(0, max(path.stat().st_size, 1), SPAN_BYTES)
-    return [Span(path, start or 0, stop) for start, stop in pairwise([*starts, None])]
+    starts, size = [0], path.stat().st_size
+    with opened(path) as stream:
+        while starts[-1] < size:
+            stream.seek(starts[-1] + BLOCK_BYTES)
+            _rest_of_row(stream, path)
+            starts.append(min(stream.tell(), size))
+    return [Span(path, start, stop) for start, stop in pairwise(starts)]
 
 
 def first_line(path: Path) -> bytes:
@@ -41,28 +45,35 @@ def first_line(path: Path) -> bytes:
 
 def blocks(span: Span, *, quoted: bool) -> Iterator[bytes]:
     """Whole rows as valid UTF-8. The next block is unpacked while this one is in use."""
-    with opened(span.path, _member(span.path)) as stream, ThreadPoolExecutor(1) as ahead:
-        if span.start:
-            stream.seek(span.start - 1)
-            stream.readline(_LONGEST_ROW)
-        coming = ahead.submit(_next_block, stream, span, quoted)
-        while block := coming.result():
-            coming = ahead.submit(_next_block, stream, span, quoted)
-            yield block
+    with opened(span.path, _member(span.path)) as stream:
+        if span.stop is not None:
+            stream.seek(span.start)
+            yield _as_utf8(stream.read(span.stop - span.start))
+            return
+        with ThreadPoolExecutor(1) as ahead:
+            coming = ahead.submit(_next_block, stream, span.path, quoted)
+            while block := coming.result():
+                coming = ahead.submit(_next_block, stream, span.path, quoted)
+                yield block
 
 
-def _next_block(stream: IO[bytes], span: Span, quoted: bool) -> bytes:
-    size = BLOCK_BYTES if span.stop is None else min(BLOCK_BYTES, span.stop - stream.tell())
-    if size <= 0:
-        return b""
-    pieces = [stream.read(size - 1), stream.readline(_LONGEST_ROW)]
+def _next_block(stream: IO[bytes], path: Path, quoted: bool) -> bytes:
+    pieces = [stream.read(BLOCK_BYTES), _rest_of_row(stream, path)]
     inside = quoted and sum(piece.count(b'"') for piece in pieces) % 2 == 1
     while inside and pieces[-1] and len(pieces) < 1000:  # a quoted cell may span lines
-        pieces.append(stream.readline(_LONGEST_ROW))
+        pieces.append(_rest_of_row(stream, path))
         inside ^= pieces[-1].count(b'"') % 2 == 1
-    if len(pieces[-1]) == _LONGEST_ROW:
-        raise InputError(f"{span.path} has a row of over 1 MiB. Download it again.")
-    block = b"".join(pieces)
+    return _as_utf8(b"".join(pieces))
+
+
+def _rest_of_row(stream: IO[bytes], path: Path) -> bytes:
+    rest = stream.readline(_LONGEST_ROW)
+    if len(rest) == _LONGEST_ROW:
+        raise InputError(f"{path} has a row of over 1 MiB. Download it again.")
+    return rest
+
+
+def _as_utf8(block: bytes) -> bytes:
     return block if block.isascii() else block.decode("utf-8-sig", "replace").encode()
 
 

@@ -101,8 +101,8 @@ def not_general(election: pl.Expr) -> pl.Expr:
 
 def filing_day(image: pl.Expr) -> pl.Expr:
     """An 18-digit image number starts with the day of filing; a shorter one does not say."""
-    day = pl.when(image.str.len_bytes() == 18).then(image.str.head(8))
-    return day.str.to_date("%Y%m%d", strict=False)
+    day = image.str.head(8).str.to_date("%Y%m%d", strict=False)
+    return pl.when(image.str.len_bytes() == 18).then(day)
 
 
 def _fec(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
@@ -119,15 +119,16 @@ def _fec(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
         extra_columns="ignore",
         ignore_errors=True,
     )
-    date = pl.col("date").str.to_date("%m%d%Y", strict=False)
+    rows = rows.with_columns(pl.col("date").str.zfill(8).str.to_date("%m%d%Y", strict=False))
     # A row that is cut short, or has a cell too many or too few, lacks its record number and more.
-    whole = pl.col("record").is_not_null() | (date.is_not_null() & pl.col("filing").is_not_null())
+    whole = pl.col("record").is_not_null() | pl.all_horizontal(
+        pl.col("date", "filing").is_not_null()
+    )
     return rows.with_columns(
         amended=pl.col("amendment") == "A",
         filed=filing_day(pl.col("image")),
         memo=pl.col("memo").eq_missing("X"),
         primary=not_general(pl.col("election")),
-        date=date,
         amount=pl.when(whole).then("amount"),
     )
 

@@ -62,6 +62,6 @@ def covered_until(filed: pl.DataFrame, cycle: int) -> dict[str, dt.date]:
     ends = (
         filed.filter(pl.col("filer").is_not_null())
         .group_by("filer")
-        .agg(end=pl.coalesce(period_end(middle.dt.year(), cycle), last).max())
+        .agg(end=pl.coalesce(period_end(middle, pl.col("report_type"), cycle), last).max())
     )
     return dict(ends.drop_nulls().iter_rows())

@@ -1,5 +1,6 @@
 """Which rows count, and why the others do not. Every layout is held to the same rules."""
 
+import calendar
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -65,6 +66,9 @@ OUTCOME = pl.Enum(
     ]
 )
 
+_TYPES = pl.Enum(
+    ["", *COMMITTEE_TYPES, *PERSON_TYPES, "15C", "16C", "15I", "15T", "24I", "24T", "15S", "15L"]
+)
 _LAST_MONTH = {"Q1": 3, "Q2": 6, "Q3": 9, "MY": 6, "YE": 12}
 _LAST_MONTH |= {f"M{month + 1}": month for month in range(1, 12)}
 REGULAR_REPORTS = (*_LAST_MONTH, "12G", "30G")
@@ -92,6 +96,7 @@ class Rules:
 def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.LazyFrame:
     """Parsed rows with their ``outcome``, ``kind``, ``against`` and signed ``amount``."""
     code, amount, date = pl.col("type"), pl.col("amount"), pl.col("date")
+    rows = rows.with_columns(code.cast(_TYPES, strict=False).fill_null(""))
     recipient, fallback = (
         pl.col(name).replace_strict(rules.candidates, default=None, return_dtype=pl.String)
         for name in ("recipient", "fallback")
@@ -110,7 +115,9 @@ def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.Laz
     if rules.as_of:
         late = pl.max_horizontal(date, "filed").fill_null(election_day(rules.year)) > rules.as_of
     first, last = dt.date(rules.year - 2, 11, 1), dt.date(rules.year + 1, 1, 31)
-    conduit = code.is_in(["15I", "15T", "24T"]) | pl.col("filer").is_in(CONDUITS)
+    conduit = code.is_in(["15I", "15T", "24T"]) | pl.any_horizontal(
+        pl.col("filer") == id_ for id_ in CONDUITS
+    )
     reasons = {
         UNREADABLE: ~amount.is_finite().fill_null(False),
         OFF_CYCLE: ~date.is_between(first, last),
@@ -132,22 +139,26 @@ def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.Laz
     return rows.with_columns(outcome=outcome, amount=pl.when(amount.is_finite()).then(amount))
 
 
-def period_end(year: pl.Expr, cycle: int) -> pl.Expr:
-    """The last day that a regular report of ``report_type`` covers in ``year``."""
-    month = pl.col("report_type").replace_strict(_LAST_MONTH, default=None, return_dtype=pl.Int8)
-    election = election_day(cycle)
-    return (
-        pl.when(pl.col("report_type") == "12G")
-        .then(election - dt.timedelta(days=20))
-        .when(pl.col("report_type") == "30G")
-        .then(election)  # it runs 20 days longer, but its spending is over by then
-        .otherwise(pl.date(year, month, 1).dt.month_end())
+def _period_ends(year: int, cycle: int) -> dict[str, dt.date]:
+    """The last day that each type of regular report covers in ``year``."""
+    ends = {
+        name: dt.date(year, month, calendar.monthrange(year, month)[1])
+        for name, month in _LAST_MONTH.items()
+    }
+    # The report after the election runs 20 days longer, but its spending is over by then.
+    return ends | {"12G": election_day(cycle) - dt.timedelta(days=20), "30G": election_day(cycle)}
+
+
+def period_end(within: pl.Expr, report_type: pl.Expr, cycle: int) -> pl.Expr:
+    """The end of a report's period, in the year of the day ``within``, by default the last."""
+    first, second = (
+        report_type.replace_strict(_period_ends(year, cycle), default=None, return_dtype=pl.Date)
+        for year in (cycle - 1, cycle)
     )
+    return pl.when(within < dt.date(cycle, 1, 1)).then(first).otherwise(second)
 
 
 def _presumed_date(cycle: int) -> pl.Expr:
     """An undated row is put on the last day that its report covers, or the day it was filed."""
-    first, second = (period_end(pl.lit(year), cycle) for year in (cycle - 1, cycle))
-    return pl.min_horizontal(
-        pl.when(pl.col("filed").dt.year() < cycle).then(first).otherwise(second), "filed"
-    )
+    report_type = pl.when(pl.col("date").is_null()).then("report_type")
+    return pl.min_horizontal(period_end(pl.col("filed"), report_type, cycle), "filed")

@@ -81,7 +81,7 @@ def sum_rows(parsed: pl.LazyFrame, job: Job) -> Sums:
     rows = (
         judged(parsed, job.layout.types, job.rules)
         .select(*sorted(needed), report=pl.struct(*_REPORT).hash(job.file))
-        .collect()
+        .collect(engine="in-memory")
     )
     outcome, amount = pl.col("outcome"), pl.col("amount")
     day = pl.when(outcome != OFF_CYCLE).then("stated").cast(pl.Int64)
@@ -110,7 +110,9 @@ def sum_rows(parsed: pl.LazyFrame, job: Job) -> Sums:
         .agg(amount.sum(), count=pl.len())
     )
     odd = lines.filter(outcome.is_in([HOAX, UNREADABLE])).select("row", outcome, "filer", amount)
-    summed, account, listed = pl.collect_all([kept, reports, odd.head(_MOST_LISTED)])
+    summed, account, listed = pl.collect_all(
+        [kept, reports, odd.head(_MOST_LISTED)], engine="in-memory"
+    )
     return Sums(summed, account, listed, rows.height)
 
 
