@@ -50,7 +50,7 @@ def test_long_and_wide_agree_in_any_row_order(seed):
 
 
 def test_words_need_no_option(read):
-    [votes] = read("Name;a;b;c\nAl; Yea;NO;absent\nBo;aye;;Not Voting\nCy;1,0;0;NA\n")
+    [votes] = read("Name;a;b;c\nAl; Yea;NO;absent\nBo;aye;;Not Voting\nCy;1,0;0E+00;NA\n")
     assert votes.votes.tolist() == [[1, -1, 0], [1, 0, 0], [1, -1, 0]]
 
 
@@ -156,12 +156,12 @@ def test_a_damaged_ord_file_is_read_or_refused(at, cut, inserted):
 
 
 def test_voteviews_real_files(data):
-    [house] = hustings.roll_calls(chamber="house", congress=112)
-    assert house.votes.shape == (445, 1602) and house.members["party"].null_count() == 0
-    with gzip.open(data / "positions/rollcalls/H112_votes.ord.gz", "rt", encoding="utf-8") as file:
-        line = next(line.rstrip() for line in file if not line.isascii())
+    [house] = hustings.roll_calls(chamber="house", congress=113)
+    assert house.votes.shape == (444, 1202) and house.members["party"].null_count() == 0
+    with gzip.open(data / "positions/rollcalls/H113_votes.ord.gz", "rt", encoding="utf-8") as file:
+        line = next(line.rstrip() for line in file if "SÁNCHEZ" in line)
     row = house.votes[house.members["id"].index_of(line[3:8])]
-    assert row.tolist() == [(digit in "123") - (digit in "456") for digit in line[-1602:]]
+    assert row.tolist() == [(digit in "123") - (digit in "456") for digit in line[-1202:]]
     [senate] = hustings.roll_calls(chamber="senate", congress=109)
     [reference] = hustings.roll_calls(data / "reference/s109/votes.csv.gz")
     assert senate.votes.shape == (101, 645)

@@ -1,5 +1,7 @@
 """What a vote was typed as."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,7 +13,7 @@ from hustings.tables.rollcalls import MISSING, NAY, YEA
 
 Codes = str | int | Iterable[str | int] | None
 
-_YEAS = ("1", "+1", "yea", "yes", "y", "aye", "yay", "true", "for", "agree", "support")
+_YEAS = ("1", "yea", "yes", "y", "aye", "yay", "true", "for", "agree", "support")
 _NAYS = ("0", "-1", "nay", "no", "n", "false", "against", "disagree", "oppose")
 _ABSENCES = (
     *("", "absent", "abs", "abstain", "abstained", "abstention", "excused", "present", "nv"),
@@ -42,8 +44,8 @@ class VoteCodes:
     def decode(self, typed: pl.Series) -> pl.Series:
         """Int8 votes, null where the spelling is not known."""
         distinct = typed.drop_nulls().unique()
-        spellings = [_spelling(value) for value in distinct]
-        votes = pl.Series([self._vote(spelling) for spelling in spellings], dtype=pl.Int8)
+        spellings = [spelling(value) for value in distinct]
+        votes = pl.Series([self._vote(text) for text in spellings], dtype=pl.Int8)
         if not self.given and {"0", "-1"} <= set(spellings):  # either could be the nay
             votes = votes.scatter([i for i, text in enumerate(spellings) if text == "-1"], None)
         decoded = typed.replace_strict(distinct, votes, default=None, return_dtype=pl.Int8)
@@ -53,13 +55,13 @@ class VoteCodes:
             .cast(pl.Int8)
         )
 
-    def _vote(self, spelling: str) -> int | None:
-        if spelling in self.yea:
+    def _vote(self, text: str) -> int | None:
+        if text in self.yea:
             return YEA
-        if spelling in self.nay:
+        if text in self.nay:
             return NAY
-        numeric = spelling.lstrip("-").isdecimal()
-        return MISSING if spelling in _ABSENCES or (self.given and numeric) else None
+        numeric = text.lstrip("-").isdecimal()
+        return MISSING if text in _ABSENCES or (self.given and numeric) else None
 
 
 VOTEVIEW_CODES = VoteCodes(frozenset("123"), frozenset("456"), given=True)
@@ -67,10 +69,13 @@ VOTEVIEW_CODES = VoteCodes(frozenset("123"), frozenset("456"), given=True)
 
 def _spellings(codes: str | int | Iterable[str | int]) -> frozenset[str]:
     listed = [codes] if isinstance(codes, str | int) else codes
-    return frozenset(_spelling(part) for code in listed for part in str(code).split(","))
+    return frozenset(spelling(part) for code in listed for part in str(code).split(","))
 
 
-def _spelling(value: object) -> str:
-    text = " ".join(str(value).lower().replace("_", " ").replace("−", "-").split())
-    whole, _, fraction = text.replace(",", ".").partition(".")
-    return whole if whole.lstrip("+-").isdecimal() and not fraction.strip("0") else text
+def spelling(value: object) -> str:
+    """Lower-case words, or a whole number in its plainest form."""
+    text = unicodedata.normalize("NFKC", str(value)).lower().replace("_", " ").replace("−", "-")
+    if re.fullmatch(r"\s*[-+]?[0-9]{1,9}([.,][0-9]*)?(e[-+]?[0-9]{1,2})?\s*", text):
+        number = float(text.replace(",", "."))
+        return str(int(number)) if number.is_integer() else text
+    return " ".join(text.split())

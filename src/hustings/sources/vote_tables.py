@@ -19,7 +19,7 @@ ITEM_COLUMNS = ("item", "rollnumber", "roll_call", "roll_call_id", "vote_id", "q
 VOTE_COLUMNS = ("vote", "cast_code", "answer", "choice")
 
 _COUNT_COLUMN = "rollcalls_in_session"
-_NOT_VOTES = {
+NOT_VOTES = {
     column_key(name)
     for names in (
         (*who.ID_COLUMNS, *who.NAME_COLUMNS, *who.PARTY_COLUMNS, _COUNT_COLUMN, "column 1"),
@@ -30,7 +30,8 @@ _NOT_VOTES = {
 }
 _UNKNOWN = (
     "is not a known vote. Votes can be 1 and 0, or words such as yea, nay and absent; "
-    "for other codes give --yea and --nay. Remove the column if it holds no votes."
+    "for other codes give --yea and --nay, and for ordered answers give --answers to `scale irt`. "
+    "Remove the column if it holds no votes."
 )
 
 
@@ -103,7 +104,7 @@ def _sessions(table: Table) -> list[tuple[dict[str, str | bool | None], pl.Serie
 
 def _from_wide(table: Table, codes: VoteCodes) -> list[RollCalls]:
     members, height = who.describe(table), table.frame.height
-    names = [name for name in table.frame.columns if column_key(name) not in _NOT_VOTES]
+    names = [name for name in table.frame.columns if column_key(name) not in NOT_VOTES]
     if not names:
         raise InputError(
             f"{table.origin} has no votes. Give the columns id, item and vote, or one row per "

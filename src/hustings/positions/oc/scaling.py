@@ -1,0 +1,70 @@
+"""From screened votes to an Optimal Classification result."""
+
+import numpy as np
+
+from hustings.errors import InputError, check_choice
+from hustings.numerics.threads import serial_blas
+from hustings.positions.fit import (
+    SessionFit,
+    cutting_lines,
+    measure_fit,
+    numbered,
+    roll_call_scores,
+)
+from hustings.positions.oc.cuts import MAX_MEMBERS
+from hustings.positions.oc.line import fit_line, rank_scores
+from hustings.positions.oc.plane import fit_plane
+from hustings.positions.orientation import orient
+from hustings.positions.screening import require_connected, screen
+from hustings.positions.starts import spectral_start
+from hustings.tables.rollcalls import RollCalls
+from hustings.tables.scores import RollCallScores
+
+
+@serial_blas()
+def fit_oc(
+    votes: RollCalls,
+    *,
+    dims: int = 1,
+    anchor: str | None = None,
+    lop: float = 0.025,
+    min_votes: int | None = None,
+) -> RollCallScores:
+    """Ranks in one dimension, or points in the unit circle in two."""
+    check_choice("dims", dims, (1, 2))
+    votes = screen(votes, lop=lop, min_votes=min_votes)
+    if votes.members.height > MAX_MEMBERS:
+        raise InputError(
+            f"Optimal Classification takes up to {MAX_MEMBERS:,} members; got "
+            f"{votes.members.height:,}. Scale fewer sessions at once, or use irt."
+        )
+    require_connected([votes])
+    if dims > min(votes.members.height - 1, votes.items.height):
+        raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
+    cast = np.ascontiguousarray(votes.votes)
+    start = spectral_start(cast, dims)
+    if dims == 1:
+        ranks, cuts = fit_line(cast, start[:, 0])
+        positions = rank_scores(ranks)
+    else:
+        positions, cuts = fit_plane(cast, start)
+
+    orientation = orient(votes.members, positions, anchor)
+    scores, normals = positions * orientation.signs, cuts.normals * orientation.signs
+    columns = numbered("score", scores)
+    if dims == 1:
+        columns["rank"] = ranks if orientation.signs[0] > 0 else len(ranks) + 1 - ranks
+    fit = measure_fit(cast, scores @ normals.T - cuts.cutpoints, None)
+    return roll_call_scores(
+        f"Optimal Classification{f', {votes.label}' * bool(votes.label)}",
+        [SessionFit(votes, fit, columns, cutting_lines(normals, -cuts.cutpoints))],
+        diagnostics={},
+        settings={
+            "method": "oc",
+            "dims": dims,
+            "lop": lop,
+            "min_votes": min_votes,
+            "sign": orientation.rule,
+        },
+        notes=orientation.notes,
+    )
