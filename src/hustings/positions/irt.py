@@ -1,8 +1,13 @@
-"""Probit ideal points at the posterior mode."""
+"""Probit ideal points from votes or answers, at the mode or from the whole posterior."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+import polars as pl
 
-from hustings.errors import InputError, check_range
+from hustings.numerics.arrays import Floats
+from hustings.numerics.threads import serial_blas
 from hustings.positions.fit import (
     SessionFit,
     cutting_lines,
@@ -10,72 +15,160 @@ from hustings.positions.fit import (
     numbered,
     roll_call_scores,
 )
-from hustings.positions.orientation import orient
-from hustings.positions.probit_mode import probit_mode
-from hustings.positions.screening import require_connected, screen
+from hustings.positions.item_response.affine import mapped_items
+from hustings.positions.item_response.model import Model
+from hustings.positions.item_response.point import PointEstimate, point_estimate
+from hustings.positions.item_response.posterior import Sampling, sample_posterior
+from hustings.positions.item_response.responses import Responses, screened
+from hustings.positions.item_response.summary import interval_columns, rank_columns
+from hustings.positions.orientation import Orientation, orient
+from hustings.tables.answers import Answers
+from hustings.tables.result import Value
 from hustings.tables.rollcalls import RollCalls
 from hustings.tables.scores import RollCallScores
 
-MAX_DIMS = 10
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class PosteriorScores(RollCallScores):
+    """Posterior means. ``table`` adds intervals, ranks, ``p_median``, ``rhat`` and ``ess``."""
+
+    def headline(self) -> list[str]:
+        fit = self.diagnostics
+        state = "converged" if fit["converged"] else "NOT converged"
+        likeliest = self.table.sort("p_median", descending=True, maintain_order=True).head(3)
+        chances = likeliest.select(pl.coalesce("name", "id"), "p_median").iter_rows()
+        return [
+            *super().headline(),
+            f"{fit['draws']:,} draws in {self.settings['chains']} chains, {state}: R-hat at most "
+            f"{fit['max_rhat']:.3f}, effective sample size at least {fit['min_ess']:,.0f}.",
+            f"Likeliest median: {'; '.join(f'{who} {chance:.1%}' for who, chance in chances)}.",
+        ]
 
 
+@dataclass(frozen=True)
+class _Estimate:
+    """Signed and standardised. ``members`` holds the columns of the main table."""
+
+    orientation: Orientation
+    scores: Floats
+    items: Floats
+    members: dict[str, Any]
+    diagnostics: dict[str, Value]
+    notes: list[str]
+    item_errors: dict[str, Floats] = field(default_factory=dict)
+    draws: Floats | None = None
+
+
+@serial_blas()
 def fit_irt(
-    votes: RollCalls,
+    votes: RollCalls | Answers,
     *,
     dims: int = 1,
     anchor: str | None = None,
     lop: float = 0.0,
     min_votes: int | None = None,
     item_variance: float = 25.0,
+    sampling: Sampling | None = None,
 ) -> RollCallScores:
-    """The mode, on its principal axes, with each dimension scaled to mean 0 and SD 1.
+    """Ideal points on their principal axes, with each dimension scaled to mean 0 and SD 1.
 
-    ``se`` is the curvature of a member's posterior with the votes' parameters held fixed.
+    Without ``sampling``, ``se`` holds the items' parameters fixed.
     """
-    check_range("dims", dims, 1, MAX_DIMS)
-    check_range("item_variance", item_variance, 0.01, 1e4)
-    votes = screen(votes, lop=lop, min_votes=min_votes)
-    require_connected([votes])
-    if dims > min(votes.members.height - 1, votes.items.height):
-        raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
-    mode = probit_mode(votes.votes, dims, item_variance)
+    responses = screened(votes, lop=lop, min_votes=min_votes)
+    kept = responses.votes
+    point = point_estimate(responses, dims, item_variance)
+    estimate = _at_mode(kept.members, point, anchor)  # a bad anchor fails before any sampling
+    settings: dict[str, Value] = {
+        "method": "irt",
+        "estimate": "marginal mode" if point.marginal else "joint mode",
+        "dims": dims,
+        "lop": lop,
+        "min_votes": min_votes,
+        "item_variance": item_variance,
+    }
+    if sampling is not None:
+        model = Model(responses.levels, dims, item_variance)
+        estimate = _from_draws(kept.members, model, point, anchor, sampling)
+        settings |= {"estimate": "posterior mean", "chains": sampling.chains, "seed": sampling.seed}
 
-    centre = mode.positions.mean(axis=0)
-    _, spread, axes = np.linalg.svd(mode.positions - centre, full_matrices=False)
-    spread = spread / np.sqrt(votes.members.height - 1)
-    if spread[-1] < 1e-3 * spread[0] or spread[0] < 1e-3:
-        raise InputError(f"These votes hold fewer than {dims} dimensions. Ask for fewer.")
-    orientation = orient(votes.members, (mode.positions - centre) @ axes.T, anchor)
-    to_scores = axes.T * orientation.signs / spread
-    scores = (mode.positions - centre) @ to_scores
-    slopes = mode.items[:, :-1] @ np.linalg.inv(to_scores).T
-    intercepts = mode.items[:, -1] + mode.items[:, :-1] @ centre
-    variances = np.einsum("ad,iab,bd->id", to_scores, np.linalg.inv(mode.information), to_scores)
-
+    slopes = estimate.items[:, :dims]
+    intercepts = estimate.items[np.arange(len(slopes)), dims + responses.cuts]
     part = SessionFit(
-        votes,
-        measure_fit(votes.votes, scores @ slopes.T + intercepts, "probit"),
-        members=numbered("score", scores) | numbered("se", np.sqrt(variances)),
+        kept,
+        measure_fit(kept.votes, estimate.scores @ slopes.T + intercepts, "probit"),
+        members=estimate.members,
         items=cutting_lines(slopes, intercepts)
         | numbered("slope", slopes)
-        | {"intercept": intercepts},
+        | {"intercept": intercepts}
+        | estimate.item_errors,
     )
-    unsettled = [] if mode.converged else [f"The fit had not converged after {mode.sweeps} sweeps."]
-    return roll_call_scores(
-        f"Probit ideal points{f', {votes.label}' * bool(votes.label)}",
+    kind = "Probit" if responses.ordered is None else "Questionnaire"
+    result = roll_call_scores(
+        f"{kind} ideal points{f', {kept.label}' * bool(kept.label)}",
         [part],
-        diagnostics={
-            "log_posterior": mode.log_posterior,
-            "sweeps": mode.sweeps,
-            "converged": mode.converged,
-        },
-        settings={
-            "method": "irt",
-            "dims": dims,
-            "lop": lop,
-            "min_votes": min_votes,
-            "item_variance": item_variance,
-            "sign": orientation.rule,
-        },
-        notes=[*unsettled, *orientation.notes],
+        diagnostics=estimate.diagnostics,
+        settings=settings | {"sign": estimate.orientation.rule},
+        notes=[*estimate.notes, *responses.notes, *estimate.orientation.notes],
+        details=_thresholds(responses, estimate.items[:, dims:]),
+        draws=estimate.draws,
     )
+    return result if sampling is None else PosteriorScores(**vars(result))
+
+
+def _at_mode(members: pl.DataFrame, point: PointEstimate, anchor: str | None) -> _Estimate:
+    orientation = orient(members, point.scores(), anchor)
+    point = replace(point, to_scores=point.to_scores * orientation.signs)
+    scores, to_scores = point.scores(), point.to_scores
+    variances = np.einsum("ad,iab,bd->id", to_scores, point.covariances, to_scores)
+    unsettled = f"The fit had not converged after {point.diagnostics['sweeps']} sweeps."
+    return _Estimate(
+        orientation,
+        scores,
+        mapped_items(point.items, point.positions.mean(axis=0), to_scores),
+        numbered("score", scores) | numbered("se", np.sqrt(variances)),
+        dict(point.diagnostics),
+        [] if point.diagnostics["converged"] else [unsettled],
+    )
+
+
+def _from_draws(
+    members: pl.DataFrame,
+    model: Model,
+    point: PointEstimate,
+    anchor: str | None,
+    sampling: Sampling,
+) -> _Estimate:
+    posterior = sample_posterior(model, point, sampling)
+    draws, verdict = posterior.draws, posterior.convergence
+    scores = draws.mean(axis=(0, 1), dtype=np.float64)
+    orientation = orient(members, scores, anchor)
+    draws *= orientation.signs
+    pooled = draws.reshape(-1, *scores.shape)
+    diagnostics: dict[str, Value] = {"draws": len(pooled), "converged": posterior.converged}
+    return _Estimate(
+        orientation,
+        scores * orientation.signs,
+        mapped_items(posterior.items, np.zeros(model.dims), np.diag(orientation.signs)),
+        interval_columns(pooled)
+        | rank_columns(pooled[:, :, 0])
+        | numbered("rhat", verdict.rhat)
+        | numbered("ess", verdict.ess),
+        diagnostics | verdict.figures() | {"acceptance": posterior.acceptance},
+        [] if posterior.converged else [f"{posterior.shortfall()} Raise max_draws or lower dims."],
+        numbered("slope_se", posterior.item_sd[:, : model.dims]),
+        draws,
+    )
+
+
+def _thresholds(responses: Responses, intercepts: Floats) -> dict[str, pl.DataFrame]:
+    """A questionnaire's ``item, above, intercept``: a row for each answer but the highest."""
+    if responses.ordered is None:
+        return {}
+    used = np.arange(intercepts.shape[1]) < responses.ordered.max(axis=0)[:, None] - 1
+    item, threshold = np.nonzero(used)
+    table = responses.votes.items[item].select(
+        "item",
+        above=pl.col("answers").str.split(" < ").list.get(pl.Series(threshold)),
+        intercept=pl.Series(intercepts[used]),
+    )
+    return {"thresholds": table}

@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hustings.numerics.anderson import anderson
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.regression import row_derivatives, solve_each
+from hustings.positions.item_response.affine import best_affine_map
 from hustings.positions.starts import spectral_start
 from hustings.progress import progress
 
@@ -75,7 +77,7 @@ def probit_mode(votes: Ints, dims: int, item_variance: float = 25.0) -> ProbitMo
             best = sweep
             images = [*images[-_MEMORY:], sweep.flat()]
             residuals = [*residuals[-_MEMORY:], images[-1] - point]
-            point = _anderson(np.array(images), np.array(residuals))
+            point = anderson(np.array(images), np.array(residuals))
     converged = best.largest_step <= _TOLERANCE
     return ProbitMode(
         best.positions, best.items, best.information, best.value_before, sweeps, converged
@@ -94,7 +96,7 @@ def _sweep(votes: Ints, by_item: Ints, positions: Floats, items: Floats, varianc
     _, gradient, information = row_derivatives(votes, items.T, padded)
     information = information[:, :dims, :dims] + np.eye(dims)
     step, member_size = _newton(gradient[:, :dims] - positions, information)
-    positions, items = _best_affine_map(positions + step, items, variance)
+    positions, items, _ = best_affine_map(positions + step, items, variance)
     return _Sweep(positions, items, information, float(value), max(item_size, member_size))
 
 
@@ -102,33 +104,3 @@ def _newton(gradient: Floats, information: Floats) -> tuple[Floats, float]:
     """Each row's Newton step, and the largest in standard deviations."""
     step = solve_each(information, gradient)
     return step, float(np.sqrt(np.abs(np.einsum("ij,ij->i", step, gradient)).max()))
-
-
-def _best_affine_map(positions: Floats, items: Floats, variance: float) -> tuple[Floats, Floats]:
-    """Shift, then stretch, the space to maximise the priors. No prediction changes."""
-    slopes, intercepts = items[:, :-1], items[:, -1]
-    slope_moments = slopes.T @ slopes / variance
-    shift = np.linalg.solve(
-        len(positions) * np.eye(len(slope_moments)) + slope_moments,
-        slopes.T @ intercepts / variance - positions.sum(axis=0),
-    )
-    positions, intercepts = positions + shift, intercepts - slopes @ shift
-    # The stretch S minimises tr(S² P) + tr(S⁻² B), so S² P S² = B.
-    root = _power(positions.T @ positions, 0.5)
-    inverse = np.linalg.inv(root)
-    stretch = _power(inverse @ _power(root @ slope_moments @ root, 0.5) @ inverse, 0.5)
-    return positions @ stretch, np.column_stack([slopes @ np.linalg.inv(stretch), intercepts])
-
-
-def _power(matrix: Floats, exponent: float) -> Floats:
-    values, vectors = np.linalg.eigh(matrix)
-    return (vectors * np.maximum(values, 1e-14 * values[-1] + 1e-100) ** exponent) @ vectors.T  # type: ignore[no-any-return]
-
-
-def _anderson(images: Floats, residuals: Floats) -> Floats:
-    """The mix of recent images whose residuals most nearly cancel."""
-    changes = residuals[1:] - residuals[:-1]
-    gram = np.einsum("ik,jk->ij", changes, changes)
-    gram += np.diag(1e-10 * gram.diagonal() + 1e-300)
-    mix = np.linalg.solve(gram, np.einsum("ik,k->i", changes, residuals[-1]))
-    return images[-1] - np.einsum("i,ik->k", mix, images[1:] - images[:-1])  # type: ignore[no-any-return]

@@ -1,0 +1,212 @@
+"""The likelihood and its derivatives.
+
+    P(answer_ij is above level k) = Φ(slope_j · x_i + intercept_jk),   intercepts falling in k
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hustings.numerics.arrays import Floats, Ints
+from hustings.numerics.jit import kernel
+from hustings.numerics.special import log, normal, probit
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Who gave each answer to each item.
+
+    Attributes:
+        members: Row numbers, in order of item and then level.
+        starts: (items, most levels + 1): where each item's levels begin in ``members``.
+        levels: (items,): how many levels each item has.
+    """
+
+    members: Ints
+    starts: Ints
+    levels: Ints
+
+    @classmethod
+    def of(cls, answers: Ints) -> "Cells":
+        """From (members, items) levels 1, 2, ..., with 0 for missing."""
+        by_item = np.ascontiguousarray(answers.T)
+        levels = by_item.max(axis=1).astype(np.int64)
+        counts = [np.count_nonzero(by_item == k, axis=1) for k in range(1, levels.max() + 1)]
+        starts = np.column_stack([0 * levels, *counts]).cumsum().reshape(len(levels), -1)
+        order = np.argsort(by_item, axis=1, kind="stable").astype(np.uint32)
+        return cls(order[np.sort(by_item, axis=1, kind="stable") > 0], starts, levels)
+
+
+@kernel
+def ordered_derivatives(
+    members: Ints,
+    starts: Ints,
+    levels: Ints,
+    positions: Floats,
+    items: Floats,
+    position_gradient: Floats,
+    item_gradient: Floats,
+    position_information: Floats,
+    item_information: Floats,
+    cross: Floats,
+) -> float:
+    """Return the log-likelihood, and add its derivatives to those outputs that are not empty.
+
+    ``positions`` is (dims, members) and ``items`` (items, slopes then intercepts). The
+    information is Gauss-Newton's: (dims, dims, members), (items, terms, terms) and, across the
+    two, (items, terms, dims, members).
+    """
+    dims, size = positions.shape
+    room = np.empty((7 + dims, size))
+    z, d_high, d_low, w_high, w_low, both, w = (
+        room[0], room[1], room[2], room[3], room[4], room[5], room[6],
+    )  # fmt: skip
+    likelihood = 0.0
+    for j in range(len(items)):
+        for level in range(levels[j]):
+            who = members[starts[j, level] : starts[j, level + 1]]
+            count = len(who)
+            # An end level has one threshold: the other's derivatives are zero.
+            high, low = dims + max(level - 1, 0), dims + min(level, levels[j] - 2)
+            for c in range(count):
+                z[c] = items[j, high]
+            for a in range(dims):
+                x, source, slope = room[7 + a], positions[a], items[j, a]
+                for c in range(count):
+                    x[c] = source[who[c]]
+                    z[c] += slope * x[c]
+            if high == low:
+                sign = 1.0 if level else -1.0
+                for c in range(count):
+                    value, first, second = probit(sign * z[c])
+                    likelihood += value
+                    d_high[c], w_high[c] = sign * first, second
+                for c in range(count):
+                    d_low[c] = w_low[c] = both[c] = 0.0
+            else:
+                gap = items[j, high] - items[j, low]
+                likelihood += _between(count, z, gap, d_high, d_low)
+                if len(item_information):
+                    for c in range(count):
+                        both[c] = d_high[c] * d_low[c]
+                        w_high[c] = d_high[c] * (d_high[c] + z[c]) + both[c]
+                        w_low[c] = d_low[c] * (d_low[c] + z[c] - gap) + both[c]
+            item_gradient[j, high] += _sum(count, d_high)
+            item_gradient[j, low] += _sum(count, d_low)
+            for a in range(dims):
+                x, target, slope, total = room[7 + a], position_gradient[a], items[j, a], 0.0
+                for c in range(count):
+                    pull = d_high[c] + d_low[c]
+                    total += pull * x[c]
+                    target[who[c]] += pull * slope
+                item_gradient[j, a] += total
+            if not len(item_information):
+                continue
+            block, shared = item_information[j], _sum(count, both)
+            block[high, high] += _sum(count, w_high) - shared
+            block[low, low] += _sum(count, w_low) - shared
+            block[high, low] += shared
+            block[low, high] += shared
+            for a in range(dims):
+                x, with_high, with_low = room[7 + a], 0.0, 0.0
+                for c in range(count):
+                    with_high += w_high[c] * x[c]
+                    with_low += w_low[c] * x[c]
+                    w[c] = w_high[c] + w_low[c]
+                block[a, high] += with_high
+                block[a, low] += with_low
+                block[high, a], block[low, a] = block[a, high], block[a, low]
+                for b in range(dims):
+                    other, target, total = room[7 + b], position_information[a, b], 0.0
+                    slopes = items[j, a] * items[j, b]
+                    for c in range(count):
+                        total += w[c] * x[c] * other[c]
+                        target[who[c]] += w[c] * slopes
+                    block[a, b] += total
+                if len(cross):
+                    slope = items[j, a]
+                    for c in range(count):
+                        cross[j, high, a, who[c]] += w_high[c] * slope
+                        cross[j, low, a, who[c]] += w_low[c] * slope
+                        for b in range(dims):
+                            cross[j, b, a, who[c]] += w[c] * slope * room[7 + b, c]
+    return likelihood
+
+
+@kernel
+def _between(count: int, z: Floats, gap: float, d_high: Floats, d_low: Floats) -> float:
+    """Σ log(Φ(z) − Φ(z − gap)), and its slope in each threshold."""
+    total = 0.0
+    for c in range(count):
+        sign = 1.0 if 2 * z[c] < gap else -1.0  # work in the lower tail, where Φ is accurate
+        above, high = normal(sign * z[c])
+        below, low = normal(sign * (z[c] - gap))
+        mass = abs(above - below) + 1e-250
+        total += log(mass)
+        d_high[c], d_low[c] = high / mass, -low / mass
+    return total
+
+
+@kernel
+def _sum(count: int, values: Floats) -> float:
+    total = 0.0
+    for c in range(count):
+        total += values[c]
+    return total
+
+
+@kernel
+def binary_log_posterior(
+    votes: Ints,
+    spans: Ints,
+    dims: int,
+    variance: float,
+    point: Floats,
+    gradient: Floats,
+    want_value: bool,
+) -> float:
+    """The two-level case with its priors, in single precision along whole rows of ``votes``.
+
+    ``votes`` is 1, −1 or 0, and member ``i`` is absent outside ``spans[i]``. ``point`` holds
+    the positions (members, dims), then the items (items, slopes and intercept).
+    """
+    size, width = votes.shape
+    split, terms = size * dims, dims + 1
+    items, pulls = np.empty((terms, width), np.float32), np.empty((terms, width), np.float32)
+    z = np.empty(width, np.float32)
+    total = 0.0
+    for a in range(terms):
+        for j in range(width):
+            value = point[split + j * terms + a]
+            items[a, j], pulls[a, j] = value, -value / variance
+            total -= 0.5 * value * value / variance
+    for i in range(size):
+        first, last = spans[i, 0], spans[i, 1]
+        vote, intercept, pull = votes[i, first:last], items[dims, first:last], pulls[dims, first:last]
+        for a in range(dims):
+            x, slope = np.float32(point[i * dims + a]), items[a, first:last]
+            for j in range(len(vote)):
+                z[j] = (z[j] if a else intercept[j]) + x * slope[j]
+        if want_value:
+            row = np.float32(0)
+            for j in range(len(vote)):
+                y = np.float32(vote[j])
+                row += y * y * probit(y * z[j])[0]
+            total += row
+        for j in range(len(vote)):
+            y = np.float32(vote[j])
+            z[j] = y * probit(y * z[j])[1]
+            pull[j] += z[j]
+        for a in range(dims):
+            value = point[i * dims + a]
+            x, row = np.float32(value), np.float32(0)
+            slope, pull = items[a, first:last], pulls[a, first:last]
+            for j in range(len(vote)):
+                row += z[j] * slope[j]
+                pull[j] += z[j] * x
+            gradient[i * dims + a] = row - value
+            total -= 0.5 * value * value
+    for a in range(terms):
+        for j in range(width):
+            gradient[split + j * terms + a] = pulls[a, j]
+    return total
