@@ -1,12 +1,19 @@
 """The one screening step of all roll-call methods."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from hustings.errors import InputError, check_range, some
 from hustings.numerics.arrays import Ints
+from hustings.tables.result import dropped
 from hustings.tables.rollcalls import NAY, YEA, RollCalls
+
+
+class NoDividedVoteError(InputError):
+    """Screening left nothing of a session."""
 
 
 def screen(votes: RollCalls, *, lop: float, min_votes: int | None = None) -> RollCalls:
@@ -28,7 +35,7 @@ def screen(votes: RollCalls, *, lop: float, min_votes: int | None = None) -> Rol
             continue
         divided = np.minimum(yeas, nays) > lop * (yeas + nays) + 1e-9
         if not divided.any():
-            raise InputError(
+            raise NoDividedVoteError(
                 f"No divided vote is left to scale{f' in {votes.label}' * bool(votes.label)}. "
                 "Scaling needs members who disagree: check the vote codes, lop and min_votes."
             )
@@ -41,6 +48,22 @@ def screen(votes: RollCalls, *, lop: float, min_votes: int | None = None) -> Rol
         if active.all():
             return votes
         votes = votes.keep_members(active, f"fewer than {min_votes} divided votes")
+
+
+def screen_each(
+    sessions: Sequence[RollCalls], *, lop: float, min_votes: int | None = None
+) -> list[RollCalls]:
+    """Screen several sessions. One with nothing to scale is listed as dropped, unless all are."""
+    kept, left_out, failure = [], [], InputError("There are no votes to scale.")
+    for part in sessions:
+        try:
+            kept.append(screen(part, lop=lop, min_votes=min_votes))
+        except NoDividedVoteError as error:
+            failure = error
+            left_out += [part.dropped, dropped("session", [part.label], "no divided vote is left")]
+    if not kept:
+        raise failure
+    return [replace(kept[0], dropped=pl.concat([*left_out, kept[0].dropped])), *kept[1:]]
 
 
 def require_connected(sessions: Sequence[RollCalls]) -> None:

@@ -1,0 +1,54 @@
+"""Starting points for many sessions at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hustings.numerics.arrays import Floats, Ints
+from hustings.positions.starts import spectral_start
+
+RELATIVE_WEIGHTS = np.array([1.0, 0.4])
+
+
+def session_start(votes: Ints) -> Floats:
+    """(members, 2), the second dimension the weaker."""
+    start = spectral_start(votes, min(2, *votes.shape))
+    return np.pad(start, ((0, 0), (0, 2 - start.shape[1]))) * RELATIVE_WEIGHTS
+
+
+def chained_start(sessions: Sequence[Ints], members: Sequence[Ints]) -> tuple[Floats, Floats]:
+    """Each session's spectral start, turned to match those already placed.
+
+    ``members`` numbers each session's rows. The session with most members in place goes next.
+
+    Returns:
+        (members, 2) on principal axes, and how many members tie each session's newcomers to
+        those placed before: infinity if they need no tie.
+    """
+    size = max(int(rows.max()) for rows in members) + 1
+    sums, counts = np.zeros((size, 2)), np.zeros(size)
+    ties = np.full(len(sessions), np.inf)
+    waiting = sorted(range(len(sessions)), key=lambda at: -sessions[at].size)
+    while waiting:
+        at = max(waiting, key=lambda at: np.count_nonzero(counts[members[at]]))
+        waiting.remove(at)
+        rows, own = members[at], session_start(sessions[at])
+        if not counts[rows].all():
+            ties[at] = np.count_nonzero(counts[rows]) or np.inf
+        if counts.any():
+            own = own @ best_rotation(own, sums[rows] / np.maximum(counts[rows], 1)[:, None])
+        sums[rows] += own
+        counts[rows] += 1
+    points = sums / counts[:, None]
+    return (points - points.mean(axis=0)) @ principal_axes(points), ties
+
+
+def best_rotation(points: Floats, target: Floats) -> Floats:
+    """The rotation or reflection that brings ``points`` nearest ``target`` (Procrustes)."""
+    left, _, right = np.linalg.svd(points.T @ target)
+    return left @ right
+
+
+def principal_axes(points: Floats) -> Floats:
+    """The rotation that puts the most variance on the first dimension."""
+    return np.linalg.eigh(np.cov(points.T))[1][:, ::-1]
