@@ -15,6 +15,8 @@ from .studies.district_bias import district_bias as district_bias
 from .studies.experts import experts as experts
 from .studies.followers import followers as followers
 from .studies.forecast import forecast as forecast
+from .studies.forecast import forecast_series as forecast_series
+from .studies.forecast import rerun_forecast as rerun_forecast
 from .studies.irt import irt as irt
 from .studies.next_house import next_house as next_house
 from .studies.nominate import dwnominate as dwnominate
@@ -23,6 +25,7 @@ from .studies.nominate import wnominate as wnominate
 from .studies.oc import oc as oc
 from .studies.polarization import polarization as polarization
 from .studies.predict import predict as predict
+from .studies.published import published_scores as published_scores
 from .studies.races import races as races
 from .studies.replicate_incerti import replicate_incerti as replicate_incerti
 from .studies.replicate_tausanovitch_warshaw import (

@@ -75,6 +75,13 @@ def delimited(text: str, origin: str, expect: Set[str]) -> Grid:
     if not header:
         return Grid(pl.DataFrame())
     body = "".join(text.split("\n", lines)[lines:])
+    return under_header(body, separator, header, origin, header_row)
+
+
+def under_header(
+    body: str, separator: str, header: Sequence[str], origin: str, header_row: int
+) -> Grid:
+    """Split the lines that follow row ``header_row`` into the header's columns."""
     width = len(header) + 1  # a spare column catches rows with too many cells
     schema = {str(i): pl.String for i in range(width)}
     frame = None

@@ -17,9 +17,10 @@ from hustings.output.files import FORMULA_START
 from hustings.sources import formats
 from hustings.sources.formats import column_key
 from hustings.sources.provenance import note_input
+from hustings.tables.result import Result
 
 Source = Any
-"""A path, a Polars frame or a pandas frame."""
+"""A path, a Polars frame, a pandas frame, or a result whose main table is meant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,8 @@ def read_table(source: Source, *, expect: Sequence[str] = (), name: str = "The t
     """
     if isinstance(source, Table):
         return source
+    if isinstance(source, Result):
+        source = source.table
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         name = str(source)

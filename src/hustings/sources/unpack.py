@@ -53,14 +53,11 @@ def unpacked(path: Path, member: str = "*") -> bytes:
     )
 
 
-def decoded(content: bytes, origin: object) -> str:
+def decoded(content: bytes, origin: object = None) -> str:
     """Text saved as UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None:
-        raise InputError(f"{origin} is not text that can be read. Save it as CSV in UTF-8.")
-    return str(text)
+    return UnicodeDammit(content, ["utf-8"], user_encodings=["cp1252"]).unicode_markup or ""
 
 
 def _one_member(archive: zipfile.ZipFile, pattern: str, path: Path) -> str:

@@ -37,7 +37,11 @@ def text(table: Table, column: str, *, required: bool = False) -> pl.Series:
 
 def ids(table: Table, column: str, *, required: bool = True) -> pl.Series:
     """Identifiers as text, so that ``14679``, ``14679.0`` and ``"14679"`` match."""
-    values = _plain(table.frame[column]).str.replace(r"^(\d+)[.,]0+$", "$1")
+    values = _plain(table.frame[column])
+    if table.frame[column].dtype == pl.String:
+        if values.str.len_bytes().sum() != values.str.len_chars().sum():
+            values = values.str.normalize("NFKC")
+        values = values.str.replace(r"^(\d+)[.,]0+$", "$1")
     return _checked(table, column, values, required)
 
 

@@ -4,13 +4,19 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 
-from hustings.errors import InputError
-from hustings.sources.values import parse_date
+import polars as pl
+
+from hustings.errors import InputError, check_range
+from hustings.sources.table import read_table
+from hustings.sources.values import money, parse_date
 
 Numbers = int | str | Iterable[int]
 """One number, several, or text such as ``"107-113"`` or ``"2018,2020"``."""
 
 Day = dt.date | str
+
+Dollars = float | str
+"""A number, or text such as ``"$1,200,000"`` or ``"5m"``."""
 
 
 def number_list(name: str, numbers: Numbers) -> list[int]:
@@ -34,3 +40,13 @@ def day(name: str, value: Day) -> dt.date:
     if parsed is None:
         raise InputError(f"{name} must be a date like 2024-11-05; got {value!r}.")
     return parsed
+
+
+def dollars(name: str, value: Dollars, least: float = 0) -> float:
+    """An amount from ``least`` to a trillion."""
+    try:
+        amount = money(read_table(pl.DataFrame({name: [value]})), name, required=True).item()
+    except InputError:
+        raise InputError(f"{name} must be dollars, like 5e6 or 5,000,000; got {value!r}.") from None
+    check_range(name, amount, least, 1e12)
+    return float(amount)
