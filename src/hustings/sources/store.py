@@ -2,7 +2,9 @@
 
 import datetime as dt
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,9 @@ from hustings.errors import MissingDataError
 from hustings.progress import say
 from hustings.sources.download import download
 from hustings.sources.entry import Content, Entry
-from hustings.sources.provenance import note_input
+from hustings.sources.provenance import note_input, sha256
+
+_pins: ContextVar[Mapping[str, str] | None] = ContextVar("pins", default=None)
 
 
 def cache_folder() -> Path:
@@ -62,7 +66,36 @@ def dated_copies(entry: Entry[Any]) -> list[Path]:
     return sorted((cache_folder() / "dated").glob(f"*/{entry.path}")) if entry.live else []
 
 
+@contextmanager
+def pinned(hashes: Mapping[str, str]) -> Iterator[None]:
+    """Inside the block, an entry named in ``hashes`` is the copy that has that SHA-256."""
+    token = _pins.set(hashes)
+    try:
+        yield
+    finally:
+        _pins.reset(token)
+
+
+def _pinned_copy(entry: Entry[Any], wanted: str) -> Path:
+    folders = (data_folder(), cache_folder() / "data")
+    copies = [*(_in_folder(entry, folder) for folder in folders), *reversed(dated_copies(entry))]
+    if not any(copies):
+        copies = [_newest(entry)]
+    for copy in copies:
+        if copy and sha256(copy) == wanted:
+            return copy
+    raise MissingDataError(
+        f"No copy of {entry.name} on this machine has the SHA-256 {wanted}. Put the file that "
+        f"was used at {entry.path} in the folder that HUSTINGS_DATA names."
+    )
+
+
 def _obtain(entry: Entry[Any]) -> Path:
+    wanted = (_pins.get() or {}).get(entry.name)
+    return _pinned_copy(entry, wanted) if wanted else _newest(entry)
+
+
+def _newest(entry: Entry[Any]) -> Path:
     found = find(entry)
     if not entry.live:
         return found or download(entry, cache_folder() / "data" / entry.path)

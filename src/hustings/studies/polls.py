@@ -12,15 +12,38 @@ from hustings.sources.polls import checked_rows, read_polls
 from hustings.sources.publishers import fte_polls, gov1347, nyt, snoutcounter
 from hustings.sources.table import Source
 from hustings.tables.districts import president_party
-from hustings.tables.polls import NATION
+from hustings.tables.polls import NATION, ROW_SCHEMA
 
 _WHOLE_CYCLES_FROM = 2018
 _TIMES_FROM = 2026
 _FINAL_WEEKS = pl.duration(days=21)
+# The older file names a poll after its client. The first pattern that fits gives the firm, as
+# FiveThirtyEight spells it.
+_FIRMS = {
+    "gallup": "Gallup",
+    "rasmussen": "Rasmussen Reports",
+    "democracy corps|greenberg": "GQR",
+    "^fox": "Opinion Dynamics",
+    "ipsos": "Ipsos",
+    "^nbc": "Hart Research Associates/Public Opinion Strategies",
+    "^ppp": "Public Policy Polling",
+    "newsweek|^princeton": "Princeton Survey Research Associates International",
+    "^cnn/opinion": "Big Village",
+    "hotline|/fd$": "Financial Dynamics",
+    "^pew": "Pew Research Center",
+    "^abc|^washington post": "ABC News/The Washington Post",
+    "^cbs": "CBS News/The New York Times",
+    "rt strategies": "RT Strategies",
+    "battleground": "Lake Research Partners/The Tarrance Group",
+    "zogby": "Zogby Analytics",
+    "marist": "Marist College",
+    "gfk": "GfK Group",
+    "yougov": "YouGov",
+}
 
 
 def poll_rows(
-    year: int, polls: Source | None = None, add_polls: Source | None = None
+    year: int, polls: Source | None = None, add_polls: Source | None = None, *, public: bool = True
 ) -> pl.DataFrame:
     """A row per question for every election up to ``year``, for ``known_polls`` to sift.
 
@@ -28,14 +51,9 @@ def poll_rows(
         polls: A user's polls. For each election in it, its district polls replace the public
             district polls and its generic-ballot polls the public generic ballot.
         add_polls: A user's polls, to count beside the others.
+        public: Whether to read the public polls at all.
     """
-    entries = [gov1347.GENERIC_BALLOT, fte_polls.FINAL_WEEKS]
-    if year >= _WHOLE_CYCLES_FROM:
-        entries += [fte_polls.DISTRICTS, fte_polls.GENERIC_BALLOT]
-    if year >= _TIMES_FROM:
-        entries += [nyt.CURRENT, nyt.CYCLE_2026]
-    paths = store.locate(entries)
-    rows = derived(f"polls-{len(entries)}", paths, lambda: _public(entries, paths))
+    rows = _public_rows(year) if public else pl.DataFrame(schema=ROW_SCHEMA)
     if polls is not None:
         own = _own(polls, year, "user")
         kind = pl.struct("year", pl.col("district") == NATION)
@@ -78,7 +96,17 @@ def _own(source: Source, year: int, origin: str) -> pl.DataFrame:
     return rows
 
 
-def _public(entries: list[Entry[pl.DataFrame]], paths: list[Path]) -> pl.DataFrame:
+def _public_rows(year: int) -> pl.DataFrame:
+    entries = [gov1347.GENERIC_BALLOT, fte_polls.FINAL_WEEKS]
+    if year >= _WHOLE_CYCLES_FROM:
+        entries += [fte_polls.DISTRICTS, fte_polls.GENERIC_BALLOT]
+    if year >= _TIMES_FROM:
+        entries += [nyt.CURRENT, nyt.CYCLE_2026]
+    paths = store.locate(entries)
+    return derived(f"polls-{len(entries)}", paths, lambda: _joined(entries, paths))
+
+
+def _joined(entries: list[Entry[pl.DataFrame]], paths: list[Path]) -> pl.DataFrame:
     """Each source for the elections and days that no better one covers, so none counts twice."""
     old, final_weeks, *later = (
         entry.read(path) for entry, path in zip(entries, paths, strict=True)
@@ -88,9 +116,18 @@ def _public(entries: list[Entry[pl.DataFrame]], paths: list[Path]) -> pl.DataFra
     covered = (pl.col("year") >= final_weeks["year"].min()) & (
         middle >= pl.col("election") - _FINAL_WEEKS
     )
-    old = checked_rows(old.with_columns(district=pl.lit(NATION)), "Gov 1347")
+    old = checked_rows(old.with_columns(**_old_columns()), "Gov 1347")
     parts = [old.filter(early, ~covered), final_weeks.filter(early)]
     if len(later) > 2:
         current, saved = later[2:]
         later[3] = saved.join(current, on="year", how="anti", maintain_order="left")
     return pl.concat([*parts, *later])
+
+
+def _old_columns() -> dict[str, pl.Expr]:
+    name = pl.col("pollster")
+    firms = (
+        pl.when(name.str.contains(f"(?i){pattern}")).then(pl.lit(firm))
+        for pattern, firm in _FIRMS.items()
+    )
+    return {"district": pl.lit(NATION), "pollster": pl.coalesce(*firms, name)}

@@ -5,22 +5,27 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import polars as pl
 
-from hustings.errors import check_range
+from hustings.errors import InputError, check_choice, check_range
 from hustings.output.atomic import PathLike
 from hustings.output.endings import FORECAST_ENDING, ending_of
 from hustings.tables.archive import write_archive
-from hustings.tables.districts import HOUSE_SEATS
+from hustings.tables.districts import HOUSE_SEATS, parse_district
 from hustings.tables.outcomes import Outcomes
+from hustings.tables.polls import NATION
 from hustings.tables.result import Result, Value, dropped
 from hustings.version import __version__
 
+if TYPE_CHECKING:
+    from hustings.tables.movement import Changes
+
 _INTERVALS = {"lower80": 0.1, "upper80": 0.9, "lower": 0.025, "upper": 0.975}
 _SUMMARY = ("dem_share", "dem_win_prob", "sd", *_INTERVALS)
+_MAX_DRAWS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -115,6 +120,11 @@ class Forecast(Result):
             return None
         return min(1.0, float(self.seats["probability"][self.seats_needed :].sum()))
 
+    @property
+    def national_vote(self) -> float:
+        """The expected Democratic national vote: the model's own, else the mean district's."""
+        return float(self.diagnostics.get("national_vote") or self.outcomes.expected.mean())
+
     def seat_interval(self, level: float = 0.8) -> tuple[int, int]:
         """The central interval for Democratic seats."""
         below = self.seats["probability"].cum_sum().to_numpy()
@@ -140,11 +150,91 @@ class Forecast(Result):
         closest = self.table.sort((pl.col("dem_win_prob") - 0.5).abs(), maintain_order=True)
         return closest.head(15).select("district", "dem_share", "lower", "upper", "dem_win_prob")
 
-    def plot(self) -> Any:
-        """The seat distribution."""
+    def plot(self, chart: str = "seats", district: str | None = None) -> Any:
+        """A chart: ``seats``, ``races``, or a table of ``details`` that has one.
+
+        Those are ``trend``, ``house_effects``, ``weights`` and ``causes``, which shows
+        ``district`` or else the closest race.
+        """
+        from hustings.charts import forecast as charts
         from hustings.charts.seats import seat_distribution
 
-        return seat_distribution(self.seats, self.seats_needed, self.title, self.headline()[-1])
+        drawn = ("trend", "house_effects", "weights", "causes")
+        check_choice("chart", chart, ["seats", "races", *(n for n in drawn if n in self.details)])
+        match chart:
+            case "seats":
+                needed = self.seats_needed
+                return seat_distribution(self.seats, needed, self.title, self.headline()[-1])
+            case "races":
+                return charts.closest_races(self.table, self.title)
+            case "trend":
+                polls = self.details.get("polls")
+                national = None if polls is None else polls.filter(district=NATION)
+                return charts.trend(self.details[chart], national, self.title)
+            case "causes":
+                causes = self.details[chart]
+                name = self.race(district) if district else self.preview()["district"][0]
+                check_choice(
+                    "The district of a chart of causes", name, causes["district"].unique().sort()
+                )
+                return charts.causes(causes.filter(district=name), name, self.title)
+            case "weights":
+                return charts.poll_weights(self.details[chart].remove(district=NATION), self.title)
+            case _:
+                return charts.house_effects(self.details[chart], self.title)
+
+    def given(
+        self, *, national_vote: float | None = None, called: Mapping[str, str] | None = None
+    ) -> Forecast:
+        """A scenario: this forecast, updated on what is supposed.
+
+        Args:
+            national_vote: The Democratic two-party share, on the scale of :attr:`national_vote`.
+            called: The winner, ``D`` or ``R``, by district.
+        """
+        from hustings.tables.scenarios import scenario
+
+        return scenario(self, national_vote, called or {})
+
+    def draws(self, count: int = 1000, *, seed: int = 0) -> pl.DataFrame:
+        """Simulated elections, a row each: ``draw, dem_seats``, and every district's share."""
+        check_range("draws", count, 1, _MAX_DRAWS)
+        check_range("seed", seed, 0)
+        shares = self.outcomes.sample(count, seed)
+        totals = pl.DataFrame({"draw": range(1, count + 1), "dem_seats": (shares > 0.5).sum(1)})
+        return totals.hstack(pl.DataFrame(shares, self.table["district"].to_list(), orient="row"))
+
+    def to_arviz(self, count: int = 1000, *, seed: int = 0) -> Any:
+        """:meth:`draws` as the ``xarray.DataTree`` that ArviZ works on."""
+        import xarray as xr
+
+        draws = self.draws(count, seed=seed)
+        posterior = xr.Dataset(
+            {
+                "dem_share": (("chain", "draw", "district"), draws[:, 2:].to_numpy()[None]),
+                "dem_seats": (("chain", "draw"), draws["dem_seats"].to_numpy()[None]),
+            },
+            {"district": self.table["district"].to_list()},
+        )
+        return xr.DataTree.from_dict({"posterior": posterior})
+
+    def changes_since(self, earlier: Forecast) -> Changes:
+        """What moved between an ``earlier`` forecast of the same races and this one."""
+        from hustings.tables.movement import changes
+
+        return changes(earlier, self)
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        schema = {"name": pl.String, "sha256": pl.String}
+        inputs = pl.DataFrame(list(self.inputs.items()), schema, orient="row")
+        return {**super().tables(), "inputs": inputs}
+
+    def race(self, typed: str) -> str:
+        """The name in ``table`` of a district, however it is typed."""
+        name = typed if typed in self.table["district"] else parse_district(typed)
+        if name is None or name not in self.table["district"]:
+            raise InputError(f"The forecast has no race {typed!r}. Write a district like PA-07.")
+        return name
 
     def save(self, path: PathLike) -> None:
         """Write the table or chart, or with the ending ``.forecast`` everything."""

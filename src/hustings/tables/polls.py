@@ -39,6 +39,11 @@ ROW_SCHEMA = pl.Schema(
 """A row per question, as readers give them. ``rivals`` counts candidates beyond one a party whose
 support is in ``dem`` or ``rep``. ``unusable`` is the reason why no forecast may use the row."""
 
+POLL_LABEL = pl.concat_str(
+    "district", pl.coalesce("pollster", "poll"), "end", separator=" ", ignore_nulls=True
+)
+"""What a list of dropped polls calls one."""
+
 ASSUMED_SAMPLE = 500.0
 _RACE = ("year", "district")
 _SURVEY = (*_RACE, "firm", "start", "end")
@@ -101,8 +106,9 @@ def known_polls(
             unusable=pl.lit("the pollster's other polls cover the same days")
         ),
     ]
-    label = pl.format("{} {} {}", "district", pl.col("pollster").fill_null(pl.col("poll")), "end")
-    listed = [part.select(kind=pl.lit("poll"), id=label, reason="unusable") for part in left_out]
+    listed = [
+        part.select(kind=pl.lit("poll"), id=POLL_LABEL, reason="unusable") for part in left_out
+    ]
     kept = table.filter(pl.col("fresh") > 0).drop("unusable", "rivals", "firm")
     return Polls(kept, pl.concat([dropped(), *listed]))
 
