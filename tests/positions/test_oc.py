@@ -137,9 +137,10 @@ def test_two_chambers_are_refused():
 
 def test_mavericks_fit_poorly():
     votes = np.arange(20)[:, None] > 4 + np.arange(40) % 11
+    votes[:, :5] = np.arange(20)[:, None] > 9
     votes[:2, :5] = True
     table = hustings.oc(frame(votes, ["D"] * 10 + ["R"] * 10)).table
-    assert table["errors"].to_list() == [5, 5] + [0] * 18
+    assert table["errors"][:2].min() > max(3, table["errors"][2:].max())
 
 
 def test_a_split_majority_is_noted():

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hustings.errors import InputError, check_choice
+from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.threads import serial_blas
 from hustings.positions.fit import (
     SessionFit,
@@ -15,6 +16,7 @@ from hustings.positions.oc.cuts import MAX_MEMBERS
 from hustings.positions.oc.line import fit_line, rank_scores
 from hustings.positions.oc.plane import fit_plane
 from hustings.positions.orientation import orient
+from hustings.positions.probit_mode import probit_mode
 from hustings.positions.screening import require_connected, screen
 from hustings.positions.starts import spectral_start
 from hustings.tables.rollcalls import RollCalls
@@ -42,12 +44,11 @@ def fit_oc(
     if dims > min(votes.members.height - 1, votes.items.height):
         raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
     cast = np.ascontiguousarray(votes.votes)
-    start = spectral_start(cast, dims)
     if dims == 1:
-        ranks, cuts = fit_line(cast, start[:, 0])
+        ranks, cuts = fit_line(cast, spectral_start(cast, 1)[:, 0])
         positions = rank_scores(ranks)
     else:
-        positions, cuts = fit_plane(cast, start)
+        positions, cuts = fit_plane(cast, _probit_start(cast))
 
     orientation = orient(votes.members, positions, anchor)
     scores, normals = positions * orientation.signs, cuts.normals * orientation.signs
@@ -68,3 +69,14 @@ def fit_oc(
         },
         notes=orientation.notes,
     )
+
+
+def _probit_start(votes: Ints) -> Floats:
+    """Probit ideal points on their principal axes, with equal spread.
+
+    The second singular vector of the votes is often just a bend of the first.
+    """
+    positions = probit_mode(votes, 2).positions
+    centred = positions - positions.mean(axis=0)
+    _, spread, axes = np.linalg.svd(centred, full_matrices=False)
+    return np.asarray(centred @ axes.T / np.maximum(spread, 0.05 * spread[0]))
