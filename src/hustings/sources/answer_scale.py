@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from hustings.errors import InputError, some
-from hustings.sources.vote_codes import Codes, VoteCodes
+from hustings.sources.vote_codes import Codes, VoteCodes, spelling
 from hustings.tables.answers import MAX_LEVELS
 
 _NO_OPINION = ("don't know", "dont know", "dk", "no answer", "no opinion", "not sure", "refused")
@@ -92,5 +92,4 @@ def listed(codes: Codes) -> list[str]:
 
 
 def _plain(value: object) -> str:
-    text = str(value).lower().replace("−", "-").replace("’", "'").replace("_", " ")
-    return re.sub(r"^\+?(-?[0-9]+)([.,]0+)?$", r"\1", " ".join(text.split()))
+    return spelling(value).replace("’", "'").removeprefix("+")

@@ -13,8 +13,7 @@ from hustings.sources.answer_scale import AnswerScale
 from hustings.sources.formats import column_key
 from hustings.sources.table import Source, Table, read_table
 from hustings.sources.vote_codes import Codes
-from hustings.sources.vote_tables import ITEM_COLUMNS, VOTE_COLUMNS, from_long
-from hustings.sources.vote_tables import _NOT_VOTES as NOT_VOTES
+from hustings.sources.vote_tables import ITEM_COLUMNS, NOT_VOTES, VOTE_COLUMNS, from_long
 from hustings.tables.answers import Answers
 from hustings.tables.result import dropped
 from hustings.tables.rollcalls import check_size, natural_order

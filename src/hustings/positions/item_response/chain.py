@@ -15,7 +15,7 @@ _WINDOWS = (12, 20, 36)  # warm-up trajectories before each new metric
 _TUNING = 40
 _CURVATURE_POINTS = 12
 _ACCEPTANCE = 0.8
-_DURATION = 2.0  # in posterior standard deviations
+_DURATION = 1.8  # in posterior standard deviations
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ MAX_NUMBERS = 250_000_000  # stored draws of positions, or entries of the curvat
 _USUAL_MAX_DRAWS = 20_000
 _FEWEST_PER_CHAIN = 10
 _GROWTH = 1.6
+_PROBE = 1100  # members judged first, since judging all of a large survey is slow
 _ROUND_CELLS = 100_000_000  # answers times draws in one job: about a second's work
 _ROUND_NUMBERS = 4_000_000
 
@@ -102,8 +103,11 @@ def sample_posterior(model: Model, start: PointEstimate, sampling: Sampling) -> 
                 moments += sum(batch.item_moments for batch in batches)
                 accepted += sum(batch.accepted for batch in batches)
                 advance(count, wanted)
-            verdict = convergence(draws)
-            converged = verdict.reached(sampling.max_rhat, sampling.min_ess)
+            for every in sorted({max(1, model.size // _PROBE), 1}, reverse=True):
+                verdict = convergence(draws[:, :, ::every])
+                converged = verdict.reached(sampling.max_rhat, sampling.min_ess)
+                if not converged and wanted < most:
+                    break
             if converged or wanted == most:
                 break
             needed = max(_GROWTH, min(1.2 * sampling.min_ess / verdict.ess.min(), 8))
