@@ -175,4 +175,5 @@ _AFTER: dict[str, Callable[[Table, str], pl.Series]] = {
     "rep_votes": _at_least_zero(values.integers),
     "dem_share": values.shares,
     "winner": _major_party,
+    "lean_after": _lean,
 }

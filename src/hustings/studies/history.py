@@ -20,7 +20,7 @@ _PAST_ENTRIES = (
     medsl.PRESIDENT,
     mactan.NATIONAL,
     mactan.PRESIDENTIAL,
-    downballot.LINES_2016,
+    *downballot.ENTRIES,
 )
 
 
@@ -50,7 +50,12 @@ def _past() -> pl.DataFrame:
         .join(listed_incumbents().drop("incumbent"), on=_RACE, how="left")
         .with_columns(certain=pl.when(pl.col("dem_share").is_null()).then("certain"))
     )
-    newer = pl.concat([store.load(mactan.PRESIDENTIAL), store.load(downballot.LINES_2016)])
+    counts = pl.concat(map(store.load, downballot.ENTRIES))
+    newer = store.load(mactan.PRESIDENTIAL)
+    newer = pl.concat([newer, counts.select(newer.columns).join(newer, on="year", how="anti")])
+    same_day = pl.col("year").replace_strict(medsl.national_president(), default=None)
+    after = counts.select(*_RACE, lean_after=(pl.col("pres_share_after") - same_day).round(5))
+    races = races.join(after, on=_RACE, how="left")
     # Jacobson's earlier vote is on the old lines when a map changes in a presidential year.
     stale = pl.col("redistricted") & (pl.col("year") % 4 == 0)
     older = jacobson.house().filter(pl.col("year") < newer["year"].min(), ~stale.fill_null(False))

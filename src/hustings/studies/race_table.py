@@ -43,7 +43,7 @@ def race_table(year: int, *, races: Source | None = None, results: Source | None
     newer = None if results is None else read_results(results, year - 2)
     public = own is None or not _has_history(own, year)
     table = history(year) if own is None or public else _filled(own).filter(pl.col("year") <= year)
-    left_out = [dropped()]
+    left_out, omitted = [dropped()], table.clear()
     for frame, last in ((own, year), (newer, year - 2)):
         if frame is not None:
             later = frame.filter(pl.col("year") > last)["year"].unique().sort()
@@ -55,12 +55,16 @@ def race_table(year: int, *, races: Source | None = None, results: Source | None
             table = pl.concat([table, _carried(table.filter(year=step - 2))])
         if public and own is not None and step in own["year"]:
             mine = _laid_over(own.filter(year=step), table.filter(year=step))
+            rest = table.filter(year=step).join(
+                mine, on="district", how="anti", maintain_order="left"
+            )
+            omitted = conformed(rest.drop(*AFTER))
             table = pl.concat([table.filter(pl.col("year") != step), mine]).sort(
                 "year", maintain_order=True
             )
         if newer is not None and step < year and step in newer["year"]:
             table = _with_results(table, newer.filter(year=step))
-    return Races(table, public, pl.concat(left_out), _notes(table.filter(year=year)))
+    return Races(table, public, omitted, pl.concat(left_out), _notes(table.filter(year=year)))
 
 
 def _has_history(races: pl.DataFrame, year: int) -> bool:
@@ -118,9 +122,10 @@ def _with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
         for column in ("name", "name_new")
     )
     left = [bool(a and b and not likeness(a, b, loose=True)) for a, b in races.select(names).rows()]
-    counted = pl.col("winner_new").is_not_null()
+    counted, outcome = pl.col("winner_new").is_not_null(), AFTER.keys() - {"lean_after"}
     races = races.with_columns(
-        *(pl.when(counted).then(f"{name}_new").otherwise(name).alias(name) for name in AFTER),
+        *(pl.when(counted).then(f"{name}_new").otherwise(name).alias(name) for name in outcome),
+        pl.coalesce("lean_after_new", "lean_after").alias("lean_after"),
         *(
             pl.coalesce(f"{side}_name_new", f"{side}_name").alias(f"{side}_name")
             for side in SIDES.values()
@@ -154,7 +159,7 @@ def _carried(last: pl.DataFrame) -> pl.DataFrame:
     return _filled(
         last.select(
             "district",
-            "lean",
+            pl.coalesce("lean_after", "lean").alias("lean"),
             *(pl.when(holder == SIGN[party]).then(f"{side}_name") for party, side in SIDES.items()),
             year=year,
             incumbent=holder,

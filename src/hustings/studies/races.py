@@ -13,7 +13,6 @@ from hustings.studies.finances import finances
 from hustings.studies.nominees import nominees, unlinked
 from hustings.studies.options import Day, day
 from hustings.studies.race_table import race_table
-from hustings.tables.races import AFTER
 from hustings.tables.result import Result
 
 
@@ -41,7 +40,7 @@ class RaceTable(Result):
         """The most evenly divided districts."""
         closest = self.table.sort(pl.col("lean").abs(), nulls_last=True, maintain_order=True)
         shown = closest.select(
-            "district", "lean", "incumbent", "dem_name", "rep_name", *list(AFTER)[2:]
+            "district", "lean", "incumbent", "dem_name", "rep_name", "dem_share", "winner"
         )
         return shown.head(15).select(column for column in shown.columns if shown[column].count())
 

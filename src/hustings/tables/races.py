@@ -37,6 +37,7 @@ AFTER = {
     "rep_votes": pl.Int64,
     "dem_share": pl.Float64,
     "winner": pl.String,
+    "lean_after": pl.Float64,
 }
 COLUMNS = BEFORE | AFTER
 
@@ -56,16 +57,19 @@ class Races:
     - ``assumed``: what was assumed rather than known.
     - ``dem_share``: of the two-party vote, null unless both parties ran.
     - ``winner``: D or R; an independent counts with the party that they sat with.
+    - ``lean_after``: the lean by that same day's presidential vote, where it is on record.
 
     Attributes:
         table: The rows. Columns that are absent are added, as nulls.
         public: Whether the earlier years are the real ones, so that public money and polls apply.
+        omitted: The last year's public races that a user's table left out, without results.
         dropped: What was left out on the way.
         notes: What a reader must know.
     """
 
     table: pl.DataFrame
     public: bool = True
+    omitted: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=COLUMNS))
     dropped: pl.DataFrame = field(default_factory=dropped)
     notes: tuple[str, ...] = ()
 

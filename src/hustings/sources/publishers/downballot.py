@@ -1,38 +1,61 @@
-"""The Downballot's count of the 2012 presidential vote on the district lines of 2016."""
+"""The Downballot's counts of presidential votes by House district."""
 
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
+from hustings.errors import InputError
 from hustings.sources import values
 from hustings.sources.entry import Entry, github
 from hustings.sources.table import read_table
 from hustings.sources.unpack import unpacked
+from hustings.tables.districts import parse_district
+
+_DEMOCRATS = {2012: "Obama", 2016: "Clinton", 2020: "Biden", 2024: "Harris"}
+_CHECKSUMS = {
+    2016: "891d21689368a3a02e9cd0a0b15aef3d80fe5d30a9374742d5a3bba5c8976ec3",
+    2020: "df58bb7a1fe0eec268735ce1ab58c7b8d38865e774fb1c056117a4cf4f620455",
+    2024: "e61af0a5355aeacf6e25df72d7d849e6013af596aa6ccb6ac33fdcfc2db80de4",
+}
 
 
-def read_2012_vote(path: Path) -> pl.DataFrame:
-    """``year, district, pres_share``: Obama's two-party share, as known before 2016."""
-    sheet = pl.read_excel(unpacked(path), sheet_name="Results", read_options={"header_row": 1})
-    table = read_table(sheet, name=str(path))
-    at = table.frame.columns.index(table.require("Romney"))
-    obama, romney = (values.numbers(table, name) for name in table.frame.columns[at - 1 : at + 1])
-    districts = values.districts(table, table.require("CD"))
+def read_lines(path: Path, year: int) -> pl.DataFrame:
+    """``year, district`` and two Democratic two-party shares on that year's lines.
+
+    ``pres_share`` is from four years before, and ``pres_share_after`` from that same day.
+    """
+    rows = pl.read_excel(unpacked(path), has_header=False, infer_schema_length=0).rows()
+    header = next((row for row in rows if _DEMOCRATS[year] in row), None)
+    if header is None:
+        raise InputError(f"{path} has no column for {_DEMOCRATS[year]}. Download it again.")
+    seats = [(name, *row[1:]) for row in rows if (name := parse_district(row[0] or ""))]
+    table = read_table(pl.DataFrame(seats, orient="row", infer_schema_length=None), name=str(path))
+
+    def share(election: int) -> pl.Series:
+        at = header.index(_DEMOCRATS[election])
+        dem, rep = (values.numbers(table, name) for name in table.frame.columns[at : at + 2])
+        return dem / (dem + rep)
+
     return pl.select(
-        year=pl.lit(2016, pl.Int64), district=districts, pres_share=obama / (obama + romney)
+        year=pl.lit(year, pl.Int64),
+        district=table.frame.to_series(),
+        pres_share=share(year - 4),
+        pres_share_after=share(year),
     )
 
 
-LINES_2016 = Entry(
-    name="downballot-2016",
-    url=github(
-        "thisismactan/US-2026",
-        "0a8b4b6dea3800926770f4ff9a183501814e7c84",
-        "data/cd-pres-results/cd_2016_pres_2012.xlsx",
-    ),
-    path="elections/downballot/cd_2016_pres_2012.xlsx",
-    sha256="891d21689368a3a02e9cd0a0b15aef3d80fe5d30a9374742d5a3bba5c8976ec3",
-    read=read_2012_vote,
-    credit="The Downballot (Singer, Wolf, Donner and Nir), https://the-downballot.com/data",
-    terms="No licence stated; asks for a citation by name with a link",
-)
-ENTRIES = (LINES_2016,)
+def _entry(year: int) -> Entry[pl.DataFrame]:
+    name, commit = f"cd_{year}_pres_{year - 4}.xlsx", "0a8b4b6dea3800926770f4ff9a183501814e7c84"
+    return Entry(
+        name=f"downballot-{year}",
+        url=github("thisismactan/US-2026", commit, f"data/cd-pres-results/{name}"),
+        path=f"elections/downballot/{name}",
+        sha256=_CHECKSUMS[year],
+        read=partial(read_lines, year=year),
+        credit="The Downballot (Singer, Wolf, Donner and Nir), https://the-downballot.com/data",
+        terms="No licence stated; asks for a citation by name with a link",
+    )
+
+
+ENTRIES = tuple(map(_entry, _CHECKSUMS))

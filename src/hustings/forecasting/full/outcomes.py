@@ -1,0 +1,60 @@
+"""From a normal belief about the shares to the form that every forecast takes."""
+
+import numpy as np
+
+from hustings.forecasting.full.district_polls import Belief
+from hustings.forecasting.full.fundamentals import Fundamentals
+from hustings.numerics.arrays import Floats
+from hustings.numerics.nodes import kronecker, normal_nodes
+from hustings.tables.outcomes import Outcomes
+
+_NODES = 768
+_FACTORS = 40
+_NATIONAL_DEGREES = 8  # about the number of elections from which the national error is learnt
+
+
+def outcomes_of(belief: Belief, fit: Fundamentals, seed: int) -> Outcomes:
+    """Keep the shared covariance's main factors, and give every error its heavy tails.
+
+    The first factor is the swing that moves seats most. The others are the principal components
+    of the rest, weighted towards close races; what they leave joins each race's own error.
+    """
+    from scipy.special import ndtri
+
+    loadings = _factors(belief)
+    own = belief.own + np.maximum(belief.shared.diagonal() - (loadings**2).sum(axis=1), 0)
+    shocks, weights = normal_nodes(_NODES, loadings.shape[1], seed)
+    swing = shocks[:, 0] * (1 + np.minimum(shocks[:, 0] ** 2, 16) / (4 * _NATIONAL_DEGREES))
+    shocks[:, 0] = swing / np.sqrt(weights @ swing**2)  # close to Student's t
+    half = np.exp(fit.scale_sd * ndtri(kronecker(_NODES // 2, _FACTORS, seed)[:, -1]))
+    scale = np.concatenate([half[::-1], half])
+    return Outcomes(
+        mean=belief.mean,
+        sd=np.sqrt(own / (1 + fit.tail_weight * (fit.tail_ratio**2 - 1))),
+        loadings=loadings,
+        shocks=shocks,
+        weights=weights,
+        scale=scale / np.sqrt(weights @ scale**2),
+        tail_weight=np.full(_NODES, fit.tail_weight),
+        tail_ratio=fit.tail_ratio,
+    )
+
+
+def _factors(belief: Belief) -> Floats:
+    from scipy.linalg import eigh
+
+    variance = belief.shared.diagonal() + belief.own
+    uncertain = variance > 0
+    loadings = np.zeros((len(variance), min(_FACTORS, max(1, uncertain.sum()))))
+    if not uncertain.any():
+        return loadings
+    shared = belief.shared[np.ix_(uncertain, uncertain)]
+    closeness = 0.1 + np.exp(-0.5 * (belief.mean[uncertain] - 0.5) ** 2 / variance[uncertain])
+    swing = shared @ closeness / np.sqrt(closeness @ shared @ closeness)
+    rest = (shared - np.outer(swing, swing)) * np.sqrt(np.outer(closeness, closeness))
+    count = loadings.shape[1]
+    values, vectors = eigh(rest, subset_by_index=(len(rest) - count, len(rest) - 1))
+    vectors *= np.where(np.arange(1, len(rest) + 1) @ vectors < 0, -1, 1)
+    others = vectors * np.sqrt(values.clip(0)) / np.sqrt(closeness)[:, None]
+    loadings[uncertain] = np.column_stack([swing, others[:, :0:-1]])
+    return loadings
