@@ -18,6 +18,7 @@ from .studies.forecast import forecast as forecast
 from .studies.forecast import forecast_series as forecast_series
 from .studies.forecast import rerun_forecast as rerun_forecast
 from .studies.irt import irt as irt
+from .studies.money_effect import money_effect as money_effect
 from .studies.next_house import next_house as next_house
 from .studies.nominate import dwnominate as dwnominate
 from .studies.nominate import nokken_poole as nokken_poole

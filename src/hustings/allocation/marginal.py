@@ -40,12 +40,13 @@ def majority_values(outcomes: Outcomes, needed: int) -> MajorityValues:
     seats, variance = _seat_moments(chances)
     sd = np.sqrt(variance)
     x = (needed - 0.5 - seats) / sd
-    height = _density(x) * chances.tie_density / sd
+    height = weights * (_density(x) / sd)[:, 0]
     return MajorityValues(
         exact=weights @ (chances.tie_density * decisive),
         decisive=weights @ decisive,
-        mean_effect=weights @ height,
-        variance_effect=weights @ (height * x * (chances.lose - chances.win) / (2 * sd)),
+        mean_effect=height @ chances.tie_density,
+        variance_effect=(height * (x / (2 * sd))[:, 0])
+        @ (chances.tie_density * (chances.lose - chances.win)),
     )
 
 

@@ -28,6 +28,7 @@ _COMMANDS = {
     "forecast": ("forecast:forecast", "Forecast the House."),
     "backtest": ("backtest:backtest", "Score forecasts of past elections."),
     "allocate": ("allocate:allocate", "Turn a budget into dollars per race."),
+    "money-effect": ("allocate:money_effect", "Estimate how much money moves the vote."),
     "spending": ("spending:spending", "Campaign money by district, side and donor."),
     "audit": ("audit:audit", "Compare real spending with the optimum."),
     "report": ("report:report", "Write a forecast as one self-contained web page."),

@@ -5,7 +5,7 @@ import polars as pl
 from hustings.sources import values
 from hustings.sources.table import Source, read_table
 
-_DISTRICT = ("district", "seat", "race", "state")
+DISTRICT_COLUMNS = ("district", "seat", "race", "state")
 
 
 def read_shares(source: Source) -> pl.DataFrame:
@@ -13,10 +13,10 @@ def read_shares(source: Source) -> pl.DataFrame:
 
     Seats of any chamber keep their typed names; House districts become ``PA-07``.
     """
-    table = read_table(source, expect=(*_DISTRICT, "dem_share"), name="The forecast")
+    table = read_table(source, expect=(*DISTRICT_COLUMNS, "dem_share"), name="The forecast")
     races = pl.DataFrame(
         {
-            "district": values.districts(table, table.require(*_DISTRICT), house_only=False),
+            "district": values.districts(table, table.require(*DISTRICT_COLUMNS), house_only=False),
             "dem_share": values.shares(table, table.require("dem_share"), required=True),
         }
     )

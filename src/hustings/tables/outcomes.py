@@ -84,6 +84,20 @@ class Outcomes:
         """The other party's shares."""
         return replace(self, mean=1 - self.mean, loadings=-self.loadings)
 
+    def thinned(self, nodes: int) -> Outcomes:
+        """About ``nodes`` evenly spaced nodes, in opposite pairs, for work that repeats often."""
+        total = len(self.weights)
+        stride = max(1, total // nodes)
+        half = np.arange(total // 2 + stride // 2, total, stride)
+        keep = np.unique(np.concatenate([total - 1 - half, half]))
+        return replace(
+            self,
+            shocks=self.shocks[keep],
+            weights=self.weights[keep] / self.weights[keep].sum(),
+            scale=self.scale[keep],
+            tail_weight=self.tail_weight[keep],
+        )
+
     @cached_property
     def swings(self) -> Floats:
         """(nodes, races): what the shared shocks add to each race."""

@@ -1,0 +1,115 @@
+"""Plans.
+
+The 2018 forecast of 10 October, with projected spending as the base and $20 million to add.
+SLSQP is SciPy's, with exact gradients from hustings' own kernels, in millions of dollars. Its
+time is one run from an equal split; its gain is the best of that and two random starts.
+"""
+
+import datetime as dt
+import time
+
+import numpy as np
+from scipy.optimize import minimize
+
+import hustings
+from benchmarks.harness import Measurement, command, seconds, speedup, timed, within
+from hustings.allocation.contest import Contest
+from hustings.numerics.threads import serial_blas
+
+BUDGET, THETA, DAY = 2e7, 0.01, dt.date(2018, 10, 10)
+
+
+def run():
+    forecast = hustings.forecast(2018, as_of=DAY)
+    projected = hustings.allocate(forecast, party="D", budget=0, as_of=DAY).details["base"]
+    spent = projected.select("district", "side", amount="base")
+    base = projected.filter(side="D")["base"].to_numpy()
+
+    def plan(goal, sensitivity=False, **options):
+        return hustings.allocate(
+            forecast,
+            party="D",
+            budget=BUDGET,
+            goal=goal,
+            spent=spent,
+            sensitivity=sensitivity,
+            **options,
+        )
+
+    for goal, limit in (("seats", 0.2), ("majority", 2)):
+        took, result = timed(lambda goal=goal: plan(goal))
+        yield _under(f"Plan for {goal}", took, limit)
+        yield Measurement(
+            f"Plan for {goal}, with every sensitivity table",
+            seconds(timed(lambda goal=goal: plan(goal, True), 1)[0]),
+        )
+        theirs, best = _slsqp(Contest.of(forecast, "D", goal).goal, base)
+        yield speedup(f"Plan for {goal}, beside one solver run", took, theirs, "SLSQP", 50)
+        gain = result.diagnostics["gain"]
+        ratio = gain / best
+        yield Measurement(
+            f"Gain for {goal}",
+            f"{gain:.6f}",
+            f"SLSQP: {best:.6f}",
+            f"{ratio:.3%}",
+            "99.9%",
+            ratio >= 0.999,
+        )
+        took, result = timed(lambda goal=goal: plan(goal, opponent_budget=BUDGET / 2), 1)
+        yield _under(
+            f"Equilibrium for {goal}",
+            took,
+            10,
+            f"exploitability {result.diagnostics['exploitability']:.1g}",
+        )
+    paper = (
+        "--year",
+        2010,
+        "--model",
+        "incerti",
+        "--party",
+        "D",
+        "--budget",
+        "5e7",
+        "--goal",
+        "majority",
+    )
+    command("allocate", *paper, repeats=1)
+    yield within("`allocate`, 2010, equation 15, whole process", command("allocate", *paper), 3)
+    added = ("--year", 2018, "--as-of", DAY, "--party", "D", "--budget", BUDGET)
+    yield Measurement(
+        "`allocate`, 2018, added money, whole process", seconds(command("allocate", *added)[0])
+    )
+
+
+def _under(case, took, limit, result=""):
+    return Measurement(case, seconds(took), "", result, f"under {limit} s", took < limit)
+
+
+@serial_blas()
+def _slsqp(goal, base):
+    """The seconds of the first run, and the best gain of all."""
+    millions, nothing = base / 1e6, goal.assess(0 * base).value
+    scale = 1 if goal.additive else 100
+
+    def loss(x):
+        shift = THETA * np.log1p(x / millions)
+        value, stakes = goal.assess(shift)
+        slope = np.einsum("kn,kn->n", stakes, goal.outcomes.chances(0.5 - shift).tie_density)
+        return scale * (nothing - value), -scale * slope * THETA / (millions + x)
+
+    budget = {"type": "eq", "fun": lambda x: x.sum() - BUDGET / 1e6, "jac": np.ones_like}
+    random, runs = np.random.default_rng(0), []
+    for weights in (np.ones(len(base)), *random.exponential(size=(2, len(base)))):
+        start = time.perf_counter()
+        found = minimize(
+            loss,
+            np.minimum(weights / weights.sum() * BUDGET / 1e6, 4 * millions),
+            jac=True,
+            method="SLSQP",
+            bounds=[(0, 4 * top) for top in millions],
+            constraints=budget,
+            options={"maxiter": 500},
+        )
+        runs.append((time.perf_counter() - start, -found.fun / scale))
+    return runs[0][0], max(gain for _, gain in runs)

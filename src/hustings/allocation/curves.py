@@ -1,0 +1,40 @@
+"""What shifting one race is worth while the others stand still, as a polynomial per race."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from hustings.numerics.arrays import Floats
+from hustings.tables.outcomes import Outcomes
+
+Curve = Callable[[Floats], Floats]
+"""Maps shifts (..., races) to values, up to a constant per race."""
+
+_MAX_DEGREE = 40
+
+
+class WinCurves:
+    """Each race's chance of a win at each node, tabulated over shifts from ``low`` to ``high``."""
+
+    def __init__(self, outcomes: Outcomes, low: Floats, high: Floats) -> None:
+        self._middle, self._half = (low + high) / 2, np.maximum((high - low) / 2, 1e-300)
+        sd = np.where(outcomes.sd > 0, outcomes.sd * np.median(outcomes.scale), np.inf)
+        degree = min(4 + int(np.ceil(4 * (self._half / sd).max())), _MAX_DEGREE)
+        points = chebyshev.chebpts1(degree + 1)
+        self._to_coefficients = np.linalg.inv(chebyshev.chebvander(points, degree))
+        self._rises = np.zeros((degree + 1, *outcomes.swings.shape), np.float32)
+        wins = (outcomes.chances(0.5 - self._middle - self._half * point).win for point in points)
+        first = next(wins)
+        for rise, win in zip(self._rises[1:], wins, strict=True):
+            np.subtract(win, first, out=rise, casting="same_kind")
+
+    def weighed(self, stakes: Floats) -> Floats:
+        """(terms, races): the coefficients of each race's value under these ``stakes``."""
+        return self._to_coefficients @ np.einsum("jkn,kn->jn", self._rises, stakes)  # type: ignore[no-any-return]
+
+    def curve(self, coefficients: Floats) -> Curve:
+        """The function that ``coefficients`` describe."""
+        return lambda shift: chebyshev.chebval(
+            np.clip((shift - self._middle) / self._half, -1, 1), coefficients, tensor=False
+        )

@@ -1,0 +1,108 @@
+"""What a party wants, as a function of shifts in its vote shares."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from hustings.numerics.arrays import Floats
+from hustings.tables.outcomes import Chances, Outcomes, count_seats
+
+_THRESHOLDS = 40
+_MEDIAN_NODES = 128
+
+
+class Assessment(NamedTuple):
+    """A goal's ``value``, and its ``stakes`` (nodes, races).
+
+    Every goal is linear in any one race's chance of a win at any one node, with that slope.
+    """
+
+    value: float
+    stakes: Floats
+
+
+class Goal(Protocol):
+    """Something to maximise. The other party minimises it."""
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """The party's own shares."""
+
+    @property
+    def additive(self) -> bool:
+        """Whether the stakes are the same for every plan."""
+
+    def assess(self, shift: Floats) -> Assessment:
+        """With ``shift`` (races,) added to the shares."""
+
+
+def marginal_values(goal: Goal, shift: Floats) -> Floats:
+    """Q: the goal's slope in each race's share."""
+    density = goal.outcomes.chances(0.5 - shift).tie_density
+    return np.einsum("kn,kn->n", goal.assess(shift).stakes, density)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class SeatGoal:
+    """``per_seat``·E[seats] + ``per_majority``·P(seats ≥ ``needed``)."""
+
+    outcomes: Outcomes
+    per_seat: float = 1.0
+    per_majority: float = 0.0
+    needed: int = 1
+
+    @property
+    def additive(self) -> bool:
+        return not self.per_majority
+
+    def assess(self, shift: Floats) -> Assessment:
+        chances, weights = self.outcomes.chances(0.5 - shift), self.outcomes.weights
+        value = self.per_seat * (weights @ chances.win).sum()
+        if self.additive:
+            return Assessment(
+                value, np.broadcast_to(self.per_seat * weights[:, None], chances.win.shape)
+            )
+        counts, stakes = count_seats(chances, self.needed)
+        value += self.per_majority * (weights @ counts)[self.needed :].sum()
+        stakes *= self.per_majority
+        stakes += self.per_seat
+        stakes *= weights[:, None]
+        return Assessment(value, stakes)
+
+
+class MedianGoal:
+    """Minus the expected position of the ``needed``-th winner from the party's own end.
+
+    Positions rise away from the party. The median is below t exactly when ``needed`` winners
+    are, so its mean is an integral over t of the chance of a majority.
+    """
+
+    additive = False
+
+    def __init__(self, outcomes: Outcomes, own: Floats, other: Floats, needed: int) -> None:
+        """``own`` and ``other`` are (2, races): each candidate's expected position and its SD."""
+        from scipy.special import ndtr
+
+        self.outcomes = outcomes.thinned(_MEDIAN_NODES)
+        self._needed = needed
+        # Whoever wins, the median lies between that of each race's nearer and farther candidate.
+        both = np.stack([own, other])
+        low = np.sort((both[:, 0] - 3 * both[:, 1]).min(axis=0))[needed - 1]
+        high = np.sort((both[:, 0] + 3 * both[:, 1]).max(axis=0))[needed - 1]
+        self._top, self._step = high, max(high - low, 1e-9) / _THRESHOLDS
+        thresholds = high - self._step * (np.arange(_THRESHOLDS)[:, None] + 0.5)
+        self._below = [
+            ndtr((thresholds - mean) / np.maximum(sd, self._step / 2)) for mean, sd in (own, other)
+        ]
+
+    def assess(self, shift: Floats) -> Assessment:
+        chances, weights = self.outcomes.chances(0.5 - shift), self.outcomes.weights
+        median, stakes = self._top, np.zeros_like(chances.win)
+        for own, other in zip(*self._below, strict=True):
+            below = chances.win * own + chances.lose * other
+            above = np.maximum(1 - below, 0)
+            counts, decisive = count_seats(Chances(below, above, below), self._needed)
+            median -= self._step * (weights @ counts)[self._needed :].sum()
+            stakes += decisive * (own - other)
+        return Assessment(-float(median), stakes * (self._step * weights[:, None]))
