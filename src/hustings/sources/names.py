@@ -84,6 +84,7 @@ def normalise(name: str) -> str:
     return " ".join([*parsed.given, *parsed.surname, parsed.suffix]).strip()
 
 
+@lru_cache(maxsize=1 << 17)
 def likeness(one: str, other: str, *, loose: bool = False) -> int:
     """0 if these cannot be one person; otherwise higher for a closer fit.
 

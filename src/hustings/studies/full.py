@@ -9,9 +9,11 @@ import polars as pl
 
 from hustings.errors import InputError
 from hustings.forecasting.full import model
+from hustings.forecasting.full.components import Components
 from hustings.forecasting.full.features import with_records
-from hustings.forecasting.full.nation import from_the_cycle
+from hustings.forecasting.full.nation import from_the_cycle, learn_cycle
 from hustings.forecasting.full.outcomes import outcomes_of
+from hustings.numerics.threads import serial_blas
 from hustings.sources.publishers import medsl
 from hustings.sources.table import Source
 from hustings.studies.polls import approval_rows
@@ -55,6 +57,7 @@ def full_model(
 
 
 class _FullModel:
+    @serial_blas()
     def __init__(self, year: int, races: Races, polls: pl.DataFrame, seed: int) -> None:
         self._year, self._races, self._seed = year, races, seed
         earlier = races.before(year).filter(pl.col("year") >= year - 2 * _ELECTIONS)
@@ -66,7 +69,7 @@ class _FullModel:
         # towards the nation.
         table = pl.concat([earlier, races.of(year), races.omitted])
         self._shown = races.of(year).height
-        self._names = table.select("year", "district", "dem_name", "rep_name")
+        self._names = table.select("year", "district", "dem_name", "rep_name", "assumed")
         self._polls = polls.filter(year=year)
         old = polls.filter(pl.col("year").is_between(year - 2 * model.POLL_ELECTIONS, year - 2))
         old = known_polls(old, pl.col("election"), self._names).table
@@ -80,8 +83,9 @@ class _FullModel:
         self._approval = approval_rows() if races.public else None
         self._fits = model.DistrictFits()
         self._stages: dict[int, pl.DataFrame] = {}
-        self._approvals: dict[int, list[float]] = {}
+        self._cycle_fits: dict[int | None, tuple[list[float], Components]] = {}
 
+    @serial_blas()
     def __call__(self, as_of: dt.date) -> Forecast:
         districts = self._districts(as_of)
         polls = known_polls(self._polls, as_of, self._names)
@@ -158,13 +162,15 @@ class _FullModel:
         """Earlier presidents' approval is taken at about the same distance from the election."""
         cycles = self._lessons.cycles
         sworn_in = dt.date(self._year - 1 - 2 * (self._year % 4 == 0), 1, 20)
-        if self._approval is None or approval is None or as_of < sworn_in:
-            return from_the_cycle(cycles, np.zeros(len(cycles)))
+        rows = self._approval if approval is not None and as_of >= sworn_in else None
         days = (cycles[-1].election - as_of).days // _APPROVAL_STEP * _APPROVAL_STEP
-        if days not in self._approvals:
-            before = (cycle.election - dt.timedelta(days=days) for cycle in cycles[:-1])
-            self._approvals[days] = [net_approval(self._approval, day) or 0.0 for day in before]
-        return from_the_cycle(cycles, np.array([*self._approvals[days], approval]))
+        key = None if rows is None else days
+        if key not in self._cycle_fits:
+            before = [cycle.election - dt.timedelta(days=days) for cycle in cycles[:-1]]
+            nets = [0.0 if rows is None else net_approval(rows, day) or 0.0 for day in before]
+            self._cycle_fits[key] = nets, learn_cycle(cycles[:-1], nets)
+        nets, fit = self._cycle_fits[key]
+        return from_the_cycle(cycles, [*nets, 0.0 if rows is None else approval or 0.0], fit)
 
     def _notes(
         self, districts: model.Districts, as_of: dt.date, approval: float | None

@@ -33,7 +33,7 @@ class RaceMoney:
                 self.absent.append(year)
 
     def on(self, races: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
-        """One year's ``races``, with each party's largest receipts and the day they run ``through``."""
+        """One year's ``races``, with each party's largest receipts, reported ``through`` a day."""
         year = races["year"][0]
         if year not in self._filed:
             return races.with_columns(through=pl.lit(None, pl.Date))

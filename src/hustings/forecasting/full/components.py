@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from hustings.numerics.arrays import Floats
 
@@ -84,7 +85,5 @@ def alike(labels: Sequence[object]) -> Floats:
 
 
 def _inverse(covariance: Floats) -> Floats:
-    from scipy.linalg import lapack
-
     lower = lapack.dpotri(lapack.dpotrf(covariance, lower=True)[0], lower=True)[0]
     return lower + np.tril(lower, -1).T  # type: ignore[no-any-return]

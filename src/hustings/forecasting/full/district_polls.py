@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.linalg import solve_triangular
 
 from hustings.forecasting.full.components import Components, Sample, alike, learn
 from hustings.forecasting.full.nation import MEMORY, Nation
@@ -16,6 +17,8 @@ PARTS = {
     "house effect": 0.012,
     "population": 0.01,
     "sponsor's change": 0.01,
+    "exaggeration's change": 0.1,
+    "incumbent's change": 0.007,
     "district's error": 0.02,
     "district's daily drift": 0.002,
     "poll's own error": 0.015,
@@ -28,18 +31,21 @@ SLOPES = {
     "sponsor": (0.02, 0.02),
     "incumbent": (0.0, 0.01),
     "exaggeration": (0.0, 0.1),
+    "sponsored exaggeration": (0.0, 0.15),
+    "early exaggeration": (0.0, 0.1),
 }
 """Prior means and standard deviations of what moves a poll in the same way every year."""
 
-_LOCAL = 4
+_LOCAL = 6
 _LEARNT_FROM = 8
 _LEARNT_DAYS = 200
+_AGE = (pl.col("election") - pl.col("date")).dt.total_days().clip(0)
 _GUESS_CORRELATION, _GUESS_COUNT = 0.5, 4.0
 
 
 @dataclass(frozen=True, eq=False)
 class PollError:
-    """``fit`` by ``PARTS`` and ``SLOPES``; the shared error's correlation with the generic ballot's."""
+    """``fit`` by ``PARTS`` and ``SLOPES``; ``correlation`` with the generic ballot's error."""
 
     fit: Components
     correlation: float
@@ -64,8 +70,8 @@ def adjusted(polls: pl.DataFrame, trend: Trend | None) -> pl.DataFrame:
 
 
 def learn_poll_error(polls: pl.DataFrame, generic_misses: Mapping[int, float]) -> PollError:
-    """Learn from earlier polls, :func:`adjusted`, with their race's ``result`` and ``incumbent``."""
-    recent = polls.filter((pl.col("election") - pl.col("date")).dt.total_days() < _LEARNT_DAYS)
+    """Learn from earlier :func:`adjusted` polls with their race's ``result`` and ``incumbent``."""
+    recent = polls.filter(_AGE < _LEARNT_DAYS)
     cycles = recent.sort("year", maintain_order=True).partition_by("year")[-_LEARNT_FROM:]
     samples = {}
     for rows in cycles:
@@ -95,19 +101,18 @@ def update(
     one standard deviation of national error adds to each race. That error came partly from the
     generic ballot, so district polls are likely to repeat it.
     """
-    from scipy.linalg import solve_triangular
-
     if polls.is_empty():
         return prior
     fit, race = error.fit, polls["race"].to_numpy()
     sample = _sample(polls, prior.mean[race], 1.0)
-    reach = 1 + fit.slopes[-1]
+    reach = np.maximum(1 + _exaggerations(polls) @ fit.slopes[-3:], 0.2)
     together = error.correlation * nation.shared_sd * np.sqrt(fit.variances[0])
     echo = -nation.poll_weight * (together + nation.drift_variance) / nation.sd
     echo = max(echo, -0.95 * np.sqrt(fit.variances[0] + nation.drift_variance))
     total = prior.shared + np.diag(prior.own)
-    cross = reach * total[race] + echo * swing
-    covariance = reach * (cross[:, race] + echo * swing[race, None]) + nation.drift_variance
+    cross = reach[:, None] * total[race] + echo * swing
+    covariance = cross[:, race] * reach + echo * (reach * swing[race])[:, None]
+    covariance += nation.drift_variance
     covariance += (
         sample.covariance(fit.variances) + sample.design @ fit.covariance @ sample.design.T
     )
@@ -116,14 +121,14 @@ def update(
     white = solve_triangular(root, np.column_stack([cross, surprise]), lower=True)
     gain, surprise = white[:, :-1], white[:, -1]
     local = np.tensordot(fit.variances[_LOCAL:], sample.patterns[_LOCAL:], 1) + sample.fixed
-    precision = np.bincount(race, np.linalg.solve(local, np.ones(len(race))), len(prior.own))
-    own = prior.own / (1 + prior.own * reach**2 * precision)
+    precision = np.bincount(race, reach * np.linalg.solve(local, reach), len(prior.own))
+    own = prior.own / (1 + prior.own * precision)
     return Belief(prior.mean + surprise @ gain, total - gain.T @ gain - np.diag(own), own)
 
 
 def _sample(polls: pl.DataFrame, truth: Floats, weight: float) -> Sample:
     columns = polls.select(
-        age=(pl.col("election") - pl.col("date")).dt.total_days().clip(0),
+        age=_AGE,
         sponsor=SPONSOR,
         unscreened=UNSCREENED,
         fresh="fresh",
@@ -136,14 +141,23 @@ def _sample(polls: pl.DataFrame, truth: Floats, weight: float) -> Sample:
         alike(polls.select(FIRM).to_series().to_list()),
         np.outer(unscreened, unscreened),
         np.outer(sponsor, sponsor),
+        np.outer(truth - 0.5, truth - 0.5),
+        np.outer(incumbent, incumbent),
         district,
         district * np.minimum.outer(age, age),
         np.diag(1 / fresh),
         np.diag(np.abs(sponsor) / fresh),
     ]
-    design = np.column_stack([np.ones(len(age)), sponsor, incumbent, truth - 0.5])
+    margins = _exaggerations(polls) * (truth - 0.5)[:, None]
+    design = np.column_stack([np.ones(len(age)), sponsor, incumbent, margins])
     noise = np.diag(polls["variance"].to_numpy())
     return Sample(polls["today"].to_numpy() - truth, design, np.array(patterns), noise, weight)
+
+
+def _exaggerations(polls: pl.DataFrame) -> Floats:
+    """(polls, 3): what may make a race look closer than it is. A campaign shows only such polls."""
+    early = _AGE.clip(0, _LEARNT_DAYS) / 100
+    return polls.select(all=1.0, sponsored=SPONSOR.abs(), early=early).to_numpy()
 
 
 def _shared_miss(sample: Sample, fit: Components) -> float:

@@ -1,4 +1,6 @@
-"""What the model knows of each race, as columns of numbers. Each changes sign with the party."""
+"""What the model knows of each race, as columns of numbers."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 
@@ -17,7 +19,7 @@ CAUSES = {
     "incumbent": "incumbency",
     "freshman": "incumbency",
     "record": "past results",
-    "no_record": "past results",
+    "unopposed": "past results",
     "seat_record": "past results",
     "last_money": "past results",
     "position": "position",
@@ -51,6 +53,12 @@ class Election:
     spread: Floats
     vote: Floats
     states: list[str]
+
+    def counted(self) -> Election:
+        """Only the races that have a ``vote``."""
+        seen = ~np.isnan(self.vote)
+        states = [state for state, keep in zip(self.states, seen, strict=True) if keep]
+        return Election(self.year, self.design[seen], self.spread[seen], self.vote[seen], states)
 
 
 def stretch(share: pl.Expr) -> pl.Expr:
@@ -118,6 +126,7 @@ def elections(races: pl.DataFrame) -> list[Election]:
             freshman=side * pl.col("freshman"),
             record="record",
             no_record=side * pl.col("record").is_null(),
+            unopposed=side * (pl.col("record").is_null() & pl.col("last_district").is_not_null()),
             seat_record="seat_record",
             position=score - score.mean().over("incumbent"),
         )
@@ -142,7 +151,7 @@ def elections(races: pl.DataFrame) -> list[Election]:
             "lopsided": _CURVE * np.abs(lean),
             "incumbent": 2.5 * _STEP * incumbent,
             "freshman": _STEP * terms["freshman"],
-            "no_record": _STEP * terms["no_record"],
+            "unopposed": _STEP * terms["unopposed"],
             "position": 2.5 * _STEP * terms["position"],
             "money": _STEP * money.lead,
             "incumbent_money": _STEP * money.incumbent,

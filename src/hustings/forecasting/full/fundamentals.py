@@ -5,8 +5,10 @@ In election t, a race's stretched vote is ``x·β_t + state + region + own error
 along the way (MacKay 1992), with older elections counting for less.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,13 +24,15 @@ _DIVISIONS = (
 # fmt: on
 _REGION = {state: region for region in _DIVISIONS for state in region.split()}
 
-SHOCKS = ("step", "state", "region")
-_GUESS = np.array([0.15, 0.012, 0.008])  # standard deviations, worth _GUESS_COUNT effects each
-_GUESS_COUNT = 3.0
+SHOCKS = (*(f"step of {name}" for name in list(CAUSES)[1:]), "state", "region")
+_SIZE = len(CAUSES)
+_DRIFTS = np.diag(np.arange(_SIZE) > 0).astype(float)  # all but the intercept
+_GUESS = np.array([0.12] * (_SIZE - 1) + [0.012, 0.008])  # standard deviations
+_GUESS_COUNT = 1.0
 _GUESS_ERROR = 0.04
 _FIRST_SD = 0.7
-_MEMORY = 0.7
-_ERROR_MEMORY = 0.5
+_MEMORY = 0.8
+_ERROR_MEMORY = 0.4
 _DEGREES = 8.0
 
 
@@ -41,6 +45,7 @@ class Fundamentals:
         covariance: (predictors, predictors), with the drift up to the next election.
         shock_sd: By ``SHOCKS``.
         spread: (spreads,): a race's own error has the log standard deviation ``spread @ these``.
+        calibration: How large the errors of earlier forecasts were, relative to those expected.
         tail_weight: The chance that an error is ``tail_ratio`` times as wide.
         tail_ratio: See ``tail_weight``.
         scale_sd: How much the log size of all errors varies between elections.
@@ -50,73 +55,104 @@ class Fundamentals:
     covariance: Floats
     shock_sd: Floats
     spread: Floats
-    tail_weight: float
-    tail_ratio: float
-    scale_sd: float
+    calibration: float = 1.0
+    tail_weight: float = 0.0
+    tail_ratio: float = 1.0
+    scale_sd: float = 0.0
 
     def shared(self, election: Election) -> Floats:
         """(races, races): the covariance from the coefficients, states and regions."""
         states, regions = _memberships(election.states)
-        places = np.hstack([states * self.shock_sd[1], regions * self.shock_sd[2]])
-        return election.design @ self.covariance @ election.design.T + places @ places.T
+        places = np.hstack([states * self.shock_sd[-2], regions * self.shock_sd[-1]])
+        drift = election.design @ self.covariance @ election.design.T
+        return self.calibration**2 * (drift + places @ places.T)  # type: ignore[no-any-return]
 
     def own_sd(self, election: Election) -> Floats:
         """(races,): the standard deviation of each race's own error, tails included."""
-        return np.exp(election.spread @ self.spread)
+        return self.calibration * np.exp(election.spread @ self.spread)
+
+    def stepped(self, years: int) -> Fundamentals:
+        """The same, less sure of the coefficients by so many years of drift."""
+        steps = np.diag(np.append(0, self.shock_sd[:-2] ** 2)) * years / 2
+        return replace(self, covariance=self.covariance + steps)
 
 
 def fit_fundamentals(earlier: Sequence[Election], year: int) -> Fundamentals:
     """Filter through the ``earlier`` elections, oldest first, and step on to ``year``."""
-    size = len(CAUSES)
-    drifts = np.diag(np.arange(size) > 0).astype(float)
-    mean, covariance = np.eye(size)[list(CAUSES).index("lean")], _FIRST_SD**2 * drifts
-    squares, counts = np.zeros(3), np.zeros(3)
-    spread = np.eye(len(SPREADS))[0] * np.log(_GUESS_ERROR)
-    shock_sd, errors, traits, years = _GUESS, [], [], []
+    fit = Fundamentals(
+        coefficients=np.eye(_SIZE)[list(CAUSES).index("lean")],
+        covariance=_FIRST_SD**2 * _DRIFTS,
+        shock_sd=_GUESS,
+        spread=np.eye(len(SPREADS))[0] * np.log(_GUESS_ERROR),
+    )
+    evidence = np.zeros((2, len(SHOCKS)))
+    errors: list[Floats] = []
+    traits, years, misses = [], [], []
     last = earlier[0].year if earlier else year
-    for election in earlier:
-        seen = ~np.isnan(election.vote)
-        if not seen.any():
-            continue
-        design, vote = election.design[seen], election.vote[seen]
-        places = [each[seen] for each in _memberships(election.states)]
-        steps = np.sqrt((election.year - last) / 2) * drifts
-        values, vectors = np.linalg.eigh(
-            covariance * np.outer(drifts.diagonal(), drifts.diagonal())
-        )
-        # The intercept is new each time, and has a flat prior.
-        root = np.hstack([np.eye(size)[:, :1], vectors * np.sqrt(values.clip(0))])
-        blocks = [design @ root, design @ steps, *places]
-        group = np.repeat(np.arange(4), [block.shape[1] for block in blocks])
-        columns, surprise = np.hstack(blocks), vote - design @ mean
-        variance = np.exp(2 * election.spread[seen] @ spread)
-        weight, level = np.ones(len(vote)), 1.0
-        for _ in range(4):
-            prior = np.concatenate([[1.0], shock_sd**2])[group]
-            weighted = columns * (weight / (level * variance))[:, None]
-            posterior = np.linalg.inv(weighted.T @ columns + np.diag(1 / prior))
-            effects = posterior @ (weighted.T @ surprise)
-            leverage = ((columns @ posterior) * weighted).sum(axis=1)
-            error = (surprise - columns @ effects) / np.sqrt(np.maximum(1 - leverage, 0.05))
-            level = (np.sum(weight * error**2 / variance) + 20) / (weight.sum() + 20)
-            weight = (_DEGREES + 1) / (_DEGREES + error**2 / (level * variance))
-            new_squares = _MEMORY * squares + np.bincount(group, effects**2)[1:]
-            new_counts = _MEMORY * counts + np.bincount(group, 1 - posterior.diagonal() / prior)[1:]
-            shock_sd = np.sqrt(
-                (new_squares + _GUESS_COUNT * _GUESS**2) / (new_counts + _GUESS_COUNT)
-            )
-        squares, counts, last = new_squares, new_counts, election.year
-        move, moving = np.hstack([root, steps]), group < 2
-        mean = drifts @ (mean + move @ effects[moving])
-        covariance = drifts @ move @ posterior[np.ix_(moving, moving)] @ move.T @ drifts
+    for election in (each.counted() for each in earlier):
+        if len(errors) > 1:
+            misses.append(_log_miss(fit.stepped(election.year - last), election))
+        fit, evidence, error = _observe(fit, election, election.year - last, _MEMORY * evidence)
+        last = election.year
         errors.append(error)
-        traits.append(election.spread[seen])
-        years.append(np.full(len(error), election.year))
-        ages = (last - np.concatenate(years)) / 2
-        spread = _fit_spread(np.concatenate(errors), np.vstack(traits), _ERROR_MEMORY**ages)
-    covariance = covariance + (year - last) / 2 * shock_sd[0] ** 2 * drifts
-    standard = [error / np.exp(trait @ spread) for error, trait in zip(errors, traits, strict=True)]
-    return Fundamentals(mean, covariance, shock_sd, spread, *_fit_shape(standard))
+        traits.append(election.spread)
+        years.append(np.full(len(error), last))
+        weights = _ERROR_MEMORY ** ((last - np.concatenate(years)) / 2)
+        fit = replace(fit, spread=_fit_spread(np.concatenate(errors), np.vstack(traits), weights))
+    standard = [e / np.exp(trait @ fit.spread) for e, trait in zip(errors, traits, strict=True)]
+    tail_weight, tail_ratio, scale_sd = _fit_shape(standard)
+    return replace(
+        fit.stepped(year - last),
+        calibration=float(np.exp(sum(misses) / (len(misses) + 1))),
+        tail_weight=tail_weight,
+        tail_ratio=tail_ratio,
+        scale_sd=scale_sd,
+    )
+
+
+def _observe(
+    fit: Fundamentals, election: Election, years: int, evidence: Floats
+) -> tuple[Fundamentals, Floats, Floats]:
+    """One step of the filter, with Student's t weights against outliers.
+
+    ``evidence`` (2, shocks) holds each shock's sum of squared effects and their effective number.
+    It comes back with this election's added, between the new fit and the races' own errors.
+    """
+    values, vectors = np.linalg.eigh(fit.covariance)
+    # The intercept is new each time, and its prior is as good as flat.
+    root = np.hstack([np.eye(_SIZE)[:, :1], vectors * np.sqrt(values.clip(0))])
+    moves = np.hstack([root, np.sqrt(years / 2) * _DRIFTS[:, 1:]])
+    states, regions = _memberships(election.states)
+    columns = np.hstack([election.design @ moves, states, regions])
+    sizes = [root.shape[1], *[1] * (_SIZE - 1), states.shape[1], regions.shape[1]]
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    surprise = election.vote - election.design @ fit.coefficients
+    variance = np.exp(2 * election.spread @ fit.spread)
+    weight, level, shock_sd = np.ones(len(surprise)), 1.0, fit.shock_sd
+    for _ in range(4):
+        prior = np.append(1.0, shock_sd**2)[group]
+        weighted = columns * (weight / (level * variance))[:, None]
+        posterior = np.linalg.inv(weighted.T @ columns + np.diag(1 / prior))
+        effects = posterior @ (weighted.T @ surprise)
+        leverage = ((columns @ posterior) * weighted).sum(axis=1)
+        error = (surprise - columns @ effects) / np.sqrt(np.maximum(1 - leverage, 0.05))
+        level = (np.sum(weight * error**2 / variance) + 20) / (weight.sum() + 20)
+        weight = (_DEGREES + 1) / (_DEGREES + error**2 / (level * variance))
+        seen = (effects**2, 1 - posterior.diagonal() / prior)
+        total = evidence + [np.bincount(group, each)[1:] for each in seen]
+        shock_sd = np.sqrt((total[0] + _GUESS_COUNT * _GUESS**2) / (total[1] + _GUESS_COUNT))
+    moves, count = _DRIFTS @ moves, moves.shape[1]
+    coefficients = fit.coefficients + moves @ effects[:count]
+    covariance = moves @ posterior[:count, :count] @ moves.T
+    return Fundamentals(coefficients, covariance, shock_sd, fit.spread), total, error
+
+
+def _log_miss(fit: Fundamentals, election: Election) -> float:
+    """The log ratio of a forecast's errors to their expected size, given the national result."""
+    error, shared = election.vote - election.design @ fit.coefficients, fit.shared(election)
+    variance = shared.diagonal() - 2 * shared.mean(axis=0) + shared.mean()
+    squares = (error - error.mean()) ** 2 / (variance + fit.own_sd(election) ** 2)
+    return float(np.log((squares.sum() + 5) / (len(error) + 4)) / 2)
 
 
 def _fit_spread(errors: Floats, traits: Floats, weights: Floats) -> Floats:

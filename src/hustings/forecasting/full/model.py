@@ -71,7 +71,7 @@ class Estimate:
 
 
 def learn_lessons(races: pl.DataFrame, polls: pl.DataFrame, year: int) -> Lessons:
-    """``races`` runs up to ``year``; ``polls`` are the earlier elections', as known on their eves."""
+    """``races`` runs up to ``year``; ``polls`` are those of the earlier elections."""
     cycles = []
     for each in range(races["year"].min(), year + 1, 2):  # type: ignore[arg-type]
         rows, vote = races.filter(year=each), np.nan
@@ -166,7 +166,11 @@ def parameters(districts: Districts, lessons: Lessons) -> pl.DataFrame:
     fit, polls, generic = districts.fit, lessons.districts.fit, lessons.generic.fit
     typical = float(np.median(fit.own_sd(districts.election)))
     sizes = [
-        ("district sd", [*SHOCKS, "own error"], np.append(fit.shock_sd, typical) ** 2),
+        (
+            "district sd",
+            [*SHOCKS, "own error"],
+            np.append(fit.calibration * fit.shock_sd, typical) ** 2,
+        ),
         (
             "generic ballot sd",
             [*trend.PARTS, *nation.PARTS],

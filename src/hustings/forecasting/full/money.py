@@ -7,7 +7,7 @@ import polars as pl
 
 from hustings.numerics.arrays import Floats
 
-_FLOOR = 0.05  # of a typical campaign's receipts; below it, a few dollars more mean nothing
+_FLOOR = 0.15  # of a typical campaign's receipts; below it, a few dollars more mean nothing
 _CEILING = 1.5  # in logs above the mean; past it, money is raised for reasons beyond the race
 _HOPELESS = 0.1
 _ENOUGH = 0.3

@@ -95,35 +95,38 @@ def learn_generic_error(earlier: Sequence[Cycle], variances: Floats) -> GenericE
     return GenericError(learn(samples, list(PARTS.values()), _POLL_SLOPES), misses)
 
 
-def from_the_cycle(cycles: Sequence[Cycle], approval: Floats) -> tuple[float, float]:
-    """The mean and variance of the last cycle's vote, from those before it and without its polls.
-
-    ``approval`` is each cycle's net approval at one horizon, or 0 where it is unknown.
-    """
-    design = np.array(
-        [(1, 0, c.midterm, c.president * net) for c, net in zip(cycles, approval, strict=True)],
-        float,
-    )
-    votes = np.array([cycle.vote for cycle in cycles]) - 0.5
-    design[1:, 1] = votes[:-1]
-    one, none = np.ones((1, 1, 1)), np.zeros((1, 1))
+def learn_cycle(earlier: Sequence[Cycle], approval: Sequence[float]) -> Components:
+    """Regress each vote on the one before, the midterm and the president's net ``approval``."""
     samples = [
-        Sample(votes[[t]], design[[t]], one, none, MEMORY ** ((len(cycles) - 2 - t) / 2))
-        for t in range(1, len(cycles) - 1)
-        if not np.isnan(votes[t - 1 : t + 1]).any()
+        Sample(
+            np.array([cycle.vote - 0.5]),
+            _cycle_row(cycle, before.vote, net)[None],
+            np.ones((1, 1, 1)),
+            np.zeros((1, 1)),
+            MEMORY ** ((earlier[-1].election.year - cycle.election.year) / 2),
+        )
+        for before, cycle, net in zip(earlier, earlier[1:], approval[1:], strict=False)
+        if not np.isnan(before.vote + cycle.vote)
     ]
-    fit = learn(samples, [_CYCLE_SD], _CYCLE_SLOPES)
-    mean, variance = 0.0, _CYCLE_SD**2
-    for row, vote in zip(design, [*votes[:-1], np.nan], strict=True):
-        if np.isnan(vote):  # an election without results is itself forecast
-            row[1], carried = mean, fit.slopes[1] ** 2 * variance
-            mean, variance = (
-                row @ fit.slopes,
-                fit.variances[0] + row @ fit.covariance @ row + carried,
-            )
+    return learn(samples, [_CYCLE_SD], _CYCLE_SLOPES)
+
+
+def from_the_cycle(
+    cycles: Sequence[Cycle], approval: Sequence[float], fit: Components
+) -> tuple[float, float]:
+    """The mean and variance of the last cycle's vote, without its polls.
+
+    An earlier election that has no results is itself forecast, and passes on its uncertainty.
+    """
+    mean, variance = 0.5, _CYCLE_SD**2
+    for cycle, net in zip(cycles, approval, strict=True):
+        if np.isnan(cycle.vote):
+            row = _cycle_row(cycle, mean, net)
+            mean = 0.5 + row @ fit.slopes
+            variance = fit.variances[0] + row @ fit.covariance @ row + fit.slopes[1] ** 2 * variance
         else:
-            mean, variance = vote, 0.0
-    return 0.5 + mean, variance
+            mean, variance = cycle.vote, 0.0
+    return mean, variance
 
 
 def forecast_nation(
@@ -154,3 +157,7 @@ def forecast_nation(
 
 def _poll_design(cycle: Cycle, horizons: Floats) -> Floats:
     return np.column_stack([np.ones(len(horizons)), cycle.midterm * np.sqrt(horizons / 365)])
+
+
+def _cycle_row(cycle: Cycle, last_vote: float, approval: float) -> Floats:
+    return np.array([1, last_vote - 0.5, cycle.midterm, cycle.president * approval])

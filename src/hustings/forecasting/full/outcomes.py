@@ -1,6 +1,10 @@
 """From a normal belief about the shares to the form that every forecast takes."""
 
+from functools import lru_cache
+
 import numpy as np
+from scipy.linalg import eigh
+from scipy.special import ndtri
 
 from hustings.forecasting.full.district_polls import Belief
 from hustings.forecasting.full.fundamentals import Fundamentals
@@ -19,15 +23,10 @@ def outcomes_of(belief: Belief, fit: Fundamentals, seed: int) -> Outcomes:
     The first factor is the swing that moves seats most. The others are the principal components
     of the rest, weighted towards close races; what they leave joins each race's own error.
     """
-    from scipy.special import ndtri
-
     loadings = _factors(belief)
     own = belief.own + np.maximum(belief.shared.diagonal() - (loadings**2).sum(axis=1), 0)
-    shocks, weights = normal_nodes(_NODES, loadings.shape[1], seed)
-    swing = shocks[:, 0] * (1 + np.minimum(shocks[:, 0] ** 2, 16) / (4 * _NATIONAL_DEGREES))
-    shocks[:, 0] = swing / np.sqrt(weights @ swing**2)  # close to Student's t
-    half = np.exp(fit.scale_sd * ndtri(kronecker(_NODES // 2, _FACTORS, seed)[:, -1]))
-    scale = np.concatenate([half[::-1], half])
+    shocks, weights, sizes = _nodes(loadings.shape[1], seed)
+    scale = np.exp(fit.scale_sd * sizes)
     return Outcomes(
         mean=belief.mean,
         sd=np.sqrt(own / (1 + fit.tail_weight * (fit.tail_ratio**2 - 1))),
@@ -40,9 +39,17 @@ def outcomes_of(belief: Belief, fit: Fundamentals, seed: int) -> Outcomes:
     )
 
 
-def _factors(belief: Belief) -> Floats:
-    from scipy.linalg import eigh
+@lru_cache(maxsize=4)
+def _nodes(factors: int, seed: int) -> tuple[Floats, Floats, Floats]:
+    """Shocks, weights, and a standard normal for the size of errors that mirrored nodes share."""
+    shocks, weights = normal_nodes(_NODES, factors, seed)
+    swing = shocks[:, 0] * (1 + np.minimum(shocks[:, 0] ** 2, 16) / (4 * _NATIONAL_DEGREES))
+    shocks[:, 0] = swing / np.sqrt(weights @ swing**2)  # close to Student's t
+    half = ndtri(kronecker(_NODES // 2, _FACTORS, seed)[:, -1])
+    return shocks, weights, np.concatenate([half[::-1], half])
 
+
+def _factors(belief: Belief) -> Floats:
     variance = belief.shared.diagonal() + belief.own
     uncertain = variance > 0
     loadings = np.zeros((len(variance), min(_FACTORS, max(1, uncertain.sum()))))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.linalg import cho_solve, solve_triangular
 
 from hustings.forecasting.full.components import Sample, alike, learn
 from hustings.numerics.arrays import Floats
@@ -70,8 +71,6 @@ class Trend:
         ).sort("polls", "pollster", descending=[True, False])
 
     def _project(self, cross: Floats) -> tuple[Floats, Floats]:
-        from scipy.linalg import solve_triangular
-
         white = solve_triangular(self.root, cross, lower=True, check_finite=False)
         return self.pressure @ cross, (white**2).sum(axis=0)
 
@@ -87,8 +86,6 @@ def learn_trend(cycles: Sequence[tuple[pl.DataFrame, dt.date]]) -> Floats:
 
 def fit_trend(polls: pl.DataFrame, as_of: dt.date, variances: Floats) -> Trend | None:
     """Smooth one cycle's generic-ballot polls; ``None`` if there are none."""
-    from scipy.linalg import cho_solve
-
     if polls.is_empty():
         return None
     groups = _pooled(polls, as_of)
