@@ -16,9 +16,12 @@ SPENDING_STEPS = (
 FINANCE_STEPS = (("q_share",), ("finance_member",), ("finance_head",))
 SCHEMA = pl.Schema(
     {
-        **{"party": pl.String(), "model": pl.Int64(), "term": pl.String()},
+        "party": pl.String(),
+        "model": pl.Int64(),
+        "term": pl.String(),
         **dict.fromkeys(("estimate", "se", "lower", "upper", "r_squared"), pl.Float64()),
-        **{"n": pl.Int64(), "note": pl.String()},
+        "n": pl.Int64(),
+        "note": pl.String(),
     }
 )
 

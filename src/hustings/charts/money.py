@@ -68,7 +68,9 @@ def correlation_panel(correlations: pl.DataFrame) -> Chart:
     base = base.encode(
         y=alt.Y("donor_type:N", sort=order, title=None), yOffset="goal:N", color=_GOALS
     )
-    lines = base.mark_rule().encode(x=alt.X("lower:Q", title="Correlation with Q"), x2="upper:Q")
+    lines = base.mark_rule().encode(
+        x=alt.X("lower:Q", title="Correlation with Q").axis(tickCount=6), x2="upper:Q"
+    )
     points = base.mark_circle(opacity=1, size=50).encode(x="correlation:Q")
     return (lines + points).properties(width=WIDTH, height=26 * max(len(order), 1))
 

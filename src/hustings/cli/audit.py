@@ -10,7 +10,7 @@ def audit(
     *files: Path,
     year: str | None = None,
     forecast: Path | None = None,
-    model: str = "incerti",
+    model: str | None = None,
     as_of: str | None = None,
     since: str | None = None,
     nominees: Path | None = None,
@@ -25,7 +25,7 @@ def audit(
         files: FEC, OpenSecrets or DIME files, or one table as hustings spending writes it.
         year: One or more elections, such as 2016 or 2004-2010.
         forecast: A saved forecast, or a table of district and dem_share, in place of a model.
-        model: incerti, incerti-polls or full.
+        model: incerti, incerti-polls or full. By default incerti to 2010, and full from 2012.
         as_of: The day of the model's forecast; by default 31 August.
         since: The first day whose money counts; by default the day after the forecast.
         nominees: A table of district, party and fec_id; by default those on the ballot.

@@ -29,6 +29,11 @@ from hustings.tables.spending import Spending
 
 DAYS_OUT = (45, 30, 15, 1)
 
+_FIRST_FULL = 2012
+_SEES_MONEY = (
+    "The full model knows what candidates had raised by the day of its forecast, which flatters "
+    "its agreement with whole-cycle totals. The incerti model knows nothing of money."
+)
 _NO_FORECASTS = "needs a model that can be run on each day, not one forecast"
 
 
@@ -47,7 +52,7 @@ def audit(
     files: Files | Source | Spending = (),
     *,
     forecast: Source | Forecast | None = None,
-    model: str = "incerti",
+    model: str | None = None,
     as_of: Day | None = None,
     since: Day | None = None,
     nominees: Source | None = None,
@@ -62,7 +67,8 @@ def audit(
         files: FEC, OpenSecrets or DIME files, or one table as :func:`hustings.spending` gives
             it. By default the public records.
         forecast: A forecast, or a ``district, dem_share`` table, to use in place of a model.
-        model: ``incerti``, ``incerti-polls`` or ``full``.
+        model: ``incerti``, ``incerti-polls`` or ``full``. By default the paper's ``incerti``
+            to 2010, and from 2012 ``full``, which follows redrawn maps.
         as_of: The day of the model's forecast; by default 31 August.
         since: The first day whose money counts; by default the day after the forecast.
         nominees: A table of ``district, party, fec_id``; by default those on the ballot.
@@ -70,7 +76,7 @@ def audit(
         seats_needed: How many of a given forecast's races make a majority.
         seed: The same seed gives the same intervals.
     """
-    check_choice("model", model, MODELS)
+    check_choice("model", model or MODELS[0], MODELS)
     check_range("seed", seed, 0)
     table = _own_table(files)
     given = None if forecast is None else load_forecast(forecast, seats_needed=seats_needed)
@@ -96,13 +102,14 @@ def audit(
             main, later = (given, {}) if given else forecasts(one or 0, model, made or None, seed)
             elections.append(Election(year=one, evidence=evidence, forecast=main, later=later))
             advance(1)
-    return audited(elections, seed, {"model": given.model if given else model, "seed": seed})
+    return audited(elections, seed, {"seed": seed})
 
 
 def forecasts(
-    year: int, model: str, made: dt.date | None, seed: int
+    year: int, model: str | None, made: dt.date | None, seed: int
 ) -> tuple[Forecast, dict[dt.date, Forecast]]:
     """The forecast on the day ``made``, and those with polls on that day and as they arrive."""
+    model = model or ("full" if year >= _FIRST_FULL else "incerti")
     chosen = Forecaster(year, Choices(model=model, seed=seed))
     main = chosen(made)
     if model == "incerti":
@@ -163,7 +170,9 @@ def _tables(election: Election, seed: int) -> dict[str, pl.DataFrame]:
     funded = pots["all"].rows["district"].unique().sort()
     elsewhere = [f"{year or ''} {name}".strip() for name in funded if name not in races["district"]]
     tables = {
-        "correlations": compare.correlations(races, pots, seed),
+        "correlations": compare.correlations(races, pots, seed).with_columns(
+            model=pl.lit(election.forecast.model)
+        ),
         "by_date": by_date,
         "goals": compare.contests(races, pots, "q_majority", seed),
         "margin": compare.contests(races, pots, "margin", seed),
@@ -189,7 +198,8 @@ def _notes(elections: Sequence[Election]) -> tuple[str, ...]:
     """Each note once, with its years unless it holds for all."""
     years: dict[str, list[int | None]] = {}
     for election in elections:
-        for note in (*election.evidence.notes, *election.forecast.notes):
+        own = [_SEES_MONEY] * (election.forecast.model == "full")
+        for note in dict.fromkeys((*election.evidence.notes, *own, *election.forecast.notes)):
             years.setdefault(note, []).append(election.year)
     return tuple(
         note if len(found) == len(elections) else f"{some(found, 15)}: {note}"

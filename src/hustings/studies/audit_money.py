@@ -15,6 +15,7 @@ from hustings.sources.table import Source
 from hustings.studies.district_money import Money, district_money
 from hustings.studies.finances import finances
 from hustings.studies.spending import ROUGH_NOTE, coded_share
+from hustings.tables.districts import election_day
 from hustings.tables.result import dropped
 from hustings.tables.transactions import DONOR_TYPES, KEPT, tally
 
@@ -65,6 +66,8 @@ class Evidence:
     def after(self, year: int, day: dt.date) -> Pot:
         """All the money after a day; without dates, what nominees spent beyond their reports."""
         rows, spent = self.pots["all"].rows, self.pots.get("candidate")
+        if day >= election_day(year) - dt.timedelta(days=1):
+            return Pot(_ROWS.to_frame(), "no campaign is left")
         if rows["date"].count():
             return Period(first=day + dt.timedelta(days=1), last=None).pot(rows, "", "")
         if spent is None or year not in fec_reports.CYCLES:
