@@ -64,7 +64,7 @@ def _linked(scores: pl.DataFrame, crosswalk: pl.DataFrame, members: pl.DataFrame
     """Fill in the ids that one file lacks from the others, where they allow a single answer.
 
     The files give some candidates a predecessor's or an opponent's id, and scores with it, so
-    an id stands only if the name agrees.
+    an id stands only if the name and state agree.
     """
     owners = pl.concat([crosswalk, scores.filter(measure="cfscore_2022")], how="diagonal")
     borrowed = _named_otherwise(scores, owners, "dime_id")
@@ -102,13 +102,13 @@ def _filled(rows: pl.DataFrame, known: pl.DataFrame, keys: list[str], column: st
 
 
 def _named_otherwise(rows: pl.DataFrame, known: pl.DataFrame, key: str) -> pl.Series:
-    """Whether ``known`` has a row's ``key``, but never under a name like the row's."""
-    pairs = rows.select(key, "name").unique().join(known.select(key, other="name").unique(), on=key)
-    pairs = pairs.drop_nulls()
-    alike = [_alike(name, other) for _, name, other in pairs.iter_rows()]
-    verdicts = pairs.with_columns(alike=pl.Series(alike)).group_by(key, "name").agg(pl.any("alike"))
-    joined = rows.join(verdicts, on=[key, "name"], how="left", maintain_order="left")
-    return ~joined["alike"].fill_null(True)
+    """Whether ``known`` has a row's ``key``, but never in its state under a name like the row's."""
+    keys = [key, "name", "state"]
+    pairs = rows.select(keys).unique().join(known.select(keys).unique(), on=key).drop_nulls()
+    alike = pl.Series([_alike(*two) for two in pairs.select("name", "name_right").iter_rows()])
+    pairs = pairs.with_columns(alike=alike & (pairs["state"] == pairs["state_right"]))
+    verdicts = pairs.group_by(keys).agg(pl.any("alike"))
+    return ~rows.join(verdicts, on=keys, how="left", maintain_order="left")["alike"].fill_null(True)
 
 
 def _alike(name: str, other: str) -> bool:

@@ -1,0 +1,1 @@
+"""Positions from what citizens do: give money and follow accounts."""

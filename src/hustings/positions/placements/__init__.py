@@ -1,0 +1,1 @@
+"""Positions from where voters and experts place candidates."""

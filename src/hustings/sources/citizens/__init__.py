@@ -1,0 +1,1 @@
+"""Users' files of gifts, follows and placements, long or wide."""

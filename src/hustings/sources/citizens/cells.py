@@ -1,0 +1,132 @@
+"""What long and wide files of gifts, follows and placements have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.numerics.arrays import Ints
+from hustings.sources import values
+from hustings.sources.formats import column_key
+from hustings.sources.members import NAME_COLUMNS, PARTY_COLUMNS
+from hustings.sources.table import Table
+from hustings.tables.rollcalls import natural_order
+
+CANDIDATE_COLUMNS = ("id", "candidate", "candidate_id", "cand_id", "recipient", "recipient_id")
+ROW_LABELS = ("id", "column 1", "Unnamed: 0", "index", "name")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Cells(Table):
+    """The filled cells of a wide table as one column, ``value``. Errors name the original cell.
+
+    Attributes:
+        wide: The table that they came from.
+        names: Its columns that were taken.
+        row: Each cell's position in ``wide``.
+        column: Each cell's position in ``names``.
+    """
+
+    wide: Table
+    names: Sequence[str]
+    row: Ints
+    column: Ints
+
+    def reject(self, index: int, column: str, problem: str) -> NoReturn:
+        self.wide.reject(int(self.row[index]), self.names[self.column[index]], problem)
+
+
+def filled_cells(table: Table, names: Sequence[str], *, zeros: bool) -> Cells:
+    """The cells of these columns that are not empty nor, without ``zeros``, a plain 0."""
+    columns = [table.frame.get_column(name) for name in names]
+    types = {column.dtype for column in columns}
+    if len(types) > 1:
+        common = pl.Float64 if all(dtype.is_numeric() for dtype in types) else pl.String
+        columns = [column.cast(common) for column in columns]
+    stacked = pl.concat(columns, rechunk=False)
+    filled = stacked.is_not_null()
+    if not zeros and (stacked.dtype == pl.String or stacked.dtype.is_numeric()):
+        filled &= stacked != ("0" if stacked.dtype == pl.String else 0)
+    at = filled.arg_true().to_numpy()
+    column = at // np.uint32(table.frame.height)
+    row = at - column * np.uint32(table.frame.height)
+    return Cells(
+        frame=stacked.filter(filled).rechunk().to_frame("value"),
+        rows=table.rows.gather(row),
+        origin=table.origin,
+        separator=table.separator,
+        wide=table,
+        names=names,
+        row=row,
+        column=column,
+    )
+
+
+def candidate_columns(table: Table, others: Sequence[str | None], layout: str) -> list[str]:
+    """A wide table's columns, but for ``others``. ``layout`` describes the long form."""
+    keys = {column_key(name) for name in (*others, *ROW_LABELS) if name}
+    names = [name for name in table.frame.columns if column_key(name) not in keys]
+    if len(names) < 2:
+        raise InputError(
+            f"{table.origin} needs the columns {layout}, or else a column for each candidate. "
+            f"Its columns are {', '.join(table.frame.columns)}."
+        )
+    return names
+
+
+def row_labels(table: Table, column: str | None, first: int = 1) -> pl.Series:
+    """The ids of a wide table's rows; without such a column, their numbers from ``first``."""
+    if column is None:
+        return pl.int_range(first, first + table.frame.height, eager=True).cast(pl.String)
+    return values.ids(table, column)
+
+
+def described(table: Table, ids: pl.Series) -> pl.DataFrame:
+    """``id, name, party`` as a long table gives them, if it does."""
+    name, party = table.find(*NAME_COLUMNS), table.find("candidate_party", *PARTY_COLUMNS)
+    unknown = pl.lit(None, pl.String)
+    rows = (ids if name or party else ids.clear()).to_frame("id")
+    rows = rows.with_columns(
+        name=values.text(table, name) if name else unknown,
+        party=values.parties(table, party) if party else unknown,
+    )
+    return rows.unique()
+
+
+def candidates_table(ids: pl.Series, descriptions: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """``id, name, party``. A name or party that varies for a candidate is the citizen's, not theirs."""
+    rows = ids.to_frame("id")
+    if not any(part.height for part in descriptions):
+        return rows.with_columns(name=pl.lit(None, pl.String), party=pl.lit(None, pl.String))
+    given = pl.col("name", "party").drop_nulls()
+    agreed = pl.when(given.n_unique() == 1).then(given.first())
+    known = pl.concat(descriptions).group_by("id").agg(agreed)
+    return rows.join(known, on="id", how="left", maintain_order="left")
+
+
+class Labels:
+    """Numbers for ids that arrive in batches."""
+
+    def __init__(self) -> None:
+        self._categories = pl.Categories.random()
+        # Polars forgets the numbers once no column uses them.
+        self._keeper = pl.Series([None], dtype=pl.Categorical(self._categories))
+
+    def codes(self, ids: pl.Series) -> Ints:
+        """A provisional number for each id."""
+        return ids.cast(self._keeper.dtype).to_physical().to_numpy()
+
+    def finish(self, *, natural: bool) -> tuple[pl.Series, Ints]:
+        """The ids in order, and the place in it of each provisional number.
+
+        The order is ``natural_order``, or else by length and then spelling, which is quicker.
+        """
+        ids = self._categories.to_series().rename("id")
+        plain = pl.arg_sort_by(pl.col("id").str.len_bytes(), "id")
+        order = natural_order(ids) if natural else ids.to_frame().select(plain).to_series()
+        places = np.empty(len(ids), np.int32)
+        places[order.to_numpy()] = np.arange(len(ids), dtype=np.int32)
+        return ids.gather(order), places

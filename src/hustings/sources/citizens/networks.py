@@ -1,0 +1,166 @@
+"""Gifts (``donor, id, amount``) and follows (``user, id``), from files of any size."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from hustings.errors import InputError
+from hustings.numerics.arrays import Floats, Ints
+from hustings.sources import values
+from hustings.sources.batches import read_batches
+from hustings.sources.citizens import cells
+from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, ROW_LABELS, Labels
+from hustings.sources.table import Source, Table
+from hustings.tables.result import dropped
+from hustings.tables.ties import Ties
+
+DONOR_COLUMNS = ("donor", "donor_id", "contributor", "contributor_id", "user")
+AMOUNT_COLUMNS = ("amount", "dollars", "transaction_amt")
+CYCLE_COLUMNS = ("cycle", "year")
+USER_COLUMNS = ("user", "user_id", "follower", "follower_id")
+ACCOUNT_COLUMNS = (*CANDIDATE_COLUMNS, "account", "account_id", "followed")
+
+MAX_CYCLES = 200
+
+
+def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
+    """Dollars net of refunds, for each donor, candidate and cycle.
+
+    The cycle is a ``cycle`` column, or else the two years that hold the ``date``.
+    """
+    pile, later = _Pile("donor"), []
+    for source in sources:
+        for table in read_batches(source, expect=(*DONOR_COLUMNS, "id"), name="The gifts table"):
+            if as_of is not None:
+                known = values.dates(table, table.require("date"), required=True) <= as_of
+                later.append(dropped("row", table.rows.filter(~known), f"dated after {as_of}"))
+                table = table.filter(known)
+            _add_gifts(pile, table)
+    ties = pile.ties()
+    return replace(ties, dropped=pl.concat([ties.dropped, *later]))
+
+
+def read_follows(sources: Sequence[Source]) -> Ties:
+    """A 1 for each user and account that they follow, however often it is listed."""
+    pile = _Pile("user")
+    for source in sources:
+        for table in read_batches(source, expect=(*USER_COLUMNS, "id"), name="The follows table"):
+            _add_follows(pile, table)
+    ties = pile.ties()
+    ties.matrix.eliminate_zeros()
+    return replace(ties, matrix=ties.matrix.astype(np.float32, copy=False).sign())
+
+
+class _Pile:
+    """Entries gathered batch by batch, as numbers."""
+
+    def __init__(self, role: str) -> None:
+        self._role = role
+        self._citizens, self._candidates, self._cycles = Labels(), Labels(), Labels()
+        self._rows: list[Ints] = []
+        self._columns: list[Ints] = []
+        self._periods: list[Ints] = []
+        self._values: list[Floats] = []
+        self._descriptions: list[pl.DataFrame] = []
+        self._wide_rows = 0
+
+    def add_long(self, table: Table, citizen: str, candidate: str, amounts: Floats) -> None:
+        ids = values.ids(table, candidate)
+        self._rows.append(self._citizens.codes(values.ids(table, citizen)))
+        self._columns.append(self._candidates.codes(ids))
+        self._values.append(amounts)
+        self._descriptions.append(cells.described(table, ids))
+
+    def add_wide(self, filled: cells.Cells, citizen: str | None, amounts: Floats) -> None:
+        ids = cells.row_labels(filled.wide, citizen, self._wide_rows + 1)
+        self._wide_rows += len(ids)
+        self._rows.append(self._citizens.codes(ids)[filled.row])
+        self._columns.append(self._candidates.codes(pl.Series(filled.names))[filled.column])
+        self._values.append(amounts)
+
+    def add_cycles(self, cycles: pl.Series) -> None:
+        self._periods.append(self._cycles.codes(cycles).astype(np.uint16))
+
+    def ties(self) -> Ties:
+        """Entries for the same citizen, candidate and cycle are summed."""
+        citizens, rows = _placed(self._citizens, self._rows, natural=False)
+        ids, columns = _placed(self._candidates, self._columns, natural=True)
+        cycles: tuple[str, ...] = ()
+        if self._periods:
+            labels, periods = _placed(self._cycles, self._periods, natural=True)
+            if len(periods) != len(rows):
+                raise InputError("Some files give a cycle or date and some do not. Add it to all.")
+            if len(labels) > MAX_CYCLES:
+                raise InputError(
+                    f"The cycle column has {len(labels):,} values, past the limit of "
+                    f"{MAX_CYCLES}. Give the election year, such as 2016."
+                )
+            cycles, columns = tuple(labels), columns * np.int32(len(labels)) + periods
+        amounts = np.concatenate(self._values)
+        self._values.clear()
+        shape = (len(citizens), len(ids) * (len(cycles) or 1))
+        return Ties(
+            role=self._role,
+            citizens=citizens.to_frame(self._role),
+            candidates=cells.candidates_table(ids, self._descriptions),
+            matrix=csr_array((amounts, (rows, columns)), shape=shape),
+            cycles=cycles,
+        )
+
+
+def _placed(labels: Labels, batches: list[Ints], *, natural: bool) -> tuple[pl.Series, Ints]:
+    """The ids in order and each entry's place among them. The batches are freed on the way."""
+    ids, places = labels.finish(natural=natural)
+    joined = np.empty(sum(map(len, batches)), np.int32)
+    stop = len(joined)
+    while batches:
+        codes = batches.pop()
+        joined[stop - len(codes) : stop] = places[codes]
+        stop -= len(codes)
+    return ids, joined
+
+
+def _add_gifts(pile: _Pile, table: Table) -> None:
+    donor, cycle = table.find(*DONOR_COLUMNS), table.find(*CYCLE_COLUMNS)
+    date = table.find("date")
+    cycles = None
+    if cycle:
+        cycles = values.ids(table, cycle)
+    elif date:
+        year = values.dates(table, date, required=True).dt.year()
+        cycles = (year + year % 2).cast(pl.String)
+    if table.find(*AMOUNT_COLUMNS) or (donor and table.find(*CANDIDATE_COLUMNS)):
+        amounts = values.money(table, table.require(*AMOUNT_COLUMNS), required=True).to_numpy()
+        columns = table.require(*DONOR_COLUMNS), table.require(*CANDIDATE_COLUMNS)
+        pile.add_long(table, *columns, amounts)
+    else:
+        names = cells.candidate_columns(table, (donor, cycle, date), "donor, id and amount")
+        filled = cells.filled_cells(table, names, zeros=False)
+        amounts = values.money(filled, "value").fill_null(0).to_numpy()
+        pile.add_wide(filled, donor or table.find(*ROW_LABELS), amounts)
+        cycles = None if cycles is None else cycles.gather(filled.row)
+    if cycles is not None:
+        pile.add_cycles(cycles)
+
+
+def _add_follows(pile: _Pile, table: Table) -> None:
+    user, account = table.find(*USER_COLUMNS), table.find(*ACCOUNT_COLUMNS)
+    if user and account:
+        flag = table.find("follows")
+        follows = _follows(table, flag) if flag else np.ones(table.frame.height, np.float32)
+        pile.add_long(table, user, account, follows)
+    else:
+        names = cells.candidate_columns(table, (user,), "user and id")
+        filled = cells.filled_cells(table, names, zeros=False)
+        pile.add_wide(filled, user or table.find(*ROW_LABELS), _follows(filled, "value"))
+
+
+def _follows(table: Table, column: str) -> Floats:
+    typed = table.frame[column]
+    if (typed.cast(pl.Float32, strict=False) == 1).sum() == len(typed):
+        return np.ones(len(typed), np.float32)
+    return values.flags(table, column).fill_null(False).to_numpy().astype(np.float32)
