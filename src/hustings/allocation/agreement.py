@@ -7,26 +7,60 @@ import numpy as np
 
 from hustings.numerics.arrays import Floats
 
-RESAMPLES = 2000
+RESAMPLES = 1000
 FEWEST_DISTRICTS = 4
 
-_TAILS = (0.025, 0.975)
+_TAILS = (0.975, 0.025)
+_TINY = 1e-12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Estimate:
-    """A statistic, and its value in each resample. Two of one seed can be subtracted."""
+    """A smooth function of means over districts. Two with one seed can be subtracted.
 
-    value: float
-    resampled: Floats
+    Attributes:
+        terms: (districts, means): what is averaged.
+        weights: (samples, districts): the data itself, then each resample.
+        values: (samples,).
+        gradients: (samples, means).
+    """
+
+    terms: Floats
+    weights: Floats
+    values: Floats
+    gradients: Floats
+
+    @property
+    def value(self) -> float:
+        """The estimate from the data itself."""
+        return float(self.values[0])
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.resampled - other.resampled)
+        return Estimate(
+            np.hstack([self.terms, other.terms]),
+            self.weights,
+            self.values - other.values,
+            np.hstack([self.gradients, -other.gradients]),
+        )
 
-    def interval(self) -> tuple[float, float]:
-        """The 95% percentile interval."""
-        lower, upper = np.quantile(self.resampled[np.isfinite(self.resampled)], _TAILS)
-        return float(lower), float(upper)
+    def interval(self, limit: float = 1) -> tuple[float, float]:
+        """The 95% bootstrap-t interval, within ±``limit``, with errors by the delta method.
+
+        Money is so skewed that the plainer percentile interval covers much less often.
+        """
+        count, gradients = self.terms.shape[1], self.gradients
+        products = (self.terms[:, :, None] * self.terms[:, None, :]).reshape(-1, count * count)
+        moments = (self.weights @ products).reshape(-1, count, count)
+        square = ((moments @ gradients[..., None])[..., 0] * gradients).sum(axis=1)
+        variance = square - ((self.weights @ self.terms) * gradients).sum(axis=1) ** 2
+        usable = variance > _TINY
+        if not usable[0]:
+            return self.value, self.value
+        spread = np.sqrt(variance[usable])
+        ends = self.value - spread[0] * np.quantile(
+            (self.values[usable] - self.value) / spread, _TAILS
+        )
+        return float(max(ends[0], -limit)), float(min(ends[1], limit))
 
 
 def correlation(spending: Floats, value: Floats, seed: int) -> Estimate | None:
@@ -34,10 +68,14 @@ def correlation(spending: Floats, value: Floats, seed: int) -> Estimate | None:
     if len(value) < FEWEST_DISTRICTS or np.ptp(spending) == 0 or np.ptp(value) == 0:
         return None
     x, y = (_standard(column) for column in (spending, value))
-    mx, my, xx, yy, xy = (_weights(len(x), seed) @ np.column_stack([x, y, x * x, y * y, x * y])).T
-    spread = (xx - mx**2) * (yy - my**2)
-    resampled = (xy - mx * my) / np.sqrt(np.where(spread > 1e-12, spread, np.nan))
-    return Estimate(float(np.clip(np.mean(x * y), -1, 1)), resampled.clip(-1, 1))
+    terms, weights = np.column_stack([x, y, x * x, y * y, x * y]), _weights(len(x), seed)
+    mx, my, xx, yy, xy = (weights @ terms).T
+    vx, vy = (np.where(v > _TINY, v, np.nan) for v in (xx - mx**2, yy - my**2))
+    scale = np.sqrt(vx * vy)
+    r = ((xy - mx * my) / scale).clip(-1, 1)
+    by_means = [r * mx / vx - my / scale, r * my / vy - mx / scale]
+    gradients = np.column_stack([*by_means, -r / (2 * vx), -r / (2 * vy), 1 / scale])
+    return Estimate(terms, weights, r, gradients)
 
 
 def _standard(column: Floats) -> Floats:
@@ -47,7 +85,8 @@ def _standard(column: Floats) -> Floats:
 
 @lru_cache(maxsize=4)
 def _weights(districts: int, seed: int) -> Floats:
-    """(resamples, districts): each district's share of each resample."""
+    """(samples, districts): each district's share of the data, then of each resample."""
     drawn = np.random.default_rng(seed).integers(districts, size=(RESAMPLES, districts))
+    drawn[0] = np.arange(districts)
     cells = drawn + districts * np.arange(RESAMPLES)[:, None]
     return np.bincount(cells.ravel(), minlength=drawn.size).reshape(drawn.shape) / districts

@@ -84,7 +84,7 @@ def contests(races: pl.DataFrame, pots: Mapping[str, Pot], rival: str, seed: int
         ours, theirs = (_against(amounts, races[column], seed) for column in ("q_seats", rival))
         row: dict[str, Any] = {"donor_type": name, "note": _why_not(pot, races, label)}
         if ours and theirs:
-            lower, upper = (ours - theirs).interval()
+            lower, upper = (ours - theirs).interval(limit=2)
             fits = "seats" if lower > 0 else label if upper < 0 else "cannot tell"
             row = {"donor_type": name, "seats": ours.value, label: theirs.value, "fits": fits}
             row |= {"difference": ours.value - theirs.value, "lower": lower, "upper": upper}

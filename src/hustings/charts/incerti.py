@@ -1,12 +1,14 @@
 """The figures of Incerti (2015)."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
 from hustings.charts.money import correlation_panel, date_panel
 from hustings.charts.style import DEMOCRAT, INK, NEUTRAL, Chart, data, finish, party_color
 
-_PANEL = {"width": 180, "height": 140}
+_PANEL: dict[str, Any] = {"width": 180, "height": 140}
 _SHARE = alt.Axis(format="%", tickCount=4)
 _YEAR = alt.Facet("year:O", title=None)
 

@@ -49,7 +49,7 @@ class Election:
 
 def audit(
     year: Numbers | None = None,
-    files: Files | Source | Spending = (),
+    files: Source = (),
     *,
     forecast: Source | Forecast | None = None,
     model: str | None = None,
@@ -207,7 +207,7 @@ def _notes(elections: Sequence[Election]) -> tuple[str, ...]:
     )
 
 
-def _own_table(files: Files | Source | Spending) -> Source | None:
+def _own_table(files: Source) -> Source | None:
     """The one table of spending, unless ``files`` are publishers' files."""
     if isinstance(files, Spending):
         return files.table

@@ -8,6 +8,7 @@ import polars as pl
 
 from hustings.errors import InputError, check_range
 from hustings.sources import store
+from hustings.sources.entry import Entry
 from hustings.sources.money import layouts, totals
 from hustings.sources.money.directory import Directory, obtainable
 from hustings.sources.money.ledger import Files, sorted_files, transactions
@@ -138,7 +139,7 @@ def district_money(
 def _public_files(year: int, as_of: dt.date | None, *, needed: bool) -> list[Path]:
     """``pas2``, and the notices while regular reports may lag behind them."""
     reports, notices = fec_transactions.pas2_entry(year), fec_transactions.notices_entry(year)
-    entries = [reports] if obtainable(reports) else []
+    entries: list[Entry[object]] = [reports] if obtainable(reports) else []
     lagging = notices.live or not entries or (as_of is not None and as_of.year <= year)
     if year >= fec_transactions.FIRST_NOTICES and lagging and obtainable(notices):
         entries.append(notices)

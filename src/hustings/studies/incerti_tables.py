@@ -102,7 +102,7 @@ def formulas(races: pl.DataFrame, money: Pot, seed: int) -> pl.DataFrame:
             fit.value,
             *fit.interval(),
             gap.value,
-            *gap.interval(),
+            *gap.interval(limit=2),
             int((q < 0).sum()),
             alike,
         )

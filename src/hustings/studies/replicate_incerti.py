@@ -38,7 +38,7 @@ _NOTES = (
     "Published figures are from the 2015 paper and its revision. Table 1's are not reproduced.",
 )
 
-Row = tuple[str, str, str, float | None, float | None, float | None, str | None]
+Row = tuple[str | float | None, ...]
 
 
 @serial_blas()
@@ -181,7 +181,7 @@ def _findings(details: Mapping[str, pl.DataFrame]) -> tuple[str, ...]:
         f"with it at r = {normal['with_exact']:.3f}.",
         f"Money correlates {seats['correlation']:.2f} with Q for seats, against "
         f"{printed['correlation']:.2f} with the printed Q for a majority and "
-        f"{exact['correlation']:.2f} with the exact one. The finding that 2008's money sought seats "
+        f"{exact['correlation']:.2f} with the exact one. The finding that it sought seats "
         f"{holds}: the gap is {exact['gap']:.2f} (95% interval {exact['gap_lower']:.2f} to "
         f"{exact['gap_upper']:.2f}), where the misprint makes it {printed['gap']:.2f}.",
         "The goal that fits better, by year: "

@@ -76,7 +76,7 @@ def spending(
             "committees": _committees(money),
             "nominees": _with_ids(people, money.directory) if ids else people,
         },
-        settings={"year": year, "since": first and str(first), "as_of": last and str(last)},
+        settings={"year": year, "since": str(first or ""), "as_of": str(last or "")},
         dropped=money.dropped,
         notes=notes,
     )

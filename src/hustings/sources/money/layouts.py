@@ -61,7 +61,7 @@ PACS = Layout(
 )
 INDIVS = Layout(
     "OpenSecrets indivs",
-    _CYCLE + rb"\|\d+\|," + _ANY * 6 + rb"[\d/]*,-?[\d.]+,",
+    _CYCLE + rb"\|\d+\|," + rb"\|[^|]*\|,.*\|,[\d/]*,-?[\d.]+,",
     ("individuals",),
     parsers.opensecrets_indivs,
     PERSON_TYPES,

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -136,12 +136,15 @@ def cycle_of(files: Files) -> int:
     for path, layout in sorted_files(files).items():
         if layout not in layouts.LEDGERS:
             continue
-        if layout.parse is None:
-            rows = read_notices(path).lazy()
-        else:
-            rows = layout.parse(next(blocks(Span(path), quoted=layout.quoted)), first_line(path))
-        if year := rows.select(pl.col("date").dt.year().quantile(0.75)).collect().item():
-            return int(year + year % 2)
+        parse, first = layout.parse, first_line(path)
+        parts: Iterable[pl.LazyFrame] = (
+            (parse(block, first) for block in blocks(Span(path), quoted=layout.quoted))
+            if parse
+            else [read_notices(path).lazy()]
+        )
+        for rows in parts:
+            if year := rows.select(pl.col("date").dt.year().quantile(0.75)).collect().item():
+                return int(year + year % 2)
     raise InputError("No file holds dated transactions to tell the cycle by. Give the year.")
 
 

@@ -75,15 +75,14 @@ def dime(block: bytes, first: bytes) -> pl.LazyFrame:
         block,
         has_header=False,
         schema=dict.fromkeys(names, pl.String),
-        skip_lines=int(block.startswith(first)),
         null_values=["", "NA", "\\N"],
     )
     recipient, election = pl.col("bonica.rid"), pl.lit(None, pl.String)
     if "election.type" in names:
         election = pl.col("election.type")
     return with_fields(
-        rows.with_columns(type="transaction.type"),
-        record=pl.nth(range(len(names))).pipe(pl.struct).hash(),
+        rows.filter(pl.col("amount").ne_missing("amount")).with_columns(type="transaction.type"),
+        record=pl.struct(_DIME).hash(),
         recipient=recipient,
         candidate=pl.when(recipient.str.starts_with("cand")).then(recipient),
         donor=pl.col("bonica.cid"),
