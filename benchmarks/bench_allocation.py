@@ -1,6 +1,7 @@
 """Plans.
 
 The 2018 forecast of 10 October, with projected spending as the base and $20 million to add.
+A plan is the whole Python call without the sensitivity tables.
 SLSQP is SciPy's, with exact gradients from hustings' own kernels, in millions of dollars. Its
 time is one run from an equal split; its gain is the best of that and two random starts.
 """
@@ -14,7 +15,10 @@ from scipy.optimize import minimize
 import hustings
 from benchmarks.harness import Measurement, command, seconds, speedup, timed, within
 from hustings.allocation.contest import Contest
+from hustings.allocation.optimise import Problem, best_plan
+from hustings.allocation.spender import Spender
 from hustings.numerics.threads import serial_blas
+from hustings.tables.limits import Limits
 
 BUDGET, THETA, DAY = 2e7, 0.01, dt.date(2018, 10, 10)
 
@@ -44,7 +48,8 @@ def run():
             seconds(timed(lambda goal=goal: plan(goal, True), 1)[0]),
         )
         theirs, best = _slsqp(Contest.of(forecast, "D", goal).goal, base)
-        yield speedup(f"Plan for {goal}, beside one solver run", took, theirs, "SLSQP", 50)
+        alone, _ = timed(lambda goal=goal: _optimise(Contest.of(forecast, "D", goal).goal, base))
+        yield speedup(f"Optimiser alone, for {goal}", alone, theirs, "SLSQP", 50)
         gain = result.diagnostics["gain"]
         ratio = gain / best
         yield Measurement(
@@ -87,6 +92,13 @@ def _under(case, took, limit, result=""):
 
 
 @serial_blas()
+def _optimise(goal, base):
+    limits = Limits.none(len(base))
+    spender = Spender(budget=BUDGET, base=base, ceiling=4 * base, limits=limits, theta=THETA)
+    return best_plan(Problem.of(goal, spender, 0 * base))
+
+
+@serial_blas()
 def _slsqp(goal, base):
     """The seconds of the first run, and the best gain of all."""
     millions, nothing = base / 1e6, goal.assess(0 * base).value
@@ -95,7 +107,7 @@ def _slsqp(goal, base):
     def loss(x):
         shift = THETA * np.log1p(x / millions)
         value, stakes = goal.assess(shift)
-        slope = np.einsum("kn,kn->n", stakes, goal.outcomes.chances(0.5 - shift).tie_density)
+        slope = np.einsum("kn,kn->n", stakes, goal.chamber.at(shift).chances.tie_density)
         return scale * (nothing - value), -scale * slope * THETA / (millions + x)
 
     budget = {"type": "eq", "fun": lambda x: x.sum() - BUDGET / 1e6, "jac": np.ones_like}

@@ -3,6 +3,7 @@
 Backtests of the projected base. Each party adds $10 million for seats on 10 October, on the
 forecast and the filings of that day. The same plan is then scored on the nominees' final
 disbursements plus all outside money. The projection's form was chosen on 2014 and 2016.
+The 2016 rows are described in [Plans](allocation.md#a-replay-of-2016).
 """
 
 import datetime as dt
@@ -25,17 +26,49 @@ def final_spending(year):
     return pl.concat([own, outside_money(year)[0].select(own.columns)])
 
 
-def replay(year, party, model="full"):
+def replay(year, party):
     """The gain that a plan claims on 10 October, and its gain on final totals."""
     day = dt.date(year, 10, 10)
-    forecast = hustings.forecast(year, as_of=day, model=model)
+    forecast = hustings.forecast(year, as_of=day)
     options = {"party": party, "budget": 1e7, "sensitivity": False}
     plan = hustings.allocate(forecast, as_of=day, **options)
     final = hustings.allocate(forecast, spent=final_spending(year), compare=plan, **options)
     return plan.diagnostics["gain"], final.details["plans"].filter(plan="your plan")["gain"].item()
 
 
+def party_replay():
+    """Each national party's 2016 budget from 1 September: our plan against what it did."""
+    day = dt.date(2016, 9, 1)
+    forecast = hustings.forecast(2016, as_of=day)
+    late = hustings.spending(2016, since=day).table.filter(donor_type="national_party")
+    for party, committee in (("D", "DCCC"), ("R", "NRCC")):
+        real = late.filter(side=party).select("district", "side", "amount")
+        others = pl.concat([final_spending(2016), real.with_columns(-pl.col("amount"))])
+        budget = real["amount"].sum()
+        for theta in (0.005, 0.01, 0.02):
+            options = {
+                "party": party,
+                "budget": budget,
+                "donor": "party",
+                "theta": theta,
+                "sensitivity": False,
+            }
+            plan = hustings.allocate(forecast, as_of=day, **options)
+            ours, theirs = (
+                hustings.allocate(forecast, spent=others, compare=scored, **options)
+                .details["plans"]
+                .filter(plan="your plan")["gain"]
+                .item()
+                for scored in (plan, real)
+            )
+            case = f"2016 {committee}, ${budget / 1e6:.1f}M, θ = {theta}"
+            yield Measurement(
+                case, f"{ours:.2f} seats", f"as spent: {theirs:.2f}", f"{ours - theirs:+.2f} seats"
+            )
+
+
 def run():
+    yield from party_replay()
     for year in (2018, 2020, 2022, 2024):
         for party in "DR":
             claimed, final = replay(year, party)

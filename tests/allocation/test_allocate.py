@@ -235,7 +235,7 @@ def test_the_expected_median_matches_simulation():
 def test_republicans_need_the_seats_that_deny_democrats_a_majority():
     forecast = hustings.load_forecast(chamber(10), seats_needed=3)
     contest = Contest.of(forecast, "R", "majority")
-    assert contest.needed == 8
+    assert contest.chamber.needed == 8
     assert contest.standing(np.zeros(10))["majority"] == pytest.approx(
         1 - forecast.majority_probability
     )
@@ -281,6 +281,14 @@ def test_prices_costs_and_the_slower_curve_change_what_money_buys():
         "gain"
     ] == pytest.approx(usual)
     assert plan(table, budget=2e5, curve="sqrt").diagnostics["gain"] > usual
+
+
+def test_long_shots_are_pointed_out_and_can_be_left_out():
+    table = house_seats().with_columns(
+        dem_share=pl.Series([0.5, 0.43, 0.5]), dem_spent=pl.Series([9e6, 1e5, 9e6])
+    )
+    assert "under a 10% chance" in repr(plan(table, budget=1e6))
+    assert column(plan(table, budget=1e6, min_chance=0.1), table)[1] == 0
 
 
 def test_honest_gains():

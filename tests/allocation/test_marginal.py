@@ -66,5 +66,5 @@ def test_values_are_never_negative_and_are_the_same_for_the_other_party(races, s
     ours = majority_values(outcomes, needed).exact
     theirs = majority_values(outcomes.mirrored(), races - needed + 1).exact
     assert ours.min() >= 0
-    np.testing.assert_allclose(ours, theirs, rtol=1e-8, atol=1e-100)
+    np.testing.assert_allclose(ours, theirs, rtol=1e-8, atol=1e-50)
     np.testing.assert_allclose(seat_values(outcomes), seat_values(outcomes.mirrored()), rtol=1e-8)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hustings.allocation.chamber import Chamber
 from hustings.allocation.goals import Goal, MedianGoal, SeatGoal
-from hustings.allocation.marginal import majority_values, seat_values, tie_probability
+from hustings.allocation.marginal import majority_values_at, tie_probability
 from hustings.errors import InputError, check_choice, check_range
 from hustings.numerics.arrays import Floats
 from hustings.tables.forecast import Forecast
-from hustings.tables.outcomes import Outcomes, count_seats
 
 GOAL_UNITS = {
     "seats": "seats",
@@ -22,11 +22,10 @@ GOAL_UNITS = {
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """``outcomes`` are the party's own shares, and ``needed`` its seats for a majority if known."""
+    """A party, its prospects and its goal."""
 
     party: str
-    outcomes: Outcomes
-    needed: int | None
+    chamber: Chamber
     goal_name: str
     goal: Goal
 
@@ -54,37 +53,36 @@ class Contest:
                     f"The {goal} goal needs --seats-needed: how many of these {races} races the "
                     "party must win, after counting the seats that are not in the forecast."
                 )
-            return cls(party, outcomes, None, goal, SeatGoal(outcomes))
-        check_range("seats_needed", needed, 1, races)
+        else:
+            check_range("seats_needed", needed, 1, races)
+        chamber = Chamber(outcomes, needed)
         check_range("majority_weight", majority_weight, 0)
-        if positions is not None:
+        if positions is not None and needed is not None:
             away = np.array([[1 if party == "D" else -1], [1]])
             own, other = (positions[side] * away for side in ("DR" if party == "D" else "RD"))
-            return cls(party, outcomes, needed, goal, MedianGoal(outcomes, own, other, needed))
+            return cls(party, chamber, goal, MedianGoal(outcomes, own, other, needed))
         weights = {"seats": (1, 0), "majority": (0, 1), "blend": (1, majority_weight)}[goal]
-        return cls(party, outcomes, needed, goal, SeatGoal(outcomes, *weights, needed))
+        return cls(party, chamber, goal, SeatGoal(chamber, *weights))
 
     def standing(self, shift: Floats) -> dict[str, float | None]:
         """The expected ``seats``, the chance of a ``majority`` and the goal's ``value``."""
-        chances, weights = self.outcomes.chances(0.5 - shift), self.outcomes.weights
-        seats, majority = float((weights @ chances.win).sum()), None
-        if self.needed is not None:
-            majority = min(float((weights @ count_seats(chances)[0])[self.needed :].sum()), 1.0)
-        if isinstance(self.goal, SeatGoal):
-            value = self.goal.per_seat * seats + self.goal.per_majority * (majority or 0.0)
-        else:
-            value = self.goal.assess(shift).value
-        return {"seats": seats, "majority": majority, "value": value}
+        state = self.chamber.at(shift)
+        return {
+            "seats": float(state.win_probability.sum()),
+            "majority": None if state.needed is None else state.majority,
+            "value": self.goal.assess(shift).value,
+        }
 
     def race_columns(self) -> list[pl.Series]:
         """Why each race matters, before any new money."""
+        state = self.chamber.at()
         columns = {
-            "win_prob": self.outcomes.win_probability(),
-            "tie_prob": tie_probability(self.outcomes),
-            "q_seats": seat_values(self.outcomes),
+            "win_prob": state.win_probability,
+            "tie_prob": tie_probability(self.chamber.outcomes),
+            "q_seats": state.weights @ state.chances.tie_density,
         }
-        if self.needed is not None:
-            values = majority_values(self.outcomes, self.needed)
+        if state.needed is not None:
+            values = majority_values_at(state, state.needed)
             columns |= {"q_majority": values.exact, "decisive_prob": values.decisive}
             columns |= {
                 "mean_effect": values.mean_effect,

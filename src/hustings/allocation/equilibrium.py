@@ -31,7 +31,7 @@ class Equilibrium:
 
 def added_money_equilibrium(goal: Goal, own: Spender, other: Spender) -> Equilibrium:
     """Damped best responses. Where no pure equilibrium exists, the pair nearest to one."""
-    curves = WinCurves(goal.outcomes, -other.reach(), own.reach())
+    curves = WinCurves(goal.chamber.outcomes, -other.reach(), own.reach())
     sides = [
         Problem(goal, curves, spender, 0 * own.base, sign)
         for spender, sign in ((own, 1), (other, -1))

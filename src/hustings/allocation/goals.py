@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from hustings.allocation.chamber import Chamber
 from hustings.numerics.arrays import Floats
 from hustings.tables.outcomes import Chances, Outcomes, count_seats
 
@@ -26,7 +27,7 @@ class Goal(Protocol):
     """Something to maximise. The other party minimises it."""
 
     @property
-    def outcomes(self) -> Outcomes:
+    def chamber(self) -> Chamber:
         """The party's own shares."""
 
     @property
@@ -39,36 +40,31 @@ class Goal(Protocol):
 
 def marginal_values(goal: Goal, shift: Floats) -> Floats:
     """Q: the goal's slope in each race's share."""
-    density = goal.outcomes.chances(0.5 - shift).tie_density
+    density = goal.chamber.at(shift).chances.tie_density
     return np.einsum("kn,kn->n", goal.assess(shift).stakes, density)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, eq=False)
 class SeatGoal:
-    """``per_seat``·E[seats] + ``per_majority``·P(seats ≥ ``needed``)."""
+    """``per_seat``·E[seats] + ``per_majority``·P(majority)."""
 
-    outcomes: Outcomes
+    chamber: Chamber
     per_seat: float = 1.0
     per_majority: float = 0.0
-    needed: int = 1
 
     @property
     def additive(self) -> bool:
         return not self.per_majority
 
     def assess(self, shift: Floats) -> Assessment:
-        chances, weights = self.outcomes.chances(0.5 - shift), self.outcomes.weights
-        value = self.per_seat * (weights @ chances.win).sum()
+        state = self.chamber.at(shift)
+        value, weights = self.per_seat * state.win_probability.sum(), state.weights[:, None]
         if self.additive:
             return Assessment(
-                value, np.broadcast_to(self.per_seat * weights[:, None], chances.win.shape)
+                value, np.broadcast_to(self.per_seat * weights, state.chances.win.shape)
             )
-        counts, stakes = count_seats(chances, self.needed)
-        value += self.per_majority * (weights @ counts)[self.needed :].sum()
-        stakes *= self.per_majority
-        stakes += self.per_seat
-        stakes *= weights[:, None]
-        return Assessment(value, stakes)
+        stakes = state.decisive * (self.per_majority * weights) + self.per_seat * weights
+        return Assessment(value + self.per_majority * state.majority, stakes)
 
 
 class MedianGoal:
@@ -84,8 +80,7 @@ class MedianGoal:
         """``own`` and ``other`` are (2, races): each candidate's expected position and its SD."""
         from scipy.special import ndtr
 
-        self.outcomes = outcomes.thinned(_MEDIAN_NODES)
-        self._needed = needed
+        self.chamber = Chamber(outcomes.thinned(_MEDIAN_NODES), needed)
         # Whoever wins, the median lies between that of each race's nearer and farther candidate.
         both = np.stack([own, other])
         low = np.sort((both[:, 0] - 3 * both[:, 1]).min(axis=0))[needed - 1]
@@ -97,12 +92,12 @@ class MedianGoal:
         ]
 
     def assess(self, shift: Floats) -> Assessment:
-        chances, weights = self.outcomes.chances(0.5 - shift), self.outcomes.weights
+        chances, weights = self.chamber.at(shift).chances, self.chamber.outcomes.weights
         median, stakes = self._top, np.zeros_like(chances.win)
         for own, other in zip(*self._below, strict=True):
             below = chances.win * own + chances.lose * other
             above = np.maximum(1 - below, 0)
-            counts, decisive = count_seats(Chances(below, above, below), self._needed)
-            median -= self._step * (weights @ counts)[self._needed :].sum()
+            counts, decisive = count_seats(Chances(below, above, below), self.chamber.needed)
+            median -= self._step * (weights @ counts)[self.chamber.needed :].sum()
             stakes += decisive * (own - other)
         return Assessment(-float(median), stakes * (self._step * weights[:, None]))

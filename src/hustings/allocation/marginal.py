@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hustings.allocation.chamber import Chamber, State
 from hustings.numerics.arrays import Floats
-from hustings.tables.outcomes import Chances, Outcomes, count_seats
+from hustings.tables.outcomes import Chances, Outcomes
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,12 @@ def seat_values(outcomes: Outcomes) -> Floats:
 
 def majority_values(outcomes: Outcomes, needed: int) -> MajorityValues:
     """The value of each race for winning ``needed`` seats or more."""
-    chances, weights = outcomes.chances(), outcomes.weights
-    decisive = count_seats(chances, needed)[1]
+    return majority_values_at(Chamber(outcomes, needed).at(), needed)
+
+
+def majority_values_at(state: State, needed: int) -> MajorityValues:
+    """As :func:`majority_values`, from chances that are already worked out."""
+    chances, weights, decisive = state.chances, state.weights, state.decisive
     seats, variance = _seat_moments(chances)
     sd = np.sqrt(variance)
     x = (needed - 0.5 - seats) / sd

@@ -40,7 +40,7 @@ class Problem:
     def of(cls, goal: Goal, spender: Spender, given: Floats, sign: int = 1) -> "Problem":
         """With curves that span just what ``spender`` can do."""
         low, high = np.sort([given, given + sign * spender.reach()], axis=0)
-        return cls(goal, WinCurves(goal.outcomes, low, high), spender, given, sign)
+        return cls(goal, WinCurves(goal.chamber.outcomes, low, high), spender, given, sign)
 
     def shift(self, amounts: Floats) -> Floats:
         """The total shift in the shares of the party whose goal it is."""

@@ -77,7 +77,7 @@ def added_money_plan(request: Request) -> Plan:
     amounts = best_plan(problem) if amounts is None else amounts
     shift = problem.shift(amounts)
     columns = {"base": spender.base}
-    columns["win_prob_after"] = contest.outcomes.weights @ contest.outcomes.chances(0.5 - shift).win
+    columns["win_prob_after"] = contest.chamber.at(shift).win_probability
     if theirs is not None:
         columns["opponent_amount"] = theirs
 
@@ -85,7 +85,7 @@ def added_money_plan(request: Request) -> Plan:
     details = {}
     if request.sensitivity and spender.budget > 0:
         plans["equal over toss-ups"] = gains.toss_up_plan(
-            problem, contest.outcomes.win_probability()
+            problem, contest.chamber.at().win_probability
         )
         details["budget_curve"] = gains.budget_curve(problem, amounts)
         details["theta"], columns["robust"] = gains.theta_table(problem, amounts)  # type: ignore[assignment]
@@ -98,9 +98,19 @@ def added_money_plan(request: Request) -> Plan:
         f"Gains are modelled. θ = {spender.theta:g} is an assumption: doubling a race's money "
         f"is taken to add {100 * doubling:.2g} points to its share."
     )
-    return replace(
-        plan, details={"plans": compared.drop("value"), **details}, notes=(note, *plan.notes)
+    notes = (note, *_long_shot_notes(plan.table), *plan.notes)
+    return replace(plan, details={"plans": compared.drop("value"), **details}, notes=notes)
+
+
+def _long_shot_notes(table: pl.DataFrame) -> list[str]:
+    share = table.select(
+        pl.col("amount").filter(pl.col("win_prob") < 0.1).sum() / pl.col("amount").sum()
+    ).item()
+    note = (
+        f"{share:.0%} goes to races with under a 10% chance, where so little is spent that a "
+        "dollar is assumed to go far. --min-chance leaves them out."
     )
+    return [note] if share >= 0.1 else []
 
 
 def _gain_figures(contest: Contest, compared: pl.DataFrame) -> dict[str, Value]:
@@ -161,7 +171,7 @@ def _plan(
             "goal": contest.goal_name,
             "unit": GOAL_UNITS[contest.goal_name],
             "budget": spender.budget,
-            "seats_needed": contest.needed,
+            "seats_needed": contest.chamber.needed,
             "theta": spender.theta,
         },
     )

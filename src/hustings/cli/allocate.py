@@ -73,6 +73,7 @@ class _Limits:
         most_races: Fund no more races than this.
         round_to: Give in multiples of this.
         exclude: Races to leave out, such as PA-07,NY-19.
+        min_chance: Leave out races that the party has less than this chance of winning.
         limits: A file of district with any of minimum, cap, locked, cost and exclude.
     """
 
@@ -83,6 +84,7 @@ class _Limits:
     most_races: int | None = None
     round_to: str = "0"
     exclude: tuple[str, ...] = ()
+    min_chance: float = 0.0
     limits: Path | None = None
 
 

@@ -6,7 +6,7 @@ from hustings.numerics.arrays import Floats
 from hustings.numerics.jit import kernel
 from hustings.numerics.special import normal
 
-_NEGLIGIBLE = 1e-140  # products of two such numbers are still normal floats, and so fast
+_NEGLIGIBLE = 1e-60  # far below any node's weight; dropping such chances keeps the sums short
 
 
 @kernel
@@ -53,42 +53,39 @@ def seat_counts(
     P(the races other than i give exactly needed − 1): a forward convolution keeps every prefix's
     distribution and a backward one meets it, so nothing is divided.
     """
-    races = win.shape[1]
-    prefix = np.zeros((races + 1, races + 3))  # column s + 1 holds P(s seats)
-    low, high = np.ones(races + 1, np.int64), np.full(races + 1, 2, np.int64)
-    rest, earlier = np.zeros(races + 3), np.zeros(races + 3)
-    prefix[0, 1] = 1.0
+    races, one = win.shape[1], np.uint64(1)  # unsigned indices let the loops vectorise
+    prefix = np.empty((races + 1, races + 3))  # column s + 1 holds P(s seats)
+    low, high = np.ones(races + 1, np.uint64), np.full(races + 1, 2, np.uint64)
+    rest = np.empty((2, races + 3))
+    prefix[0, 0], prefix[0, 1], prefix[0, 2] = 0.0, 1.0, 0.0
     for k in range(start, stop):
         for i in range(races):
-            a, b = low[i], high[i] + 1
-            same, fewer, after = prefix[i, a:b], prefix[i, a - 1 : b - 1], prefix[i + 1, a:b]
-            p, q = win[k, i], lose[k, i]
-            for s in range(b - a):
-                after[s] = q * same[s] + p * fewer[s]
-            while b - a > 1 and prefix[i + 1, a] < _NEGLIGIBLE:
-                a += 1
-            while b - a > 1 and prefix[i + 1, b - 1] < _NEGLIGIBLE:
-                b -= 1
+            a, b, p, q = low[i], high[i] + one, win[k, i], lose[k, i]
+            for s in range(a, b):
+                prefix[i + 1, s] = q * prefix[i, s] + p * prefix[i, s - one]
+            while b - a > one and prefix[i + 1, a] < _NEGLIGIBLE:
+                a += one
+            while b - a > one and prefix[i + 1, b - one] < _NEGLIGIBLE:
+                b -= one
             low[i + 1], high[i + 1] = a, b
-            prefix[i + 1, a - 1] = prefix[i + 1, b] = 0.0
-        for s in range(races + 1):
-            counts[k, s] = prefix[races, s + 1] if low[races] <= s + 1 < high[races] else 0.0
+            prefix[i + 1, a - one] = prefix[i + 1, b] = 0.0
+        for seats in range(races + 1):
+            inside = low[races] <= seats + 1 < high[races]
+            counts[k, seats] = prefix[races, seats + 1] if inside else 0.0
         if decisive.size == 0:
             continue
-        for s in range(races + 3):  # rest[s + 1] = P(later races bring s seats to needed − 1)
-            rest[s] = 1.0 if s == needed else 0.0
+        for column in range(races + 3):  # P(the races after i turn s seats into needed − 1)
+            rest[(races - 1) % 2, column] = 1.0 if column == needed else 0.0
         for i in range(races - 1, -1, -1):
-            a, b = low[i], high[i]
-            before, same, more, new = prefix[i, a:b], rest[a:b], rest[a + 1 : b + 1], earlier[a:b]
-            p, q, total = win[k, i], lose[k, i], 0.0
-            for s in range(b - a):
-                total += before[s] * same[s]
-                chance = q * same[s] + p * more[s]
-                new[s] = chance if chance > _NEGLIGIBLE else 0.0
+            now, earlier, total = i % 2, 1 - i % 2, 0.0
+            a, b, p, q = low[i], high[i], win[k, i], lose[k, i]
+            for s in range(a, b):
+                total += prefix[i, s] * rest[now, s]
             decisive[k, i] = total
-            if i > 0:
-                for s in range(low[i - 1], a):
-                    earlier[s] = 0.0
-                for s in range(b, high[i - 1] + 1):
-                    earlier[s] = 0.0
-            rest, earlier = earlier, rest
+            for s in range(a, b):
+                chance = q * rest[now, s] + p * rest[now, s + one]
+                rest[earlier, s] = chance if chance > _NEGLIGIBLE else 0.0
+            for s in range(low[max(i - 1, 0)], a):
+                rest[earlier, s] = 0.0
+            for s in range(b, high[max(i - 1, 0)] + one):
+                rest[earlier, s] = 0.0

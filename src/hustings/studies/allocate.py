@@ -52,6 +52,7 @@ def allocate(
     most_races: int | None = None,
     round_to: Dollars = 0,
     exclude: str | Sequence[str] = (),
+    min_chance: float = 0.0,
     limits: Source | None = None,
     opponent_budget: Dollars | None = None,
     opponent_plan: Source | None = None,
@@ -89,6 +90,7 @@ def allocate(
         most_races: Fund no more races than this.
         round_to: Give in multiples of this.
         exclude: Races to leave out.
+        min_chance: Leave out races that the party has less than this chance of winning.
         limits: A table of ``district`` with any of ``minimum, cap, locked, cost, exclude``.
         opponent_budget: Find the equilibrium against an opponent with this much.
         opponent_plan: Find the best response to this table of ``district, amount``.
@@ -118,7 +120,11 @@ def allocate(
     general = plan_limits.general_limits(
         len(districts), ways, cap=cap, minimum=minimum, most_races=most_races, round_to=round_to
     )
-    own_limits = plan_limits.with_race_limits(general, districts, limits, exclude)
+    check_range("min_chance", min_chance, 0, 1)
+    chance = outlook.table["dem_win_prob"].to_numpy()
+    likely = (chance if party == "D" else 1 - chance) >= min_chance
+    own_limits = replace(general, most=np.where(likely, general.most, 0))
+    own_limits = plan_limits.with_race_limits(own_limits, districts, limits, exclude)
     own_limits.check(money, districts.to_list())
 
     def spender(side: str, amount: float, rules: Limits) -> Spender:

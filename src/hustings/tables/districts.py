@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from functools import lru_cache
 
 HOUSE_SEATS = 435
 
@@ -56,6 +57,7 @@ def district_name(state: str, number: int) -> str:
     return f"{state}-{max(number, 1):02d}"
 
 
+@lru_cache(maxsize=4096)
 def parse_district(text: str) -> str | None:
     """``PA-07`` from ``pa 7``, ``PA07``, ``Pennsylvania 7th`` or the like; else ``None``."""
     match = _DISTRICT.fullmatch(" ".join(text.lower().split()))
