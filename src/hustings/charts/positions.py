@@ -1,15 +1,17 @@
 """Charts of positions. Each takes a table with ``id, name, party, score``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
 import polars as pl
 
-from hustings.charts.style import INK, Chart, data, finish, party_color
+from hustings.charts.style import INK, WIDTH, Chart, data, finish, party_color
 
 _NAMED_ROWS = 60  # more names than this cannot be read
 _MOST_POINTS = 3000
+_MOST_CAREER_POINTS = 12_000
+_SMALL_PARTY = 0.03  # a party with less of the seats gets no mean
 _AXIS = "Score"
 
 
@@ -50,6 +52,59 @@ def position_map(table: pl.DataFrame, title: str) -> Chart:
         )
     )
     return finish(points, title, subtitle)
+
+
+def careers(table: pl.DataFrame, time: str, title: str, named: Sequence[str] = ()) -> Chart:
+    """A faint line for each career over the column ``time``, under the parties' means.
+
+    The ids in ``named`` are drawn in full and labelled.
+    """
+    labels = table[time].cast(pl.String)
+    numbered = labels.str.contains(r"^[0-9]{1,9}$").all()
+    rows = _labelled(table).select("id", "label", "party", "score", when=labels)
+    if numbered:
+        rows = rows.cast({"when": pl.Int64})
+        x = (
+            alt.X("when:Q")
+            .scale(zero=False, nice=False)
+            .axis(format="d", tickMinStep=1, grid=False)
+        )
+    else:
+        x = alt.X("when:O", sort=labels.unique(maintain_order=True).to_list())
+    rows = rows.group_by("id", "when", maintain_order=True).agg(
+        pl.col("label", "party").last(), pl.col("score").mean()
+    )
+    means = rows.group_by("party", "when", maintain_order=True).agg(
+        pl.col("score").mean(), pl.len()
+    )
+    means = means.filter(pl.col("len").sum().over("party") >= _SMALL_PARTY * rows.height)
+    step = -(-rows.height // _MOST_CAREER_POINTS)
+    drawn = rows.filter(pl.col("id").rank("dense") % step == 0)
+    color = party_color(rows["party"])
+
+    def lines(frame: pl.DataFrame) -> alt.Chart:
+        y = alt.Y("score:Q", title=_AXIS)
+        return alt.Chart(data(frame)).encode(x=x.title(time.capitalize()), y=y, color=color)
+
+    faint = min(0.6, max(0.12, 6 / drawn["id"].n_unique() ** 0.5))
+    layers = [
+        lines(drawn)
+        .mark_line(strokeWidth=0.7, opacity=faint)
+        .encode(detail="id:N", tooltip=_tooltip()),
+        lines(means).mark_line(strokeWidth=3.5),
+    ]
+    if named:
+        chosen = rows.filter(pl.col("id").is_in(list(named)))
+        ink = {"color": alt.value(INK), "detail": "id:N"}
+        ends = lines(chosen.unique("id", keep="last", maintain_order=True))
+        layers += [
+            lines(chosen).mark_line(point={"size": 18, "color": INK}).encode(**ink),
+            ends.mark_text(align="left", dx=6).encode(text="label:N", **ink),
+        ]
+    subtitle = (
+        f"Thin lines are members{f', one in {step}' * (step > 1)}; thick lines are party means."
+    )
+    return finish(alt.layer(*layers).properties(width=WIDTH, height=380), title, subtitle)
 
 
 def cutting_line(members: pl.DataFrame, line: Mapping[str, Any], title: str) -> Chart:

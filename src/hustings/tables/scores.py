@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from hustings.errors import InputError
+from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
 from hustings.tables.result import Result
 from hustings.tables.rollcalls import RollCalls
@@ -31,9 +31,12 @@ class Scores(Result):
         return [f"{self.table['id'].n_unique():,} scored."]
 
     def preview(self) -> pl.DataFrame:
-        """The two ends of the scale."""
+        """The two ends of the scale; in a long table, each member's last row."""
         columns = [name for name in (*_SHOWN, *_SHOWN_AFTER) if name in self.table.columns]
-        ranked = self.table.select(columns).sort("score", nulls_last=True, maintain_order=True)
+        rows = self.table.select(columns)
+        if rows.height > 20:
+            rows = rows.unique("id", keep="last", maintain_order=True)
+        ranked = rows.sort("score", nulls_last=True, maintain_order=True)
         return ranked if ranked.height <= 20 else pl.concat([ranked.head(8), ranked.tail(8)])
 
     def plot(self) -> Any:
@@ -81,6 +84,30 @@ class RollCallScores(Scores):
             line += f" {fit['correct']:.1%} classified correctly, APRE {fit['apre']:.3f}"
             line += f", GMP {fit['gmp']:.3f}." if fit.get("gmp") is not None else "."
         return [line]
+
+    def plot(self) -> Any:
+        """Careers if members are scored in several sessions; else as for any scores."""
+        return self.plot_careers() if self._time() else super().plot()
+
+    def plot_careers(self, *ids: str | int) -> Any:
+        """The first dimension over time, with the members ``ids`` picked out by name."""
+        from hustings.charts import positions
+
+        time, named = self._time(), [str(id_) for id_ in ids]
+        if time is None:
+            raise InputError("Careers need members who are scored in two or more sessions.")
+        if unknown := [id_ for id_ in named if id_ not in self.table["id"]]:
+            raise InputError(f"No member has the id {some(unknown)}. See .table for the ids.")
+        return positions.careers(self.table, time, self.title, named)
+
+    def _time(self) -> str | None:
+        """The column of sessions, if some member is in more than one."""
+        for name in ("congress", "session"):
+            if name in self.table.columns and self.table.n_unique(
+                ["id", name]
+            ) > self.table.n_unique("id"):
+                return name
+        return None
 
     def plot_vote(self, item: str | int, session: str | int | None = None) -> Any:
         """One vote's yeas, nays and cutting line. Name the ``session`` if there are several."""

@@ -61,7 +61,7 @@ class Careers:
     def total(self, values: Floats) -> Floats:
         """Sum (seats, ...) into (members, ...)."""
         columns = values.reshape(len(values), -1).T
-        sums = np.column_stack([np.bincount(self.member, column) for column in columns])
+        sums = np.array([np.bincount(self.member, column) for column in columns], np.float64).T
         return sums.reshape(-1, *values.shape[1:])
 
 

@@ -1,7 +1,7 @@
 """DW-NOMINATE (McCarty, Poole and Rosenthal 1997): many sessions and bodies in one space."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from hustings.positions.nominate.likelihood import Likelihood
 from hustings.positions.nominate.mode import Mode, find_mode
 from hustings.positions.nominate.model import DW_NOMINATE
 from hustings.positions.nominate.space import Space, check_dims, convergence
-from hustings.positions.nominate.starts import RELATIVE_WEIGHTS, chained_start, principal_axes
+from hustings.positions.nominate.starts import chained_start
 from hustings.positions.screening import require_connected, screen_each
 from hustings.tables.result import Value
 from hustings.tables.rollcalls import RollCalls
@@ -77,7 +77,7 @@ def common_space(
     starts: pl.DataFrame | None,
     anchor: str | None,
 ) -> CommonSpace:
-    """Fit screened sessions, and turn the space to its principal axes."""
+    """Fit screened sessions."""
     require_connected(sessions)
     check_dims(dims, sessions)
     likelihood = Likelihood([part.votes for part in sessions], DW_NOMINATE.logistic)
@@ -94,12 +94,7 @@ def common_space(
         ids = pl.concat([part.members["id"] for part in sessions]).unique().sort()
         start, lacking = _from_given(start, ids, starts)
         notes += lacking
-    start[:, dims:] = 0
-    mode = find_mode(likelihood, careers, DW_NOMINATE, start)
-    if dims == 2:
-        axes = principal_axes(mode.points)
-        outcomes = (mode.outcomes.reshape(-1, 2) @ axes).reshape(-1, 4)
-        mode = replace(mode, points=mode.points @ axes, outcomes=outcomes)
+    mode = find_mode(likelihood, careers, DW_NOMINATE, start, dims)
     space, orientation = Space.around(DW_NOMINATE, sessions, mode.points[:, :dims], anchor)
     search, unsettled = convergence(mode)
     notes = [*unsettled, *notes, *orientation.notes]
@@ -127,7 +122,6 @@ def _from_given(found: Floats, ids: pl.Series, starts: pl.DataFrame) -> tuple[Fl
     values = np.where(
         known[:, None], values, design @ np.linalg.lstsq(design[known], values[known])[0]
     )
-    start, width = found.copy(), values.shape[1]
-    start[:, :width] = values / np.maximum(values.std(axis=0), 1e-12) * RELATIVE_WEIGHTS[:width]
+    start = np.hstack([values, found[:, values.shape[1] :]])
     lacking = f"No start was given for {some(ids.filter(~known))}: theirs came from the votes."
     return start, [] if known.all() else [lacking]

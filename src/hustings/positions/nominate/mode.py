@@ -12,7 +12,8 @@ from hustings.positions.nominate.likelihood import Likelihood
 from hustings.positions.nominate.model import Model
 
 _BETA_PRECISION = 10.0  # of log β, for each vote: left free, β grows without end
-_START_SIZE = 0.6  # a start's root-mean-square distance from the centre, in radii
+_START_SIZES = np.array([0.6, 0.25])  # standard deviations, in radii
+_LONGEST_STEP = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,26 +42,28 @@ class _Place(Configuration):
 
 
 def find_mode(
-    likelihood: Likelihood,
-    careers: Careers,
-    model: Model,
-    start: Floats,
-    first: Floats | None = None,
+    likelihood: Likelihood, careers: Careers, model: Model, start: Floats, dims: int
 ) -> Mode:
-    """Climb from ``start`` (members, 2), in any units; a column of zeros stays zero.
+    """Climb from ``start`` (members, 2), each column in any units.
 
-    ``first`` (seats,) is a first dimension to stay near, in the kernels' coordinates.
+    Dimensions are fitted in turn: the second with the first held near its place. Fitted freely
+    together, they bend a polarized chamber into a horseshoe, whose first dimension no longer
+    tells a party's moderates from its extremists.
     """
-    start = start - start.mean(axis=0)
-    coefficients = np.zeros((len(start), careers.terms.shape[1], 2))
-    coefficients[:, 0] = start * _START_SIZE / max(np.sqrt(start.var(axis=0).sum()), 1e-12)
-    posterior = _Posterior(likelihood, careers, model, first)
-    place, steps, converged = ascend(
-        posterior.evaluate(np.append(coefficients, 0.0), None),
-        posterior.evaluate,
-        posterior.preconditioner,
-        longest_step=0.5,
-    )
+    start = (start - start.mean(axis=0)) / np.maximum(start.std(axis=0), 1e-12) * _START_SIZES
+    at = np.zeros(len(start) * careers.terms.shape[1] * 2 + 1)
+    first, steps, converged = None, 0, True
+    for dim in range(dims):
+        at[:-1].reshape(len(start), -1, 2)[:, 0, dim] = start[:, dim]
+        posterior = _Posterior(likelihood, careers, model, first)
+        place, taken, settled = ascend(
+            posterior.evaluate(at, None),
+            posterior.evaluate,
+            posterior.preconditioner,
+            _LONGEST_STEP,
+        )
+        at, first = place.at, place.points[:, 0] / model.radius
+        steps, converged = steps + taken, converged and settled
     return Mode(place.points, place.outcomes, place.beta, steps, converged)
 
 
@@ -84,7 +87,7 @@ class _Posterior:
         by_seat, information = seats.gradient * model.radius, seats.information * model.radius**2
         restraints = [priors.wall(in_radii, likelihood.choices)]
         if self.first is not None:
-            restraints += [priors.tether(in_radii, self.first / model.radius, likelihood.choices)]
+            restraints += [priors.tether(in_radii, self.first, likelihood.choices)]
         for height, slope, curve in restraints:
             value, by_seat, information = value + height, by_seat + slope, information + curve
         height, slope = priors.floor(in_radii, likelihood.choices)

@@ -132,7 +132,7 @@ def _each_seat(likelihood: Likelihood, frozen: Configuration, units: Floats) -> 
         for name in ("values", "gradient", "information"):
             getattr(here, name)[better] = getattr(there, name)[better]
         share = np.where(better, np.minimum(1.5 * share, 1), share / 4)
-    return scores * units  # type: ignore[no-any-return]
+    return scores * units
 
 
 def _within_ball(scores: Floats, gradient: Floats, information: Floats) -> Floats:

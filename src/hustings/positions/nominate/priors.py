@@ -13,9 +13,9 @@ from hustings.positions.nominate.careers import Careers
 
 CAREER_SD = np.array([1.0, 0.2])  # of a career's middle, and of its trend
 _WALL = 4.0
-_LEAST_SIZE = 0.55  # root-mean-square distance from the centre
+_LEAST_SIZE = 0.55  # the members' root-mean-square distance from their centre
 _FLOOR = 4.0
-_TETHER = 4.0
+_TETHER = 1.0
 _COLLECTIVE = 120.0
 
 
@@ -29,7 +29,7 @@ def wall(points: Floats, choices: Ints) -> tuple[float, Floats, Floats]:
 
 
 def floor(points: Floats, choices: Ints) -> tuple[float, Floats]:
-    """Against the members huddling in the ball's centre, where utility is all but quadratic."""
+    """Against the members huddling so close together that utility is all but quadratic."""
     centred = points - choices @ points / choices.sum()
     size = float(np.sqrt(choices @ (centred**2).sum(axis=1) / choices.sum())) + 1e-12
     short = max(_LEAST_SIZE - size, 0.0)

@@ -7,13 +7,13 @@ import numpy as np
 from hustings.numerics.arrays import Floats, Ints
 from hustings.positions.starts import spectral_start
 
-RELATIVE_WEIGHTS = np.array([1.0, 0.4])
+_RELATIVE_WEIGHTS = np.array([1.0, 0.4])
 
 
 def session_start(votes: Ints) -> Floats:
     """(members, 2), the second dimension the weaker."""
     start = spectral_start(votes, min(2, *votes.shape))
-    return np.pad(start, ((0, 0), (0, 2 - start.shape[1]))) * RELATIVE_WEIGHTS
+    return np.multiply(np.pad(start, ((0, 0), (0, 2 - start.shape[1]))), _RELATIVE_WEIGHTS)
 
 
 def chained_start(sessions: Sequence[Ints], members: Sequence[Ints]) -> tuple[Floats, Floats]:
@@ -40,15 +40,10 @@ def chained_start(sessions: Sequence[Ints], members: Sequence[Ints]) -> tuple[Fl
         sums[rows] += own
         counts[rows] += 1
     points = sums / counts[:, None]
-    return (points - points.mean(axis=0)) @ principal_axes(points), ties
+    return points @ np.linalg.eigh(np.cov(points.T))[1][:, ::-1], ties
 
 
 def best_rotation(points: Floats, target: Floats) -> Floats:
     """The rotation or reflection that brings ``points`` nearest ``target`` (Procrustes)."""
     left, _, right = np.linalg.svd(points.T @ target)
-    return left @ right
-
-
-def principal_axes(points: Floats) -> Floats:
-    """The rotation that puts the most variance on the first dimension."""
-    return np.linalg.eigh(np.cov(points.T))[1][:, ::-1]
+    return np.asarray(left @ right)

@@ -41,7 +41,7 @@ def fit_wnominate(
     votes = screen(votes, lop=lop, min_votes=min_votes)
     require_connected([votes])
     check_dims(dims, [votes])
-    mode = _in_turn(votes.votes, session_start(votes.votes), dims)
+    mode = _mode(votes.votes, session_start(votes.votes), dims)
     space, orientation = Space.around(W_NOMINATE, [votes], mode.points[:, :dims], anchor)
     [part] = space.session_fits([votes], mode)
     draws = None
@@ -70,16 +70,9 @@ def fit_wnominate(
     )
 
 
-def _in_turn(votes: Ints, start: Floats, dims: int) -> Mode:
-    """Fit the first dimension alone, then the second with the first held near its place."""
+def _mode(votes: Ints, start: Floats, dims: int) -> Mode:
     likelihood = Likelihood([votes], W_NOMINATE.logistic)
-    careers = Careers.constant(np.arange(len(votes)))
-    mode = find_mode(likelihood, careers, W_NOMINATE, start * [1, 0])
-    if dims == 1:
-        return mode
-    first = mode.points[:, 0]
-    start = np.column_stack([first, start[:, 1] * first.std() / start[:, 0].std()])
-    return find_mode(likelihood, careers, W_NOMINATE, start, first)
+    return find_mode(likelihood, Careers.constant(np.arange(len(votes))), W_NOMINATE, start, dims)
 
 
 def _trial(votes: Ints, mode: Mode, dims: int, seed: np.random.SeedSequence) -> Floats:
@@ -87,7 +80,7 @@ def _trial(votes: Ints, mode: Mode, dims: int, seed: np.random.SeedSequence) -> 
     gap = utility_gap(mode.points, mode.outcomes, mode.beta)
     yea = np.random.default_rng(seed).random(votes.shape, np.float32) * (1 + np.exp(-gap)) < 1
     drawn = (2 * yea.astype(np.int8) - 1) * np.abs(votes)
-    points = _in_turn(drawn, mode.points, dims).points[:, :dims]
+    points = _mode(drawn, mode.points, dims).points[:, :dims]
     points, centre = points - points.mean(axis=0), mode.points[:, :dims].mean(axis=0)
     target = mode.points[:, :dims] - centre
     points = points @ best_rotation(points, target)
