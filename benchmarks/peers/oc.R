@@ -2,7 +2,8 @@
 suppressMessages(library(oc))
 arguments <- commandArgs(trailingOnly = TRUE)
 dims <- as.integer(arguments[2])
-votes <- as.matrix(read.csv(arguments[1])[, -(1:3)])
+votes <- read.csv(arguments[1])
+votes <- as.matrix(votes[, !names(votes) %in% c("id", "name", "party", "state")])
 chamber <- pscl::rollcall(votes)
 busiest <- which.max(rowSums(!is.na(votes)))
 invisible(capture.output(

@@ -228,6 +228,16 @@ def test_california_by_chamber(tmp_path):
         hustings.roll_calls(tmp_path)
 
 
+def test_california_absences_coded_as_nays_are_caught_by_the_tally(tmp_path):
+    rows = {"Ames": "1111", "Cox": "6661", "Dodd": "6611", "Eng": "6666"}
+    (tmp_path / "ca11-12votes.dat").write_text("".join(f"{k:>20}{v}\n" for k, v in rows.items()))
+    line = "{}\tAB 1\tX\tTax\t03/04/2011\tSEN. FLOOR\tPass\t1\t{}\tPASS\n"
+    (tmp_path / "ca11-12desc.dat").write_text("".join(map(line.format, "1234", "0110")))
+    [senate] = hustings.roll_calls(tmp_path)
+    assert senate.votes.tolist() == [[1, 1, 1], [0, -1, 1], [0, 1, 1], [0, 0, 0]]
+    assert listed(senate, "vote") == ["CA senate 2011-2012: 2"]
+
+
 def test_californias_real_sessions(data):
     assembly, senate = hustings.roll_calls(data / "positions/state_rollcalls/caleg05-06.zip")
     assert (assembly.votes.shape, senate.votes.shape) == ((81, 4342), (41, 3756))

@@ -1,22 +1,49 @@
 """``hustings.validate``."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import polars as pl
 
-from hustings.errors import InputError, some
-from hustings.positions.irt import fit_irt
-from hustings.sources import store
-from hustings.sources.publishers import voteview
-from hustings.sources.score_tables import read_scores
+from hustings.errors import InputError, MissingDataError, check_range
+from hustings.numerics.jobs import run_jobs
+from hustings.numerics.threads import serial_blas
+from hustings.positions.oc.cuts import MAX_MEMBERS
+from hustings.positions.oc.scaling import fit_oc
+from hustings.positions.screening import NoDividedVoteError
+from hustings.sources.score_tables import ScoreTable
 from hustings.sources.table import Source
 from hustings.sources.vote_codes import Codes
-from hustings.studies.options import Numbers
+from hustings.studies.district_bias import with_presidential_vote
+from hustings.studies.options import Day, Numbers, number_list
 from hustings.studies.roll_calls import roll_calls
-from hustings.tables.result import Result, dropped
+from hustings.studies.roster import roster, with_benchmark
+from hustings.studies.score_join import Joined, join_scores
+from hustings.studies.score_sources import load_scores
+from hustings.tables.result import dropped
 from hustings.tables.rollcalls import RollCalls
+from hustings.tables.scores import RollCallScores
 from hustings.tables.validation import Validation
-from hustings.validation.prediction import accuracy, count_errors, divided_votes, within_party_r2
+from hustings.validation import summaries
+from hustings.validation.district_bias import bias_regressions
+from hustings.validation.polarization import party_means, party_parts
+from hustings.validation.prediction import SessionTest, count_errors, divided_votes
+from hustings.validation.summaries import Bootstrap
+
+PARTY, NOMINATE, OC = "Party", "DW-NOMINATE", "Optimal Classification"
+
+_MEMBER_COLUMNS = (
+    "measure",
+    "role",
+    "session",
+    "body",
+    "id",
+    "name",
+    "party",
+    "score",
+    "benchmark",
+)
 
 
 def validate(
@@ -29,86 +56,214 @@ def validate(
     yea: Codes = None,
     nay: Codes = None,
     measure: str | Sequence[str] = (),
+    prospective: bool = False,
+    as_of: Day | None = None,
+    overrides: Source | None = None,
+    ceilings: bool = True,
+    eras: str | Sequence[str] = (),
+    folds: int = 5,
+    draws: int = 1000,
+    seed: int = 0,
 ) -> Validation:
     """Test measures against roll calls, with one logit per vote.
 
     The votes are chosen as in :func:`hustings.roll_calls`.
 
     Args:
-        scores: ``id``, optionally ``congress`` or ``session``, and a column per measure. Or the
-            result of a scaling method, or ``"dwnominate-legacy"``.
+        scores: ``id``, or ``name`` with ``state`` or ``district``; optionally ``congress`` or
+            ``session``; and a column per measure. Or the result of a scaling method, or the name
+            of a published measure, such as ``"dwnominate-legacy"`` or ``"voter_ratings"``.
         measure: The columns to test; by default all that hold numbers.
+        prospective: Test scores from before each member's first election on their first term.
+        as_of: The last day whose data shaped the scores, for rows without an ``as_of`` column.
+        overrides: A table of ``name, id`` that settles unmatched and ambiguous names.
+        ceilings: Add rows for party, DW-NOMINATE and Optimal Classification.
+        eras: Ranges of Congresses or years, such as ``["107-109", "110-113"]``; by default decades.
+        folds: For cross-validation over members.
+        draws: Bootstrap draws for the 95% intervals.
+        seed: For the folds and the bootstrap.
     """
-    if isinstance(scores, str) and scores == voteview.LEGACY_SCORES.name:
-        [scores] = store.locate([voteview.LEGACY_SCORES])
+    check_range("folds", folds, 2, 100)
+    check_range("draws", draws, 0, 100_000)
+    check_range("seed", seed, 0)
+    table = load_scores(scores, measure, as_of)
     sessions = roll_calls(
         votes, chamber=chamber, congress=congress, members=members, yea=yea, nay=nay
     )
-    source = scores.table if isinstance(scores, Result) else scores
-    measures, unused = read_scores(source, [measure] if isinstance(measure, str) else measure)
-    counts, joined, left_out = [], [], [unused]
-    for part in map(divided_votes, sessions):
-        known = _scored_members(part, measures)
-        for (name,), covered in known.group_by("measure", maintain_order=True):
-            cast = part.votes[covered["row"].to_numpy()]
-            figures = count_errors(cast, covered["score"].to_numpy(), covered["party"])
-            counts.append({"measure": name, "session": part.label, "n": covered.height, **figures})
-        unscored = part.keep_members(
-            part.members["id"].is_in(known["id"].implode()).to_numpy(), "has no score"
-        )
-        joined.append(known.drop("row"))
-        left_out.append(unscored.dropped)
-    if not counts:
-        raise InputError(
-            f"No id among the scores ({some(measures['id'].unique().sort(), 3)}) matches a member's "
-            f"({some(sessions[0].members['id'], 3)}) in the same session. For Congress, use ICPSR ids."
-        )
-    members_table = pl.concat(joined)
-    strangers = measures["id"].filter(~measures["id"].is_in(members_table["id"].implode()))
-    left_out.append(
-        dropped("score", strangers.unique(maintain_order=True), "not in these sessions")
+    labels = {part.label for part in sessions}
+    if isinstance(scores, RollCallScores) and any(p.label in labels for p in scores.sessions):
+        table = replace(table, hindsight=frozenset(table.measures))
+    return validate_sessions(
+        table,
+        sessions,
+        public=congress is not None,
+        prospective=prospective,
+        overrides=overrides,
+        ceilings=ceilings,
+        eras=[eras] if isinstance(eras, str) else eras,
+        folds=folds,
+        draws=draws,
+        seed=seed,
     )
-    by_session = pl.DataFrame(counts)
-    r2 = within_party_r2(members_table)
-    wide = r2.filter(pl.col("party").is_in(["D", "R"])).pivot("party", index="measure", values="r2")
-    table = by_session.group_by("measure", maintain_order=True).agg(accuracy())
+
+
+@serial_blas()
+def validate_sessions(
+    table: ScoreTable,
+    sessions: Sequence[RollCalls],
+    *,
+    public: bool,
+    prospective: bool = False,
+    overrides: Source | None = None,
+    ceilings: bool = True,
+    eras: Sequence[str] = (),
+    folds: int = 5,
+    draws: int = 1000,
+    seed: int = 0,
+) -> Validation:
+    """As :func:`validate`, on what has been read. ``public`` says that the votes are Voteview's."""
+    sessions = _testable(sessions)
+    seated = roster(sessions, public)
+    seated, source = with_benchmark(seated, sessions)
+    joined = join_scores(table, seated, sessions, overrides=overrides, prospective=prospective)
+    scored = joined.scored.with_columns(role=pl.lit("measure"))
+    if ceilings:
+        scored = pl.concat([scored, *_yardsticks(joined, sessions)], how="diagonal")
+
+    tests = [
+        SessionTest(part.votes, own, folds, seed)
+        for part in sessions
+        if (own := scored.filter(label=part.label)).height
+    ]
+    results = run_jobs(count_errors, tests, "Fitting a logit to each vote")
+    order = pl.col("measure").cast(pl.Enum(scored["measure"].unique(maintain_order=True)))
+    counted = pl.concat(rows for rows, _ in results).sort(order, "year", maintain_order=True)
+    counted = counted.with_columns(era=_era(eras))
+    pairs = [pair for _, found in results for pair in found]
+    bootstrap = Bootstrap(draws, seed)
+    details = _details(counted, pairs, joined, bootstrap)
+    extras, notes = _applications(counted.filter(role="measure"), public, prospective, bootstrap)
+    unscored = joined.population.join(joined.scored, on=["label", "id"], how="anti")
+    names = unscored.select(pl.concat_str("label", "id", separator=": ").str.strip_prefix(": "))
+    labels = dict.fromkeys(part.label for part in (sessions[0], sessions[-1]) if part.label)
     return Validation(
-        title="Measures against roll calls",
-        table=table.join(
-            wide.rename({"D": "r2_dem", "R": "r2_rep"}, strict=False),
-            on="measure",
-            how="left",
-            maintain_order="left",
+        title=f"{'Prospective' if prospective else 'Contemporaneous'} test against roll calls"
+        + f", {' to '.join(labels)}" * bool(labels),
+        table=_main_table(counted, details["within_party"], bootstrap),
+        details=details | extras,
+        settings={"prospective": prospective, "dwnominate": source, "folds": folds}
+        | {"draws": draws, "seed": seed},
+        dropped=pl.concat(
+            [
+                joined.dropped,
+                dropped("member", names.to_series(), "has no score"),
+                *(part.dropped for part in sessions),
+            ]
         ),
-        details={
-            "by_session": by_session.group_by("measure", "session", maintain_order=True).agg(
-                accuracy()
-            ),
-            "within_party": r2,
-            "members": members_table,
-        },
-        dropped=pl.concat(left_out),
+        notes=(*joined.notes, *notes),
     )
 
 
-def _scored_members(votes: RollCalls, measures: pl.DataFrame) -> pl.DataFrame:
-    """Members who have a score, with their ``row`` and their probit ideal point."""
-    if votes.members["party"].null_count() == votes.members.height:
+def _testable(sessions: Sequence[RollCalls]) -> list[RollCalls]:
+    if not any(part.members["party"].count() for part in sessions):
         raise InputError("Validation needs parties. Add a party column, or give a members file.")
-    here = (
-        measures.filter(
-            pl.col(name).is_null() | (pl.col(name).str.to_lowercase() == label.lower())
-            for name, label in (("session", votes.session), ("body", votes.body))
-            if label is not None
+    divided = [divided_votes(part) for part in sessions]
+    if not any(part.items.height for part in divided):
+        raise InputError("Every vote is unanimous, so there is nothing to predict.")
+    return divided
+
+
+def _yardsticks(joined: Joined, sessions: Sequence[RollCalls]) -> list[pl.DataFrame]:
+    """The rows of party and the two ceilings, for everyone with a DW-NOMINATE score."""
+    seats = joined.population.drop_nulls("benchmark")
+    wanted = [part for part in sessions if part.label in seats["label"]]
+    ranks = pl.concat(run_jobs(_oc_scores, wanted, "Optimal Classification"))
+    rows = {
+        (PARTY, "baseline"): seats.with_columns(score=0.0),
+        (NOMINATE, "ceiling"): seats.with_columns(score="benchmark"),
+        (OC, "ceiling"): seats.join(ranks, on=["label", "id"], maintain_order="left"),
+    }
+    return [
+        frame.with_columns(
+            measure=pl.lit(f"{name} ({role})" if name in joined.scored["measure"] else name),
+            role=pl.lit(role),
         )
-        if votes.label
-        else measures
+        for (name, role), frame in rows.items()
+    ]
+
+
+def _oc_scores(votes: RollCalls) -> pl.DataFrame:
+    scores = pl.DataFrame(schema={"id": pl.String, "score": pl.Float64})
+    if votes.members.height <= MAX_MEMBERS:
+        with suppress(NoDividedVoteError):
+            scores = fit_oc(votes).table.select("id", "score")
+    return scores.with_columns(label=pl.lit(votes.label))
+
+
+def _era(eras: Sequence[str]) -> pl.Expr:
+    """The range that holds a session's number or first year; by default its decade."""
+    if not eras:
+        return pl.coalesce(pl.format("{}s", pl.col("year") // 10 * 10), "session")
+    number = pl.col("session").cast(pl.Int64, strict=False)
+    return pl.coalesce(
+        pl.when(number.is_in(span) | pl.col("year").is_in(span)).then(pl.lit(era))
+        for era in eras
+        for span in [number_list("An era", era)]
     )
-    party = pl.col("party").replace("I", "D") if votes.congress else pl.col("party")
-    benchmark = fit_irt(votes).table.select("id", benchmark="score")
-    return (
-        votes.members.with_row_index("row")
-        .select("row", "id", "name", party, session=pl.lit(votes.label))
-        .join(here.select("measure", "id", "score"), on="id", maintain_order="right")
-        .join(benchmark, on="id", how="left", maintain_order="left")
-    )
+
+
+def _main_table(counted: pl.DataFrame, fits: pl.DataFrame, bootstrap: Bootstrap) -> pl.DataFrame:
+    table = summaries.accuracy(counted, ["measure"], bootstrap)
+    for party, name in (("D", "r2_dem"), ("R", "r2_rep")):
+        if party in counted["party"]:
+            own = fits.filter(party=party).select("measure", pl.col("r2").alias(name))
+            table = table.join(own, on="measure", how="left", maintain_order="left")
+    roles = counted.select("measure", "role").unique()
+    return table.join(roles, on="measure", maintain_order="left")
+
+
+def _details(
+    counted: pl.DataFrame, pairs: list[pl.DataFrame], joined: Joined, bootstrap: Bootstrap
+) -> dict[str, pl.DataFrame]:
+    measures = counted.filter(role="measure")
+    counts = ("choices", "errors", "party_errors", "cv_errors", "cv_party_errors")
+    details = {
+        "within_party": summaries.within_party(measures, ["measure", "party"], bootstrap),
+        "by_party": summaries.accuracy(
+            counted.drop_nulls("party"), ["measure", "party"], bootstrap
+        ),
+        "by_session": summaries.accuracy(
+            counted.with_columns(session="label"), ["measure", "session"], bootstrap
+        ),
+        "coverage": summaries.coverage(joined.population, measures),
+        "members": counted.select(*_MEMBER_COLUMNS, *counts),
+        "unmatched": joined.unsettled,
+    }
+    if (dated := counted.drop_nulls("era")).height:
+        details["by_era"] = summaries.accuracy(dated, ["measure", "era"], bootstrap)
+        by = ["measure", "party", "era"]
+        details["within_party_by_era"] = summaries.within_party(
+            dated.filter(role="measure"), by, bootstrap
+        )
+    if pairs:
+        details["paired"] = summaries.paired(pl.concat(pairs), bootstrap)
+    return details
+
+
+def _applications(
+    measures: pl.DataFrame, public: bool, prospective: bool, bootstrap: Bootstrap
+) -> tuple[dict[str, pl.DataFrame], list[str]]:
+    """Polarization and district bias, where the input allows them."""
+    tables, notes = {}, []
+    if measures["session"].n_unique() > 1 and measures["party"].drop_nulls().n_unique() > 1:
+        group = pl.lit("newcomers" if prospective else "incumbents")
+        series = measures.with_columns(group=group, period=pl.coalesce("year", "session"))
+        tables["polarization"] = party_means(series)
+        tables["polarization_change"] = party_parts(series, tables["polarization"], bootstrap)
+    try:
+        tables["district_bias"] = bias_regressions(with_presidential_vote(measures, public))
+    except MissingDataError:
+        notes.append(
+            "District bias is left out; `hustings district-bias` names the files it lacks."
+        )
+    return {name: table for name, table in tables.items() if table.height}, notes

@@ -23,10 +23,9 @@ class Logits:
     slope: Floats
     separated: Bools
 
-    def errors(self, votes: Ints, scores: Floats) -> Bools:
-        """(members, items): where a vote that was cast is predicted wrongly."""
-        yea = scores[:, None] * self.slope > -self.intercept
-        return (votes != 0) & ((votes > 0) != yea)  # type: ignore[no-any-return]
+    def index(self, scores: Floats) -> Floats:
+        """(members, items): the log odds of a yea."""
+        return np.asarray(scores[:, None] * self.slope + self.intercept)
 
 
 def fit_logits(votes: Ints, scores: Floats) -> Logits:
@@ -62,7 +61,7 @@ def _separating_lines(by_item: Ints, x: Floats) -> tuple[Floats, Bools]:
     rising, falling = last_nay < first_yea, last_yea < first_nay
     lines = np.zeros((len(by_item), 2))
     unanimous = np.isinf(first_yea) | np.isinf(first_nay)
-    lines[unanimous, 0] = np.where(np.isinf(first_nay[unanimous]), _STEEP, -_STEEP)
+    lines[:, 0] = _STEEP * np.isinf(first_nay) - _STEEP * np.isinf(first_yea)
     for rows, nay, yea in ((rising, last_nay, first_yea), (falling, first_nay, last_yea)):
         cut = rows & ~unanimous
         lines[cut, 1] = _STEEP / (yea[cut] - nay[cut])

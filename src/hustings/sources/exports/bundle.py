@@ -47,7 +47,7 @@ class Bundle:
 
     def text(self, name: str) -> str:
         """One file as text."""
-        return decoded(self.content(name), self.origin(name))
+        return decoded(self.content(name))
 
     def json(self, name: str) -> Any:
         """One JSON file."""

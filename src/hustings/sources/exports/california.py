@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.numerics.arrays import Ints
+from hustings.numerics.arrays import Bools, Ints
 from hustings.sources.exports.bundle import Bundle
 from hustings.tables.rollcalls import MISSING, NAY, YEA, RollCalls, check_size, natural_order
 
@@ -22,19 +22,20 @@ def read(bundle: Bundle) -> list[RollCalls]:
         year = int(match[2]) + (1900 if match[2] >= "90" else 2000)
         members, codes = _matrix(bundle, match[0])
         items = _items(bundle, f"{match[1]}desc.dat", codes.shape[1])
-        cast = np.select([codes == 1, codes == 6], [YEA, NAY], MISSING).astype(np.int8)
+        cast, sound = _reconciled(codes, items)
         for body in sorted(set(items["body"])):
             columns = (items["body"] == body).to_numpy()
             rows = codes[:, columns].any(axis=1)
             part = RollCalls(
                 members=members.filter(rows),
-                items=items.filter(columns).drop("body"),
+                items=items.filter(columns).drop("body", "tally"),
                 votes=np.ascontiguousarray(cast[rows][:, columns]),
                 session=f"{year}-{year + 1}",
                 body=body,
                 committee=body.endswith("committees"),
             )
             filled = (part.members["id"] != "Vacancy").to_numpy()
+            part = part.keep_items(sound[columns], "has more nays than its recorded tally")
             sessions.append(part.keep_members(filled, "a vacant seat"))
     return sessions
 
@@ -61,7 +62,7 @@ def _matrix(bundle: Bundle, name: str) -> tuple[pl.DataFrame, Ints]:
 
 
 def _items(bundle: Bundle, name: str, count: int) -> pl.DataFrame:
-    """``item, body, date, bill, description`` for each column of votes, described or not."""
+    """``item, body, date, bill, description`` and the ``tally`` of nays, for every column."""
     described = {}
     for number, line in enumerate(bundle.text(name).rstrip("\r\n").split("\n"), 1):
         fields = [field.strip() for field in line.split("\t")]
@@ -70,14 +71,34 @@ def _items(bundle: Bundle, name: str, count: int) -> pl.DataFrame:
                 f"{bundle.origin(name)}, row {number}: {line[:40]!r} is not {_FIELDS} fields "
                 f"that start with a vote's number, 1 to {count:,}. Download the file again."
             )
-        described[int(fields[0])] = (_body(fields[5]), fields[4], fields[1], fields[3])
-    unknown = (_body(""), None, None, None)
+        described[int(fields[0])] = (_body(fields[5]), fields[4], fields[1], fields[3], fields[8])
+    unknown = (_body(""), None, None, None, None)
     items = pl.DataFrame(
         [(str(n), *described.get(n, unknown)) for n in range(1, count + 1)],
-        dict.fromkeys(("item", "body", "date", "bill", "description"), pl.String),
+        dict.fromkeys(("item", "body", "date", "bill", "description", "tally"), pl.String),
         orient="row",
     )
-    return items.with_columns(pl.col("date").str.to_date("%m/%d/%Y", strict=False))
+    return items.with_columns(
+        pl.col("date").str.to_date("%m/%d/%Y", strict=False),
+        pl.col("tally").cast(pl.Int64, strict=False),
+    )
+
+
+def _reconciled(codes: Ints, items: pl.DataFrame) -> tuple[Ints, Bools]:
+    """The votes, and which of them have no more nays than the clerk counted.
+
+    Some files code absence as a nay. That is put right where nobody voted nay, and where the
+    excess is exactly the members who cast no yea all day.
+    """
+    cast = np.select([codes == 1, codes == 6], [YEA, NAY], MISSING).astype(np.int8)
+    tally, nays = items["tally"].to_numpy(), cast == NAY
+    day = items["date"].rank("dense").fill_null(0).to_numpy()
+    present = np.zeros((int(day.max()) + 1, len(cast)), bool)
+    member, vote = np.nonzero(cast == YEA)
+    present[day[vote], member] = True
+    away = nays & (~present[day].T | (tally == 0))
+    cast[away & (nays.sum(axis=0) - away.sum(axis=0) == tally)] = MISSING
+    return cast, ~(np.count_nonzero(cast == NAY, axis=0) > tally)
 
 
 def _body(location: str) -> str:

@@ -38,7 +38,7 @@ def current_congress() -> int:
 def read_votes(path: Path) -> list[RollCalls]:
     """A ``.ord`` file or a long votes file, with the president set aside."""
     if content_ending(path) == ".ord":
-        return [parse_ord(decoded(unpacked(path), path), str(path))]
+        return [parse_ord(decoded(unpacked(path)), str(path))]
     return votes_from_long(read_table(path, expect=("icpsr",)))
 
 
