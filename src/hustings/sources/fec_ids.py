@@ -41,7 +41,7 @@ def register(year: int) -> pl.DataFrame:
     [path] = store.locate([entry])
 
     def build() -> pl.DataFrame:
-        filers = entry.read(path)
+        filers: pl.DataFrame = entry.read(path)
         if year < fec_bulk.FIRST_CANDIDATES:
             blank = pl.lit(None, pl.String)
             filers = filers.with_columns(year=year, committee=blank, standing=blank)

@@ -57,7 +57,7 @@ def filings(people: pl.DataFrame, year: int) -> Filings:
         **dates,
         **dict.fromkeys(_AMOUNTS, pl.Float64),
     }
-    reports = totals = pl.DataFrame(schema=schema)  # type: ignore[arg-type]
+    reports = totals = pl.DataFrame(schema=schema)
     if "reports" in entries:
         reports = read("reports").filter(pl.col("through").dt.year().is_between(year - 1, year))
         owners = [

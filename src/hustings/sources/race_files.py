@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from hustings.errors import InputError
+from hustings.errors import InputError, some
 from hustings.sources import values
 from hustings.sources.publishers import medsl
 from hustings.sources.table import Source, Table, read_table
@@ -32,8 +32,9 @@ def read_races(source: Source, year: int) -> pl.DataFrame:
         table.reject_where(gaps, table.require("lean"), remedy)
     if not (races["year"] == year).any():
         raise InputError(
-            f"{table.origin} has no races for {year}; its years run from {races['year'].min()} to "
-            f"{races['year'].max()}. Change the year, or write a table with `hustings races`."  # type: ignore[str-bytes-safe]
+            f"{table.origin} has no races for {year}; its years are "
+            f"{some(races['year'].unique().sort())}. Change the year, or write a table with "
+            "`hustings races`."
         )
     return races
 

@@ -28,6 +28,7 @@ from hustings.tables.staleness import stale
 
 _ELECTIONS = 20
 _APPROVAL_STEP = 30
+_REPORT_GAP = dt.timedelta(days=123)  # a quarter, and the month allowed for its report
 _CARRIED = ("lean", "incumbent", "dem_name", "rep_name", "certain")
 _NO_TREND = {"date": pl.Date, "dem_share": pl.Float64, "lower": pl.Float64, "upper": pl.Float64}
 _NO_HOUSES = {
@@ -151,10 +152,8 @@ class _FullModel:
         now = self._money.on(self._now, as_of)
         stage = stage_of(now, as_of)
         if stage not in self._stages:
-            # Whatever an earlier cycle had reported by then was known on any day of this stage.
-            known = dt.date(self._year - 1, 3, 1)
             self._stages[stage] = pl.concat(
-                self._money.at_stage(rows, stage, known) for rows in self._earlier
+                self._money.at_stage(rows, stage) for rows in self._earlier
             )
         return self._fits(self._stages[stage], now, stage)
 
@@ -204,9 +203,6 @@ class _FullModel:
                 "The map and candidates are the final ones; some were not settled on this day."
             )
         return notes
-
-
-_REPORT_GAP = dt.timedelta(days=123)  # a quarter, and the month allowed for its report
 
 
 def _popular_gap(earlier: pl.DataFrame, lessons: model.Lessons) -> float:

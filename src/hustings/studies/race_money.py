@@ -58,12 +58,12 @@ class RaceMoney:
             .drop(SIDES.values())
         )
 
-    def at_stage(self, races: pl.DataFrame, stage: int, as_of: dt.date) -> pl.DataFrame:
+    def at_stage(self, races: pl.DataFrame, stage: int) -> pl.DataFrame:
         """An earlier year's ``races`` just after one of its reports fell due."""
         year = races["year"][0]
-        day = min(_due(year)[stage] + _GRACE, as_of)
+        day = min(_due(year)[stage] + _GRACE, election_day(year))
         if year not in fec_reports.CYCLES and stage >= _LATE:
-            day = as_of  # only the cycle's final totals are on record
+            day = dt.date(year + 1, 3, 1)  # only the cycle's final totals are on record
         return self.on(races, day)
 
 

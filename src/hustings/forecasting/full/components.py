@@ -81,7 +81,7 @@ def alike(labels: Sequence[object]) -> Floats:
     """(n, n): one where two labels are equal."""
     numbers: dict[object, int] = {}
     codes = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
-    return np.equal.outer(codes, codes).astype(float)
+    return np.asarray(np.equal.outer(codes, codes), float)
 
 
 def _inverse(covariance: Floats) -> Floats:

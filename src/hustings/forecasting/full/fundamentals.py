@@ -85,7 +85,7 @@ def fit_fundamentals(earlier: Sequence[Election], year: int) -> Fundamentals:
         shock_sd=_GUESS,
         spread=np.eye(len(SPREADS))[0] * np.log(_GUESS_ERROR),
     )
-    evidence = np.zeros((2, len(SHOCKS)))
+    evidence: Floats = np.zeros((2, len(SHOCKS)))
     errors: list[Floats] = []
     traits, years, misses = [], [], []
     last = earlier[0].year if earlier else year
@@ -167,10 +167,10 @@ def _fit_spread(errors: Floats, traits: Floats, weights: Floats) -> Floats:
         spread += step.clip(-0.5, 0.5)
     square = (weights @ (errors / np.exp(traits @ spread)) ** 2 + 5) / (weights.sum() + 5)
     spread[0] += np.log(square) / 2
-    return spread
+    return spread  # type: ignore[no-any-return]
 
 
-def _fit_shape(standard: list[Floats]) -> tuple[float, float, float]:
+def _fit_shape(standard: Sequence[Floats]) -> tuple[float, float, float]:
     """The likeliest two-part mixture for the errors, and how their size moves between years."""
     sizes = np.array([np.sqrt((np.sum(year**2) + 5) / (len(year) + 5)) for year in standard])
     scale_sd = np.sqrt((np.sum(np.diff(np.log(sizes)) ** 2) + 2 * 0.15**2) / (len(sizes) + 1))

@@ -211,7 +211,7 @@ def _from_fundamentals(
     ratio = np.divide(
         unstretch(vote) - 0.5, vote, out=np.ones_like(vote), where=np.abs(vote) > 1e-9
     )
-    causes = dict.fromkeys(CAUSES.values(), np.zeros(len(vote)))
+    causes: dict[str, Floats] = dict.fromkeys(CAUSES.values(), np.zeros(len(vote)))
     for cause, term in zip(CAUSES.values(), terms.T, strict=True):
         causes[cause] = causes[cause] + term * ratio
     # The national error is learnt directly, so the other shocks may only move votes between races.

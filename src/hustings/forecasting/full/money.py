@@ -32,8 +32,8 @@ class Money(NamedTuple):
 def has_money(races: pl.DataFrame) -> bool:
     """Whether enough of one year's opposed candidates have reported for money to be compared."""
     opposed = races.filter(pl.col("certain").is_null())
-    raised = (opposed["dem_receipts"] > 0).sum() + (opposed["rep_receipts"] > 0).sum()
-    return raised > _ENOUGH * 2 * opposed.height
+    raised = (opposed.select("dem_receipts", "rep_receipts").to_numpy() > 0).sum()
+    return bool(raised > _ENOUGH * 2 * opposed.height)
 
 
 def money_terms(races: pl.DataFrame, lean: Floats, incumbent: Floats) -> Money:

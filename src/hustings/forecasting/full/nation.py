@@ -122,7 +122,7 @@ def from_the_cycle(
     for cycle, net in zip(cycles, approval, strict=True):
         if np.isnan(cycle.vote):
             row = _cycle_row(cycle, mean, net)
-            mean = 0.5 + row @ fit.slopes
+            mean = 0.5 + float(row @ fit.slopes)
             variance = fit.variances[0] + row @ fit.covariance @ row + fit.slopes[1] ** 2 * variance
         else:
             mean, variance = cycle.vote, 0.0
