@@ -1,0 +1,1 @@
+"""Where a candidate will stand in the next Congress, from what is known before the election."""
