@@ -42,8 +42,8 @@ class Evidence:
 
 
 INTERESTS = ("business", "labor", "individual")
-RECENT_YEARS = 12
-"""Those who served within this many years are the members to learn from."""
+RECENT_YEARS = 6
+"""Those elected within this many years, so the last three Houses, are the members to learn from."""
 
 
 def holder() -> pl.Expr:
