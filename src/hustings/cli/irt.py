@@ -55,7 +55,7 @@ def irt(
     *files: Path,
     dims: int = 1,
     lop: float = 0.0,
-    item_variance: float = 25.0,
+    item_variance: float | None = None,
     votes: VoteOptions = VOTES,
     reading: AnswerOptions = ANSWERS,
     scaling: ScaleOptions = SCALING,
@@ -69,7 +69,8 @@ def irt(
             layout.
         dims: The number of dimensions.
         lop: Drop votes whose minority has this share or less.
-        item_variance: The prior variance of each slope and intercept.
+        item_variance: The prior variance of each slope and intercept; by default 25 for votes
+            and 2 for a questionnaire.
     """
     options = vars(votes) | vars(reading) | vars(scaling) | vars(posterior)
     output.deliver(

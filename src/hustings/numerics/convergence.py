@@ -24,7 +24,9 @@ class Convergence:
         """
         excess = (self.rhat - 1) / (max_rhat - 1)
         spared = excess.size // 100 if excess.size > _MANY else 0
-        return bool((excess > 1).sum() <= spared and excess.max() <= 3 and self.ess.min() >= min_ess)
+        return bool(
+            (excess > 1).sum() <= spared and excess.max() <= 3 and self.ess.min() >= min_ess
+        )
 
     def figures(self) -> dict[str, float]:
         """``max_rhat, min_ess, median_ess``."""

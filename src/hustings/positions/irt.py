@@ -27,6 +27,9 @@ from hustings.tables.result import Value
 from hustings.tables.rollcalls import RollCalls
 from hustings.tables.scores import RollCallScores
 
+_VOTE_VARIANCE = 25.0
+_QUESTION_VARIANCE = 2.0  # questions divide people less sharply; a vaguer prior overfits them
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class PosteriorScores(RollCallScores):
@@ -67,7 +70,7 @@ def fit_irt(
     anchor: str | None = None,
     lop: float = 0.0,
     min_votes: int | None = None,
-    item_variance: float = 25.0,
+    item_variance: float | None = None,
     sampling: Sampling | None = None,
 ) -> RollCallScores:
     """Ideal points on their principal axes, with each dimension scaled to mean 0 and SD 1.
@@ -76,6 +79,8 @@ def fit_irt(
     """
     responses = screened(votes, lop=lop, min_votes=min_votes)
     kept = responses.votes
+    if item_variance is None:
+        item_variance = _VOTE_VARIANCE if responses.ordered is None else _QUESTION_VARIANCE
     point = point_estimate(responses, dims, item_variance)
     estimate = _at_mode(kept.members, point, anchor)  # a bad anchor fails before any sampling
     settings: dict[str, Value] = {

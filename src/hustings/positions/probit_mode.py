@@ -20,7 +20,6 @@ from hustings.progress import progress
 
 _MEMORY = 8
 _TOLERANCE = 1e-6  # in each parameter's conditional posterior standard deviations
-_MAX_SWEEPS = 2000
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,9 @@ class _Sweep:
         return np.concatenate([self.positions.ravel(), self.items.ravel()])
 
 
-def probit_mode(votes: Ints, dims: int, item_variance: float = 25.0) -> ProbitMode:
+def probit_mode(
+    votes: Ints, dims: int, item_variance: float = 25.0, *, max_sweeps: int = 2000
+) -> ProbitMode:
     """Fit ``votes`` (members, items), coded 1, −1 and 0 for missing."""
     by_item = np.ascontiguousarray(votes.T)
     split = len(votes) * dims
@@ -66,7 +67,7 @@ def probit_mode(votes: Ints, dims: int, item_variance: float = 25.0) -> ProbitMo
     best: _Sweep | None = None
     sweeps = 0
     with progress("Finding the posterior mode"):
-        while best is None or (best.largest_step > _TOLERANCE and sweeps < _MAX_SWEEPS):
+        while best is None or (best.largest_step > _TOLERANCE and sweeps < max_sweeps):
             sweeps += 1
             positions, items = point[:split].reshape(-1, dims), point[split:].reshape(-1, dims + 1)
             sweep = _sweep(votes, by_item, positions, items, item_variance)

@@ -92,4 +92,4 @@ def listed(codes: Codes) -> list[str]:
 
 
 def _plain(value: object) -> str:
-    return spelling(value).replace("’", "'").removeprefix("+")
+    return spelling(value).replace("’", "'")

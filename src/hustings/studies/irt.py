@@ -30,7 +30,7 @@ def irt(
     anchor: str | None = None,
     lop: float = 0.0,
     min_votes: int | None = None,
-    item_variance: float = 25.0,
+    item_variance: float | None = None,
     draws: int | None = None,
     max_draws: int | None = None,
     chains: int = 4,
@@ -49,7 +49,8 @@ def irt(
         lop: Drop votes whose minority has this share or less.
         min_votes: Drop members with fewer votes; by default 20, or less in a short record, and
             3 in a questionnaire.
-        item_variance: The prior variance of each slope and intercept.
+        item_variance: The prior variance of each slope and intercept; by default 25 for votes
+            and 2 for a questionnaire.
         draws: Sample the posterior: at least this many draws in all, and more until the chains
             converge. Without it, the mode.
         max_draws: Stop here even if they have not; by default 20,000.

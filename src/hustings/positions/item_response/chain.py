@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -19,33 +20,17 @@ _DURATION = 1.8  # in posterior standard deviations
 
 
 @dataclass(frozen=True)
-class Slice:
-    """The posterior with its rotation fixed: ``frame.T @ positions`` stays symmetric.
+class Chain:
+    """All that is needed to go on drawing.
 
-    Rotating the space changes no prior and no prediction, so one orientation can stand for all
-    if it is weighted by the volume of its orbit, Π (λ_a + λ_b) over pairs of that matrix's
-    eigenvalues. The weight varies so little that only the Metropolis test needs it.
+    Rotating the space changes no prior and no prediction, so the chain keeps to one orientation:
+    that in which ``frame.T @ positions`` is symmetric and positive. It stands for all others if it
+    is weighted by the volume of its orbit, Π (λ_a + λ_b) over pairs of that matrix's eigenvalues.
+    A second Metropolis test applies the weight.
     """
 
     model: Model
     frame: Floats
-
-    def __call__(self, point: Floats, gradient: Floats, want_value: bool) -> float:
-        value = self.model.log_posterior(point, gradient, want_value)
-        if not want_value or self.model.dims == 1 or not math.isfinite(value):
-            return value
-        roots = np.linalg.eigvalsh(self.frame.T @ self.model.split(point)[0])
-        if roots[0] <= 0:
-            return -math.inf
-        pairs = np.add.outer(roots, roots)[np.triu_indices(len(roots), 1)]
-        return value + float(np.log(pairs).sum())
-
-
-@dataclass(frozen=True)
-class Chain:
-    """All that is needed to go on drawing."""
-
-    density: Slice
     metric: Metric
     state: State
     step: float
@@ -54,9 +39,12 @@ class Chain:
     def draw(self, count: int, *, tune: bool = False) -> tuple["Chain", Floats, float]:
         """The chain ``count`` draws on, the draws (count, parameters) and the acceptance rate."""
         rng, state, step = copy.deepcopy(self.rng), self.state, self.step
+        density, weight = self.model.log_posterior, self._orbit(state)
         points, steps, accepted = np.empty((count, len(state.point))), [], 0.0
         for done in range(count):
-            state, chance = transition(self.density, self.metric, state, step, _DURATION, rng)
+            offer, chance = transition(density, self.metric, state, step, _DURATION, rng)
+            if (offered := self._orbit(offer)) > weight * rng.random():
+                state, weight = offer, offered
             points[done] = state.point
             accepted += chance
             if tune:
@@ -66,6 +54,13 @@ class Chain:
             step = float(np.exp(np.log(steps[count // 2 :]).mean()))
         return replace(self, state=state, step=step, rng=rng), points, accepted / count
 
+    def _orbit(self, state: State) -> float:
+        if self.model.dims == 1:
+            return 1.0
+        positions = self.model.split(state.point)[0]
+        roots = np.linalg.eigvalsh(self.frame.T @ positions / len(positions)).tolist()
+        return math.prod(a + b for a, b in combinations(roots, 2)) if roots[0] > 0 else 0.0
+
 
 def warmed_up(model: Model, centre: Floats, seed: np.random.SeedSequence) -> Chain:
     """Start with every member scattered about ``centre``, then learn the metric and the step."""
@@ -73,11 +68,11 @@ def warmed_up(model: Model, centre: Floats, seed: np.random.SeedSequence) -> Cha
     positions, items = model.split(point)
     information = model.derivatives([positions], items).position_information
     positions += rng.standard_normal(positions.shape) / np.sqrt(information.diagonal(0, 1, 2))
-    density = Slice(model, positions.copy())
-    metric = metric_at(model, point[None], density.frame)
-    chain = Chain(density, metric, State.at(density, point), 0.5 * len(point) ** -0.25, rng)
+    frame, state = positions.copy(), State.at(model.log_posterior, point)
+    metric = metric_at(model, point[None], frame)
+    chain = Chain(model, frame, metric, state, 0.5 * len(point) ** -0.25, rng)
     for window in _WINDOWS:
         chain, points, _ = chain.draw(window, tune=True)
         recent = points[window // 3 :: max(1, 2 * window // (3 * _CURVATURE_POINTS))]
-        chain = replace(chain, metric=metric_at(model, recent, density.frame))
+        chain = replace(chain, metric=metric_at(model, recent, frame))
     return chain.draw(_TUNING, tune=True)[0]

@@ -1,6 +1,6 @@
 """The likelihood and its derivatives.
 
-    P(answer_ij is above level k) = Φ(slope_j · x_i + intercept_jk),   intercepts falling in k
+P(answer_ij is above level k) = Φ(slope_j · x_i + intercept_jk),   intercepts falling in k
 """
 
 from dataclasses import dataclass
@@ -182,7 +182,11 @@ def binary_log_posterior(
             total -= 0.5 * value * value / variance
     for i in range(size):
         first, last = spans[i, 0], spans[i, 1]
-        vote, intercept, pull = votes[i, first:last], items[dims, first:last], pulls[dims, first:last]
+        vote, intercept, pull = (
+            votes[i, first:last],
+            items[dims, first:last],
+            pulls[dims, first:last],
+        )
         for a in range(dims):
             x, slope = np.float32(point[i * dims + a]), items[a, first:last]
             for j in range(len(vote)):

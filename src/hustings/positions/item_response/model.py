@@ -100,7 +100,9 @@ class Model:
         for x, natural in zip(positions, each, strict=True):
             inputs = (np.array(x.T, order="C"), np.array(natural, order="C"))
             value += ordered_derivatives(cells.members, cells.starts, cells.levels, *inputs, *sums)
-            value -= 0.5 * (np.square(x).sum() + np.square(natural[self.used]).sum() / self.variance)
+            value -= 0.5 * (
+                np.square(x).sum() + np.square(natural[self.used]).sum() / self.variance
+            )
             sums[0][:] -= x.T
             sums[1][:] -= natural * self.used / self.variance
         for total in sums:

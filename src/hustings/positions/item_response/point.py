@@ -66,7 +66,9 @@ def point_estimate(responses: Responses, dims: int, variance: float) -> PointEst
     spread = spread / np.sqrt(size - 1)
     if spread[-1] < 1e-3 * spread[0] or spread[0] < (0.02 if marginal else 1e-3):
         advice = "Ask for fewer." if dims > 1 else "They are too few, or unrelated to each other."
-        raise InputError(f"These votes hold fewer than {dims} dimension{'s' * (dims > 1)}. {advice}")
+        raise InputError(
+            f"These votes hold fewer than {dims} dimension{'s' * (dims > 1)}. {advice}"
+        )
     if marginal:  # the positions have variance 1, so their means have less
         spread = np.sqrt(spread**2 + np.diag(axes @ covariances.mean(axis=0) @ axes.T))
     return PointEstimate(positions, covariances, items, axes.T / spread, marginal, diagnostics)

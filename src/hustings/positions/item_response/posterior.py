@@ -143,7 +143,7 @@ def _warm_up(task: tuple[Model, Floats, np.random.SeedSequence]) -> Chain:
 
 def _draw(task: tuple[Chain, int, Floats]) -> _Batch:
     chain, count, reference = task
-    model = chain.density.model
+    model = chain.model
     chain, points, acceptance = chain.draw(count)
     positions, items = model.split(points)
     centre = positions.mean(axis=1)

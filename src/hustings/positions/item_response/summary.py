@@ -15,7 +15,9 @@ def interval_columns(draws: Floats) -> dict[str, Floats]:
         "lower": lower,
         "upper": upper,
     }
-    return {key: part for name, all_ in figures.items() for key, part in numbered(name, all_).items()}
+    return {
+        key: part for name, all_ in figures.items() for key, part in numbered(name, all_).items()
+    }
 
 
 def rank_columns(draws: Floats) -> dict[str, Floats | Ints]:

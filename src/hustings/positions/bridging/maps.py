@@ -1,0 +1,208 @@
+"""The linear maps between each body's own scale and the common one.
+
+    y_s = a_b + c_b · θ_p + error,   error ~ N(0, v_s + c_b² ω²)
+
+for person p's seat s in body b. Both sides of every link are noisy, so least squares would flatten
+the maps. Maximum likelihood with each θ_p free (Deming's regression, over any graph of bodies)
+does not. ω is how far people really differ between bodies; a questionnaire has its own.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from hustings.errors import InputError, some
+from hustings.numerics.arrays import Bools, Floats, Ints
+
+FEWEST_LINKS = 3
+_MAX_STEPS = 200
+_TOLERANCE = 1e-7
+_OUTLIER_ERRORS = 4.0
+_OUTLIER_GAP = 1.0  # standard deviations of the common scale
+_MOST_DISAGREEMENT = 0.75
+
+
+@dataclass(frozen=True)
+class Seats:
+    """One measurement of one person in one body, for each row.
+
+    Attributes:
+        body: Numbers from 0.
+        person: Numbers from 0.
+        value: On the body's own scale, not shrunk by any prior.
+        variance: Of ``value``.
+        surveyed: Whether the body is the questionnaire.
+    """
+
+    body: Ints
+    person: Ints
+    value: Floats
+    variance: Floats
+    surveyed: Bools
+
+    def only(self, keep: Bools) -> "Seats":
+        return Seats(*(column[keep] for column in vars(self).values()))
+
+    def linked(self) -> Bools:
+        """Seats whose holder has another."""
+        return np.bincount(self.person)[self.person] > 1  # type: ignore[no-any-return]
+
+    def totals(self, terms: Floats) -> Floats:
+        """For each seat, the sum over its holder's seats."""
+        return np.bincount(self.person, terms)[self.person]  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Maps:
+    """``a`` and ``c`` for each body, and ω between bodies and for the questionnaire."""
+
+    offset: Floats
+    slope: Floats
+    drift: float = 0.0
+    survey_drift: float = 0.0
+
+    def common(self, seats: Seats) -> Floats:
+        """Each measurement on the common scale."""
+        return (seats.value - self.offset[seats.body]) / self.slope[seats.body]  # type: ignore[no-any-return]
+
+    def drifts(self, seats: Seats) -> Floats:
+        return np.where(seats.surveyed, self.survey_drift, self.drift)
+
+    def weights(self, seats: Seats) -> Floats:
+        """The precision of :meth:`common`."""
+        return 1 / (seats.variance / self.slope[seats.body] ** 2 + self.drifts(seats) ** 2)  # type: ignore[no-any-return]
+
+    def centres(self, seats: Seats) -> Floats:
+        """For each seat, the weighted mean of its holder's measurements."""
+        weights = self.weights(seats)
+        return seats.totals(weights * self.common(seats)) / seats.totals(weights)
+
+    def standardised(self, seats: Seats) -> "Maps":
+        """The same maps, with the measurements at mean 0 and SD 1 on the common scale."""
+        common = self.common(seats)
+        mean, sd = float(common.mean()), float(common.std())
+        offset = self.offset + self.slope * mean
+        return Maps(offset, self.slope * sd, self.drift / sd, self.survey_drift / sd)
+
+
+def fit_maps(seats: Seats, labels: Sequence[str]) -> tuple[Maps, Bools]:
+    """The maps, and which seats fixed them: all links but those far out of line."""
+    used = seats.linked()
+    while True:
+        links = seats.only(used)
+        maps = _settled(links, _start(links, labels).standardised(seats)).standardised(seats)
+        if not max(maps.drift, maps.survey_drift) < _MOST_DISAGREEMENT:
+            raise InputError(
+                "People who appear in two bodies have unrelated positions in them, so no one scale "
+                "holds both. Check that an id means the same person everywhere, and that the "
+                "questionnaire is about the same dimension as the votes."
+            )
+        weights, gaps = maps.weights(links), maps.common(links) - maps.centres(links)
+        others = 1 - weights / links.totals(weights)
+        errors = np.abs(gaps) * np.sqrt(weights / others)
+        errors /= np.clip(np.median(errors) / 0.6745, 0.5, 1)  # outliers inflate ω, and so hide
+        wild = np.bincount(links.person, far_apart(gaps / others, errors))[links.person] > 0
+        if not wild.any():
+            return maps, used
+        used[np.flatnonzero(used)[wild]] = False
+
+
+def far_apart(gaps: Floats, errors: Floats) -> Bools:
+    """Whether gaps on the common scale, also given in standard errors, suggest two people."""
+    return (np.abs(gaps) > _OUTLIER_GAP) & (np.abs(errors) > _OUTLIER_ERRORS)
+
+
+def response(links: Seats, maps: Maps, errors: Floats) -> tuple[Floats, Floats]:
+    """How the best maps follow ``errors`` (links, cases) in :meth:`Maps.common`.
+
+    Returns:
+        Two of (bodies, cases): each body's measurements should fall by ``first + second · θ``.
+        The first body is held still.
+    """
+    from scipy import sparse
+
+    def matrix(values: Floats, columns: Ints, width: int) -> Any:
+        return sparse.csr_array((values, (np.arange(len(values)), columns)), (len(values), width))
+
+    bodies, weights = len(maps.slope), maps.weights(links)
+    root = np.sqrt(weights)
+    design = sparse.hstack(
+        [matrix(root * term, links.body, bodies)[:, 1:] for term in (1.0, maps.centres(links))]
+    )
+    people = matrix(root / np.sqrt(links.totals(weights)), links.person, links.person.max() + 1)
+    design = design - people @ (people.T @ design)
+    information = (design.T @ design).toarray()
+    information += 1e-12 * np.diag(information.diagonal() + 1)
+    moves = np.linalg.solve(information, design.T @ (root[:, None] * errors))
+    first, second = np.pad(moves.reshape(2, bodies - 1, -1), ((0, 0), (1, 0), (0, 0)))
+    return first, second
+
+
+def _start(links: Seats, labels: Sequence[str]) -> Maps:
+    """Join bodies one by one, matching the mean and spread of the people they share."""
+    count = len(labels)
+    offset, slope, group = np.zeros(count), np.ones(count), np.full(count, -1)
+    position = np.full(links.person.max(initial=0) + 1, np.nan)
+    while (group < 0).any():
+        position[:] = np.nan
+        waiting = np.flatnonzero(group < 0)
+        body = leader = waiting[np.bincount(links.body, minlength=count)[waiting].argmax()]
+        while True:
+            group[body], here = leader, links.body == body
+            position[links.person[here]] = Maps(offset, slope).common(links.only(here))
+            placed = ~np.isnan(position[links.person]) & (group[links.body] < 0)
+            shared = np.bincount(links.body[placed], minlength=count)
+            if shared.max() < FEWEST_LINKS:
+                break
+            body = shared.argmax()
+            here = placed & (links.body == body)
+            own, common = links.value[here], position[links.person[here]]
+            sign = 1 if np.cov(own, common)[0, 1] >= 0 else -1
+            slope[body] = sign * (own.std() + 1e-3) / (common.std() + 1e-3)
+            offset[body] = own.mean() - slope[body] * common.mean()
+    if len(leaders := np.unique(group)) > 1:
+        named = [f"({some(np.array(labels)[group == leader], 4)})" for leader in leaders]
+        raise InputError(
+            f"The bodies fall into {len(named)} groups that share fewer than {FEWEST_LINKS} "
+            f"people, so no one scale holds them: {some(named, 6)}. Add a questionnaire that their "
+            "members answered, give each person one id everywhere, or leave a group out."
+        )
+    return Maps(offset, slope)
+
+
+def _settled(links: Seats, maps: Maps) -> Maps:
+    """Gauss-Newton steps, between which ω is set to explain what is left."""
+    for _ in range(_MAX_STEPS):
+        maps = _with_drifts(links, maps)
+        gaps = maps.common(links) - maps.centres(links)
+        shift, stretch = (part[:, 0] for part in response(links, maps, gaps[:, None]))
+        damping = max(1.0, 2 * np.abs(stretch).max())
+        offset = maps.offset + maps.slope * shift / damping
+        maps = replace(maps, offset=offset, slope=maps.slope * (1 + stretch / damping))
+        if max(np.abs(shift).max(), np.abs(stretch).max()) < _TOLERANCE:
+            break
+    return maps
+
+
+def _with_drifts(links: Seats, maps: Maps) -> Maps:
+    """Each ω makes a chi-squared equal its degrees of freedom."""
+
+    def repeats(seats: Seats) -> int:
+        return len(seats.person) - len(np.unique(seats.person))
+
+    def solved(seats: Seats, maps: Maps, name: str) -> Maps:
+        low, high = 0.0, 4.0
+        for _ in range(30 * (repeats(seats) > 0)):
+            trial = replace(maps, **{name: (low + high) / 2})  # type: ignore[arg-type]
+            misfit = trial.weights(seats) @ (trial.common(seats) - trial.centres(seats)) ** 2
+            if misfit > repeats(seats) * free_share:
+                low = (low + high) / 2
+            else:
+                high = (low + high) / 2
+        return replace(maps, **{name: low})  # type: ignore[arg-type]
+
+    free_share = max(repeats(links) - 2 * (len(maps.slope) - 1), 1) / repeats(links)
+    maps = solved(links.only(~links.surveyed), maps, "drift")
+    return solved(links, maps, "survey_drift") if links.surveyed.any() else maps
