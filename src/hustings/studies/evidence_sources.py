@@ -33,7 +33,7 @@ def with_gifts(evidence: Evidence, files: Files, as_of: dt.date) -> Evidence:
     ):
         paths += store.locate([pas2_entry(year)])
     elif not any(layout in layouts.LEDGERS for layout in given.values()):
-        note = f"There are no gifts for {year} on this machine: `hustings data get {pas2_entry(year).name}`."
+        note = f"No gifts are used. To add them, run `hustings data get {pas2_entry(year).name}`."
         return replace(evidence, notes=(*evidence.notes, note))
     money = transactions(
         year, paths, as_of=as_of, by=("donor", "candidate", "individual", "kind", "against")
@@ -72,7 +72,7 @@ def with_gifts(evidence: Evidence, files: Files, as_of: dt.date) -> Evidence:
 
 
 def with_state_records(evidence: Evidence, as_of: dt.date) -> Evidence:
-    """Add Shor and McCarty's scores once they were published, for those not yet in Congress then."""
+    """Add Shor and McCarty's scores once published, for those who were not yet in Congress."""
     if not obtainable(shor_mccarty.LEGISLATORS):
         return evidence
     rated = store.load(shor_mccarty.LEGISLATORS).filter(pl.col("through") <= as_of)

@@ -43,7 +43,7 @@ class Evidence:
 
 INTERESTS = ("business", "labor", "individual")
 RECENT_YEARS = 6
-"""Those elected within this many years, so the last three Houses, are the members to learn from."""
+"""The members to learn from were elected within this many years: the last three Houses."""
 
 
 def holder() -> pl.Expr:

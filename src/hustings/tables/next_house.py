@@ -17,7 +17,7 @@ QUANTITIES = {
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class NextHouse(Result):
-    """One row per ``quantity``, with ``mean, sd``, ``lower80, upper80`` and the 95% ``lower, upper``.
+    """One row per ``quantity``, with ``mean, sd, lower80, upper80`` and the 95% ``lower, upper``.
 
     ``polarization`` is the Republicans' mean less the Democrats'. ``details["draws"]`` has each
     simulated chamber, and ``details["by_control"]`` the same summary under each ``majority``.

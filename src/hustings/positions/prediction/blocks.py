@@ -16,7 +16,7 @@ _FARTHEST = 3  # standard deviations: no slope is followed beyond this
 
 
 def context(people: pl.DataFrame) -> list[Block]:
-    """District, state, entering class, voters' ratings and reported money."""
+    """District, state and entering class."""
     known = people["level"].is_not_null().to_numpy()
     years, cohort = np.unique(people["entered"].to_numpy(), return_inverse=True)
     cohorts = root(np.exp(-np.abs(years[:, None] - years) / _COHORT_YEARS))[cohort]
@@ -28,7 +28,13 @@ def context(people: pl.DataFrame) -> list[Block]:
         blocks += [lean, Block(bumps), Block(cohorts * lean.columns)]
     for name in ("first_lean", "predecessor", "open"):
         blocks += slope(people[name], known)
-    # Voters and donors know a member better than an outsider, so each has a slope of their own.
+    return blocks
+
+
+def campaign(people: pl.DataFrame) -> list[Block]:
+    """Voters' ratings and reported money. Outsiders, being less known, have their own slopes."""
+    known = people["level"].is_not_null().to_numpy()
+    blocks = []
     for name, source in (("rating", "rating"), ("raised", "raised"), ("unspent", "raised")):
         outsider = people[f"outsider_{source}"].fill_null(False).to_numpy()[:, None]
         for block in slope(people[name], known):

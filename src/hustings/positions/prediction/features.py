@@ -10,7 +10,7 @@ _RACE = ("year", "district")
 
 
 def people(evidence: Evidence, party: str, levels: pl.DataFrame) -> pl.DataFrame:
-    """``holder, level, variance, entered, state, open, lean, first_lean``, and the rest.
+    """``holder, level, variance, entered, first_term, state, open, lean, first_lean``, and more.
 
     ``predecessor`` is how far the seat's previous member, if of this party, stood from its mean.
     ``rating``, and ``raised`` and ``unspent``, describe a person's campaign as an outsider if one
@@ -26,7 +26,12 @@ def people(evidence: Evidence, party: str, levels: pl.DataFrame) -> pl.DataFrame
         evidence.terms.filter(party=party)
         .sort("year", maintain_order=True)
         .group_by("person", maintain_order=True)
-        .agg(pl.col(_RACE).first(), last_year=pl.last("year"), last_district=pl.last("district"))
+        .agg(
+            pl.col(_RACE).first(),
+            first_term=pl.first("score"),
+            last_year=pl.last("year"),
+            last_district=pl.last("district"),
+        )
     )
     recent = levels.filter(pl.col("year") >= evidence.year - RECENT_YEARS)
     members = careers.join(recent.drop("year"), on="person", maintain_order="left")

@@ -8,12 +8,12 @@ import polars as pl
 
 from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
-from hustings.positions.prediction.blocks import FEWEST, context, slope
+from hustings.positions.prediction.blocks import FEWEST, campaign, context, slope
 from hustings.positions.prediction.donors import donor_blocks, reliability
 from hustings.positions.prediction.features import people as describe
-from hustings.positions.prediction.process import Block, regress
+from hustings.positions.prediction.process import Block, Fit, regress
 from hustings.positions.prediction.record import records
-from hustings.tables.evidence import Evidence, holder
+from hustings.tables.evidence import RECENT_YEARS, Evidence, holder
 from hustings.tables.races import SIGN
 
 RECORD = "record"
@@ -80,8 +80,11 @@ def _place_party(evidence: Evidence, party: str) -> Placed:
     level, error = people["level"].to_numpy(), people["variance"].to_numpy()
     known = ~np.isnan(level)
     lean_only = regress(slope(people["lean"], known), level, error).held_out
-    fit = regress(context(people), level, error)
-    belief = _Belief(level, error, fit.held_out, fit.held_out_variance)
+    seats = context(people)
+    plain, fit = regress(seats, level, error), regress(seats + campaign(people), level, error)
+    gain = plain.held_out_variance - fit.held_out_variance
+    belief = _Belief(level, error, fit.held_out, plain.held_out_variance - _TRUSTED * gain)
+    unforeseen = max(record.noise, _first_term_excess(people, plain, evidence.year))
     steps = {"lean alone": lean_only, "district, ratings and reports": belief.mean}
     used = {"district": np.ones(people.height, bool)}
     for source, column in (("ratings", "rating"), ("reports", "raised")):
@@ -110,14 +113,16 @@ def _place_party(evidence: Evidence, party: str) -> Placed:
     outsiders = people.select(
         "holder",
         score=belief.mean,
-        variance=belief.variance,
+        variance=belief.variance + unforeseen,
         sources=pl.Series(sources),
         lean_only=lean_only,
     ).filter(~known)
     members = record.table.select(
         holder="person",
         score="level",
-        variance=pl.col("variance") + record.drift * (evidence.year - pl.col("year")) / 2,
+        variance=pl.col("variance")
+        + record.drift * (evidence.year - pl.col("year")) / 2
+        + record.noise,
         sources=pl.lit(RECORD),
     )
     running = evidence.campaigns.filter(year=evidence.year, party=party).with_columns(
@@ -126,7 +131,7 @@ def _place_party(evidence: Evidence, party: str) -> Placed:
     placed = pl.concat([members, outsiders], how="diagonal")
     nominees = running.join(placed, on="holder", how="left", maintain_order="left").with_columns(
         pl.col("score").clip(-1, 1),
-        se=(pl.col("variance") + record.noise).sqrt(),
+        se=pl.col("variance").sqrt(),
         party_se=np.sqrt(record.shared),
     )
     sitting = known & (people["last_year"] == evidence.terms["year"].max()).to_numpy()
@@ -141,3 +146,10 @@ def _place_party(evidence: Evidence, party: str) -> Placed:
         for step, mean in steps.items()
     )
     return Placed(nominees, held_out, unused)
+
+
+def _first_term_excess(people: pl.DataFrame, fit: Fit, year: int) -> float:
+    """How much further recent first terms fell from their held-out predictions than it expects."""
+    recent = (people["entered"] >= year - 2 - RECENT_YEARS) & people["first_term"].is_not_null()
+    excess = (people["first_term"].to_numpy() - fit.held_out) ** 2 - fit.held_out_variance
+    return float(excess[recent.to_numpy()].mean()) if recent.sum() >= FEWEST else 0.0
