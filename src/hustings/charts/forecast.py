@@ -29,7 +29,11 @@ def closest_races(table: pl.DataFrame, title: str) -> Chart:
         color=side_color("dem_share", 0.5),
         tooltip=["district:N", alt.Tooltip("dem_win_prob:Q", title="Democrat wins", format=".0%")],
     )
-    share = alt.X("lower:Q", title="Democratic two-party share").scale(zero=False).axis(format="%")
+    share = (
+        alt.X("lower:Q", title="Democratic two-party share")
+        .scale(zero=False)
+        .axis(format="%", tickCount=8)
+    )
     chart = alt.layer(
         base.mark_rule().encode(x=share, x2="upper:Q"),
         base.mark_rule(strokeWidth=4, opacity=0.5).encode(x="lower80:Q", x2="upper80:Q"),

@@ -17,6 +17,7 @@ from hustings.forecasting.random_walk import (
 )
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.numerics.nodes import normal_nodes
+from hustings.numerics.threads import serial_blas
 from hustings.tables.districts import election_day
 from hustings.tables.forecast import Forecast
 from hustings.tables.outcomes import Outcomes
@@ -27,7 +28,6 @@ HOUSE_SD = 0.05
 STEP_SHAPE, STEP_SCALE = 3.0, 0.005  # the inverse gamma prior on the variance over two weeks
 
 _FORTNIGHT = 14
-_WINDOW = dt.timedelta(days=365)
 _NODES = 512
 _Z95 = 1.959964
 
@@ -41,7 +41,7 @@ class _Calendar:
     steps: int
 
     def step_of(self, dates: pl.Series) -> Ints:
-        before = (self.election - dates).dt.total_days().to_numpy()
+        before: Ints = (self.election - dates).dt.total_days().to_numpy()
         return self.steps - 1 - before // self.days
 
     def last_days(self) -> pl.Series:
@@ -65,6 +65,7 @@ class _Deviations:
     step_sd: float
 
 
+@serial_blas()
 def forecast_with_polls(
     fundamentals: Forecast,
     polls: Polls,
@@ -74,7 +75,7 @@ def forecast_with_polls(
     step_days: int = _FORTNIGHT,
     use_fundamentals: bool = True,
 ) -> Forecast:
-    """Update a forecast from fundamentals with the polls of the year up to ``as_of``.
+    """Update a forecast from fundamentals with the polls known on ``as_of``.
 
     Args:
         step_days: The length of a step: 14, as in the paper, or 1.
@@ -84,7 +85,7 @@ def forecast_with_polls(
     check_choice("step_days", step_days, (1, _FORTNIGHT))
     base, districts = fundamentals.outcomes, fundamentals.table["district"]
     contested = base.total_sd > 0
-    table, unused = _usable(polls.table, districts.filter(contested), as_of)
+    table, unused = _usable(polls.table, districts.filter(contested), year)
     election = election_day(year)
     first = min([as_of, *table["date"].sort().head(1)])
     calendar = _Calendar(election, step_days, (election - first).days // step_days + 1)
@@ -165,10 +166,10 @@ def forecast_with_polls(
 
 
 def _usable(
-    polls: pl.DataFrame, contested: pl.Series, as_of: dt.date
+    polls: pl.DataFrame, contested: pl.Series, year: int
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     reasons = {
-        "it is over a year older than the as-of date": pl.col("date") < as_of - _WINDOW,
+        "it is from before the previous election": pl.col("date") < election_day(year - 2),
         "its district is not a contested race": ~pl.col("district").is_in([NATION, *contested]),
     }
     unused = []
@@ -240,7 +241,7 @@ def _outcomes(walk: Smoothed, own: _Deviations, contested: Bools, certain: Float
     weights = weights * (heights @ (walk.weights / np.sqrt(variances)))
     return Outcomes(
         mean=np.where(contested, centre + own.mean, certain),
-        sd=contested * np.sqrt(own.variance),
+        sd=np.where(contested, np.sqrt(own.variance), 0),
         loadings=contested[:, None] * 1.0,
         shocks=shocks,
         weights=weights / weights.sum(),

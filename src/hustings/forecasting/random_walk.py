@@ -29,7 +29,8 @@ class StepPrior:
         """(grid,): posterior weights."""
         log_weights = self.log_weights + log_likelihood
         weights: Floats = np.exp(log_weights - log_weights.max())
-        return weights / weights.sum()
+        weights /= weights.sum()
+        return weights
 
 
 @dataclass(frozen=True)

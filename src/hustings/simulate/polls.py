@@ -20,7 +20,8 @@ class SimulatedPolls:
     """Polls in the layout that a user would supply, and the truth behind them.
 
     Attributes:
-        polls: ``year, district, pollster, start_date, end_date, sample_size, population, dem, rep``.
+        polls: ``year, district, pollster, start_date, end_date, sample_size, population``, and
+            ``dem, rep``.
         trend: ``date, dem_share``: national opinion on each day.
         house_effects: ``pollster, house_effect``, which sum to zero.
     """

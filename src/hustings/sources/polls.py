@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from hustings.errors import InputError
 from hustings.sources import values
 from hustings.sources.table import Source, Table, read_table
 from hustings.tables.districts import district_name, election_day, parse_district, state_code
@@ -20,10 +21,11 @@ _POPULATIONS = {
     **dict.fromkeys(("a", "adults", "all adults"), "a"),
 }
 _MAX_SAMPLE = 10_000_000
+_MAX_POLLSTERS = 1_000
 _ELSEWHERE = "elsewhere"
 
 
-def read_polls(source: Source, origin: str | None = None) -> pl.DataFrame:
+def read_polls(source: Source, origin: str = "user") -> pl.DataFrame:
     """A row per question, in ``ROW_SCHEMA``. The columns tell which layout it is."""
     table = read_table(source, expect=_HEADERS, name="The polls")
     if table.find("cand1_pct"):
@@ -32,7 +34,13 @@ def read_polls(source: Source, origin: str | None = None) -> pl.DataFrame:
         rows = _by_question(table, _surveys(table))
     else:
         rows = _surveys(table).hstack(_answers(table))
-    return checked_rows(rows, origin or "user")
+    rows = checked_rows(rows, origin)
+    if (pollsters := rows.filter(district=NATION)["pollster"].n_unique()) > _MAX_POLLSTERS:
+        raise InputError(
+            f"{table.origin} has generic-ballot polls by {pollsters:,} pollsters; the limit is "
+            f"{_MAX_POLLSTERS:,}. Check that the pollster column names firms."
+        )
+    return rows
 
 
 def checked_rows(rows: pl.DataFrame, origin: str) -> pl.DataFrame:
@@ -207,17 +215,16 @@ def _rated(table: Table) -> pl.DataFrame:
 
 
 def _districts(table: Table) -> pl.Series:
-    """From ``district``, or ``state`` and ``seat_number``. With neither, the generic ballot."""
-    column = table.find("district", "location", "seat_number", "race", "state")
-    if column is None:
-        return pl.repeat(NATION, table.frame.height, eager=True)
+    """From ``district``, or ``state`` and ``seat_number``. No state is the generic ballot."""
+    column = table.require("district", "location", "seat_number", "seat", "cd", "race", "state")
     places = list(
         zip(_lower(table, "state"), values.ids(table, column, required=False), strict=True)
     )
     known = {place: _district(*place) for place in set(places)}
     districts = pl.Series([known[place] for place in places], dtype=pl.String)
     remedy = "is not a House district. Write it like PA-07, or US for the generic ballot."
-    table.reject_where(districts.is_null(), column, remedy)
+    blank = table.frame[column].is_null() & (table.find("state") is None)
+    table.reject_where(districts.is_null() | blank, column, remedy)
     return districts
 
 

@@ -27,7 +27,7 @@ from hustings.studies.saved_forecast import load_forecast
 from hustings.tables.backtest import Backtest, predictions
 from hustings.tables.districts import election_day
 from hustings.tables.forecast import Forecast
-from hustings.tables.result import dropped
+from hustings.tables.result import Value, dropped
 
 _YEARS = range(2012, 2025, 2)
 _EVE, _GIVEN = "eve", "as given"
@@ -82,7 +82,11 @@ def backtest(
     others += [published(chosen)] if public and _EVE in horizons else []
     parts += [part.with_columns(horizon=pl.lit(_EVE)) for part in others]
     notes = [*[_HINDSIGHT] * bool(models and public), *[_FIELD] * (horizons != [_EVE])]
-    settings = {"years": some(chosen, 99), "horizon": ",".join(horizons), "seed": seed}
+    settings: dict[str, Value] = {
+        "years": some(chosen, 99),
+        "horizon": ",".join(horizons),
+        "seed": seed,
+    }
     return replace(_scored(pl.concat(parts), record, chosen, notes), settings=settings)
 
 
@@ -113,8 +117,13 @@ def _scored(
             "In each year all are scored on the same races: those that every forecast covers. "
             "The all_races table scores each on all of its own."
         )
-    yearly = table.group_by(_GROUP[1:]).agg(
-        pl.col("year").cast(pl.String).str.join(", ").alias("years"), pl.mean("brier")
+    yearly = (
+        table.group_by(_GROUP[1:])
+        .agg(
+            pl.col("year").filter(pl.col("brier").is_not_null()).cast(pl.String).str.join(", "),
+            pl.mean("brier"),
+        )
+        .rename({"year": "years"})
     )
     pooled = (
         scores(shared, _GROUP[1:]).drop("brier").join(yearly, on=_GROUP[1:], maintain_order="left")

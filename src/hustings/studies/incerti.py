@@ -20,6 +20,7 @@ from hustings.tables.approval import net_approval
 from hustings.tables.districts import president_party
 from hustings.tables.forecast import Forecast
 from hustings.tables.fundamentals import PREDICTORS
+from hustings.tables.means import steady_mean
 from hustings.tables.polls import NATION, known_polls
 from hustings.tables.races import SIGN
 from hustings.tables.staleness import stale
@@ -133,5 +134,5 @@ def _national(
 ) -> tuple[int, float | None, float | None]:
     """Net approval, and the generic ballot in the month to ``day`` or the nearest with a poll."""
     months = ((day - pl.col("end")).dt.total_days() // _MONTH_DAYS).abs()
-    generic = ballot.filter(months == months.min()).select(pl.mean("dem_share")).item()
+    generic = ballot.filter(months == months.min()).select(steady_mean(pl.col("dem_share"))).item()
     return year, None if approval is None else net_approval(approval, day, _MONTH_DAYS), generic

@@ -7,6 +7,7 @@ from hustings.sources.derived import derived
 from hustings.sources.publishers import jacobson, mactan, medsl, voteview
 from hustings.tables.districts import congress_elected_in
 from hustings.tables.fundamentals import UNCONTESTED_SHARE
+from hustings.tables.means import steady_mean
 from hustings.tables.races import SIGN, Races
 
 FIRST_YEAR = 1980
@@ -45,7 +46,7 @@ def table_predictors(races: Races, year: int) -> pl.DataFrame:
         "dem_share", pl.col("winner").replace_strict(UNCONTESTED_SHARE, default=None)
     )
     last = table.select(pl.col("year") + 2, seat="district", share=share, old_lean="lean")
-    level = last.group_by("year").agg(level=(pl.col("share") - pl.col("old_lean")).mean())
+    level = last.group_by("year").agg(level=steady_mean(pl.col("share") - pl.col("old_lean")))
     incumbent, score, lean = pl.col("incumbent"), pl.col("incumbent_score"), pl.col("lean")
     table = (
         table.with_columns(
@@ -58,7 +59,8 @@ def table_predictors(races: Races, year: int) -> pl.DataFrame:
     last_share = pl.coalesce(pl.col("share") + moved, pl.col("level") + lean).clip(0, 1)
     # A Congress that is still sitting has no scores yet; the one before it stands in.
     dem, rep = (
-        score.filter(incumbent == SIGN[party]).mean().over("year").forward_fill() for party in "DR"
+        steady_mean(score.filter(incumbent == SIGN[party])).over("year").forward_fill()
+        for party in "DR"
     )
     holder = pl.when(incumbent != 0).then(incumbent).otherwise((pl.col("share") - 0.5).sign())
     typical = pl.when(holder > 0).then(dem).when(holder < 0).then(rep).otherwise((dem + rep) / 2)
@@ -82,12 +84,13 @@ def table_predictors(races: Races, year: int) -> pl.DataFrame:
 
 
 def _from_jacobson() -> pl.DataFrame:
-    scores = store.load(voteview.LEGACY_SCORES)
+    scores = voteview.legacy_scores()
+    score = steady_mean(pl.col("dwnom1"))
     members = scores.filter(pl.col("chamber") == "house")
-    seat = members.group_by("congress", "district").agg(nominate=pl.col("dwnom1").mean())
+    seat = members.group_by("congress", "district").agg(nominate=score)
     side = pl.col("party").replace_strict({"D": 1, "R": -1}, default=None)
-    held = members.group_by("congress", "district", incumbent=side).agg(own=pl.col("dwnom1").mean())
-    party = members.group_by("congress", incumbent=side).agg(typical=pl.col("dwnom1").mean())
+    held = members.group_by("congress", "district", incumbent=side).agg(own=score)
+    party = members.group_by("congress", incumbent=side).agg(typical=score)
     sitting = {
         year: congress_elected_in(year) - 1 for year in range(FIRST_YEAR, jacobson.LAST_YEAR + 1)
     }

@@ -4,6 +4,8 @@ import datetime as dt
 
 import polars as pl
 
+from hustings.tables.means import steady_mean
+
 _OLDEST = dt.timedelta(days=365)
 
 
@@ -22,6 +24,6 @@ def net_approval(rows: pl.DataFrame, as_of: dt.date, days: int = 30) -> float | 
     known = rows.filter(pl.col("published") <= as_of, end >= max(inaugurated, as_of - _OLDEST))
     recent = known.filter(end > end.max() - pl.duration(days=days))
     net = recent.group_by("pollster", maintain_order=True).agg(
-        net=(pl.col("approve") - pl.col("disapprove")).mean()
+        net=steady_mean(pl.col("approve") - pl.col("disapprove"))
     )["net"]
     return float(net.to_numpy().mean()) if len(net) else None

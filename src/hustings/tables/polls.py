@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import polars as pl
 
+from hustings.tables.means import steady_mean
 from hustings.tables.result import dropped
 
 NATION = "US"
@@ -75,7 +76,8 @@ def known_polls(
     Args:
         rows: In ``ROW_SCHEMA``, of one election or many.
         as_of: A day, or an expression that gives each row's day.
-        nominees: ``year, district, dem_name, rep_name``; polls of other people are left out.
+        nominees: ``year, district, dem_name, rep_name``; polls of other people are left out,
+            unless the race has an ``assumed`` that is not null.
     """
     population = pl.col("population").replace_strict(_POPULATIONS, default=2)
     names = pl.struct("dem_name", "rep_name")
@@ -124,7 +126,7 @@ def _not_least(column: str) -> pl.Expr:
 def _merged(usable: pl.DataFrame, first: pl.Expr) -> pl.DataFrame:
     """One row per survey: the mean of its distinct versions, such as turnout models."""
     version = pl.struct(*_SURVEY, "dem", "rep").is_first_distinct()
-    means = (pl.col(name).mean().over(_SURVEY) for name in ("dem", "rep", "sample_size"))
+    means = (steady_mean(pl.col(name)).over(_SURVEY) for name in ("dem", "rep", "sample_size"))
     return usable.filter(version).with_columns(means).filter(first).select(*ROW_SCHEMA, "firm")
 
 
@@ -151,6 +153,8 @@ def _with_match_ups(rows: pl.DataFrame, nominees: pl.DataFrame | None) -> pl.Dat
     """Add ``other_people``: whether a row names someone who is not the party's nominee."""
     if nominees is None:
         return rows.with_columns(other_people=pl.lit(False))
+    if "assumed" in nominees.columns:
+        nominees = nominees.filter(pl.col("assumed").is_null())
     wanted = nominees.select(
         pl.col("year").cast(pl.Int64), "district", dem_nominee="dem_name", rep_nominee="rep_name"
     )

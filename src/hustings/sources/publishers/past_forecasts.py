@@ -98,7 +98,7 @@ def _districts(table: Table) -> pl.Series:
 
 
 def _rows(**columns: pl.Series | pl.Expr | int) -> pl.DataFrame:
-    return predictions(pl.select(**columns))
+    return predictions(pl.DataFrame().select(**columns))
 
 
 def _votes_entry(version: str, year: int) -> Entry[pl.DataFrame]:
