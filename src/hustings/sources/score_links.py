@@ -99,7 +99,7 @@ def _placed(frame: pl.DataFrame) -> pl.DataFrame:
 def _blocks(left: pl.DataFrame, right: pl.DataFrame) -> list[tuple[str, ...]]:
     """From the most particular. A name alone serves only if the two sides share no place."""
     places = [name for name in ("district", "state") if left[name].count() and right[name].count()]
-    wheres = [(name,) for name in places] or [()]
+    wheres: list[tuple[str, ...]] = [(name,) for name in places] or [()]
     if "state" not in places:
         wheres = list(dict.fromkeys([*wheres, ()]))
     extras = [("session", "party"), ("session",), ("party",), ()]
@@ -109,7 +109,7 @@ def _blocks(left: pl.DataFrame, right: pl.DataFrame) -> list[tuple[str, ...]]:
 def _overridden(people: pl.DataFrame, overrides: Source, person_of: dict[str, str]) -> pl.DataFrame:
     table = names.read_overrides(overrides)
     given = values.ids(table, table.require("id"), required=False).drop_nulls()
-    if unknown := [id_ for id_ in given if id_ not in person_of]:
+    if unknown := sorted(set(given) - person_of.keys()):
         raise InputError(f"{table.origin} gives the id {some(unknown)}, which is no member's.")
     named = people.drop_nulls("name")
     left = _placed(named).select("name", "party", "state", "district", "session")

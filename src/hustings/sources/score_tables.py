@@ -61,12 +61,14 @@ class ScoreTable:
             person's first election.
         dropped: The columns that were left out.
         hindsight: Measures known to draw on a member's time in office.
+        from_votes: Whether these were scaled from the roll calls of each row's session.
         public: Whether these are a publisher's scores, whose unused rows need no listing.
     """
 
     rows: pl.DataFrame
     dropped: pl.DataFrame = field(default_factory=dropped)
     hindsight: frozenset[str] = frozenset()
+    from_votes: bool = False
     public: bool = False
 
     @property
@@ -112,7 +114,8 @@ def read_scores(
     if empty := [name for name in columns if name not in rows["measure"]]:
         raise InputError(f"{table.origin} has no scores in {empty[0]!r}. Fill or remove it.")
     hindsight = frozenset(name for name in columns if column_key(name) in _CAREER_SCORES)
-    return ScoreTable(conformed(rows), left_out, hindsight)
+    from_votes = all(map(table.find, ("votes", "errors", "correct")))
+    return ScoreTable(conformed(rows), left_out, hindsight, from_votes)
 
 
 def legacy_table(scores: pl.DataFrame, measures: Sequence[str] = ()) -> ScoreTable:

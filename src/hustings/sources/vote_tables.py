@@ -1,6 +1,7 @@
 """Votes from a long table (``id, item, vote``) or a wide one (a row per member)."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -83,7 +84,7 @@ def _places(labels: pl.Series, ordered: pl.Series) -> Ints:
     return labels.cast(pl.Enum(ordered)).to_physical().to_numpy().astype(np.int64)
 
 
-def _sessions(table: Table) -> list[tuple[dict[str, str | bool | None], pl.Series]]:
+def _sessions(table: Table) -> list[tuple[dict[str, Any], pl.Series]]:
     """Each session's labels and the positions of its rows, in order."""
     session, body = table.find(*who.SESSION_COLUMNS), table.find(*who.BODY_COLUMNS)
     keys = pl.DataFrame({"at": range(table.frame.height)}).with_columns(
@@ -124,7 +125,7 @@ def _from_wide(table: Table, codes: VoteCodes) -> list[RollCalls]:
         table.reject(int(row), names[column], _UNKNOWN)
     items = pl.DataFrame({"item": names}).filter(~other)
     left_out = dropped("column", pl.Series(names).filter(other), "holds no votes")
-    sessions = []
+    sessions: list[RollCalls] = []
     for labels, at in _sessions(table):
         here = members[at]
         replace(table, rows=table.rows[at]).reject_repeats(here.select("id"), "member")

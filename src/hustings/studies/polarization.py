@@ -11,7 +11,7 @@ from hustings.sources.table import Source
 from hustings.studies.options import Numbers, number_list
 from hustings.studies.roster import congress_roster
 from hustings.studies.score_join import join_scores
-from hustings.studies.score_sources import load_scores
+from hustings.studies.score_sources import load_scores, published_candidates, published_names
 from hustings.tables.result import dropped
 from hustings.tables.rollcalls import natural_order
 from hustings.tables.validation import Polarization
@@ -59,7 +59,9 @@ def polarization(
     elif scores is None:
         raise InputError("Give scores, or a chamber and a range of Congresses.")
     else:
-        rows, left_out = _series(load_scores(scores, measure), chamber)
+        named = published_names(scores)
+        table = published_candidates(named) if named else load_scores(scores, measure)
+        rows, left_out = _series(table, chamber)
     means = party_means(rows)
     parties = [means["left_party"][0], means["right_party"][0]]
     others = rows.filter(~pl.col("party").is_in(parties).fill_null(False))

@@ -1,6 +1,6 @@
 """``hustings.replicate_tausanovitch_warshaw``."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -88,11 +88,21 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
     comparison = pl.concat(
         table.select(pl.lit(number).alias("table"), pl.all()) for number, table in tables.items()
     )
-    charts = {
-        "figure_1": partial(_scatters, [house], details["figure_1"], "Figure 1: sitting members"),
-        "figure_2": partial(_scatters, tests[3], details["figure_2"], "Figure 2: first terms"),
+    charts: dict[str, Callable[[], Any]] = {
+        "figure_1": partial(
+            _scatters,
+            [house],
+            details["figure_1"],
+            "Figure 1: sitting members, with stand-in measures",
+        ),
+        "figure_2": partial(
+            _scatters,
+            tests[3],
+            details["figure_2"],
+            "Figure 2: first terms, with stand-in measures",
+        ),
         "figure_3": replace(trend, title="Figure 3: polarization in the House").plot,
-        "table_2": house.plot_improvement,
+        "table_2": replace(house, title="Table 2, with stand-in measures").plot_improvement,
     }
     return _Tables(
         title="Tausanovitch and Warshaw (2016), replicated",

@@ -199,12 +199,15 @@ def _aliases(ids: pl.Series, served: pl.DataFrame | None, congress: bool) -> pl.
 
 
 def _own(sessions: Sequence[RollCalls]) -> pl.DataFrame:
-    fit = fit_dwnominate(sessions)
+    try:
+        fit = fit_dwnominate(sessions)
+    except InputError:  # as when sessions share no members; the votes can still be predicted
+        return pl.DataFrame(schema={"id": pl.String, "label": pl.String, "benchmark": pl.Float64})
     seats = pl.concat(part.members.select("id", label=pl.lit(part.label)) for part in fit.sessions)
     return seats.with_columns(benchmark=fit.table["score"])
 
 
 def _late_arrivals(votes: RollCalls) -> pl.DataFrame:
     opening = votes.votes[:, : int(np.ceil(_OPENING * votes.items.height))]
-    late = votes.members.filter(~opening.any(axis=1) & votes.congress)
+    late = votes.members.filter((np.count_nonzero(opening, axis=1) == 0) & votes.congress)
     return late.select("id", label=pl.lit(votes.label), midterm=True)

@@ -49,6 +49,11 @@ def join_scores(
             "knows their first term whatever date it is given. It cannot enter a prospective test."
         )
     rows = scores.rows.with_columns(year=first_year(pl.col("session"), members.congress))
+    if scores.from_votes:
+        sworn_in = pl.date(pl.col("year"), 1, 3)
+        rows = rows.with_columns(
+            pl.when(sworn_in > pl.col("as_of")).then(sworn_in).otherwise("as_of").alias("as_of")
+        )
     if members.congress:
         sitting = congress_sitting_in(pl.col("year")).cast(pl.String)
         year_end = pl.date(pl.col("year"), 12, 31)

@@ -28,12 +28,28 @@ def load_scores(
     if isinstance(scores, str) and not Path(scores).expanduser().exists():
         if scores == voteview.LEGACY_SCORES.name:
             return legacy_table(voteview.legacy_scores(), measures)
-        if set(names := [name.strip() for name in scores.split(",")]) <= set(MEASURES):
+        if names := published_names(scores):
             return published_table(names)
         if not Path(scores).suffix and os.sep not in scores:
             known = some([voteview.LEGACY_SCORES.name, *MEASURES], 30)
             raise InputError(f"{scores!r} is neither a file nor one of the measures {known}.")
     return read_scores(scores, measures, date)
+
+
+def published_names(scores: Source) -> list[str]:
+    """The published measures that ``scores`` names, separated by commas; none if it is a table."""
+    if not isinstance(scores, str) or Path(scores).expanduser().exists():
+        return []
+    names = list(dict.fromkeys(name.strip() for name in scores.split(",")))
+    return names if set(names) <= set(MEASURES) else []
+
+
+def published_candidates(measures: Sequence[str]) -> ScoreTable:
+    """Other scholars' scores of every candidate, winner or not, by year."""
+    scores = published_scores(measures).drop_nulls("score")
+    person = pl.coalesce("id", "dime_id", "fec_id")
+    rows = scores.with_columns(id=person, session="year", body="chamber")
+    return ScoreTable(conformed(rows), public=True)
 
 
 def published_table(measures: Sequence[str]) -> ScoreTable:
@@ -43,5 +59,5 @@ def published_table(measures: Sequence[str]) -> ScoreTable:
     scores = scores.with_columns(
         session=pl.when(yearly).then("year"), body=pl.when(yearly).then("chamber")
     ).unique(["measure", "id", "session", "body"], keep="last", maintain_order=True)
-    rows = pl.concat(scores.filter(measure=name) for name in dict.fromkeys(measures))
+    rows = pl.concat(scores.filter(measure=name) for name in measures)
     return ScoreTable(conformed(rows), public=True)

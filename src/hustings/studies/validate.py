@@ -143,6 +143,8 @@ def validate_sessions(
     bootstrap = Bootstrap(draws, seed)
     details = _details(counted, pairs, joined, bootstrap)
     extras, notes = _applications(counted.filter(role="measure"), public, prospective, bootstrap)
+    if not counted["benchmark"].count():
+        notes.append("DW-NOMINATE cannot be fitted to these votes; `scale dwnominate` says why.")
     unscored = joined.population.join(joined.scored, on=["label", "id"], how="anti")
     names = unscored.select(pl.concat_str("label", "id", separator=": ").str.strip_prefix(": "))
     labels = dict.fromkeys(part.label for part in (sessions[0], sessions[-1]) if part.label)
@@ -151,8 +153,13 @@ def validate_sessions(
         + f", {' to '.join(labels)}" * bool(labels),
         table=_main_table(counted, details["within_party"], bootstrap),
         details=details | extras,
-        settings={"prospective": prospective, "dwnominate": source, "folds": folds}
-        | {"draws": draws, "seed": seed},
+        settings={
+            "prospective": prospective,
+            "dwnominate": source,
+            "folds": folds,
+            "draws": draws,
+            "seed": seed,
+        },
         dropped=pl.concat(
             [
                 joined.dropped,
@@ -175,12 +182,13 @@ def _testable(sessions: Sequence[RollCalls]) -> list[RollCalls]:
 
 def _yardsticks(joined: Joined, sessions: Sequence[RollCalls]) -> list[pl.DataFrame]:
     """The rows of party and the two ceilings, for everyone with a DW-NOMINATE score."""
-    seats = joined.population.drop_nulls("benchmark")
+    scaled = pl.col("benchmark").is_not_null()
+    seats = joined.population.filter(scaled | ~scaled.any().over("label"))
     wanted = [part for part in sessions if part.label in seats["label"]]
     ranks = pl.concat(run_jobs(_oc_scores, wanted, "Optimal Classification"))
     rows = {
         (PARTY, "baseline"): seats.with_columns(score=0.0),
-        (NOMINATE, "ceiling"): seats.with_columns(score="benchmark"),
+        (NOMINATE, "ceiling"): seats.filter(scaled).with_columns(score="benchmark"),
         (OC, "ceiling"): seats.join(ranks, on=["label", "id"], maintain_order="left"),
     }
     return [
@@ -215,7 +223,7 @@ def _era(eras: Sequence[str]) -> pl.Expr:
 def _main_table(counted: pl.DataFrame, fits: pl.DataFrame, bootstrap: Bootstrap) -> pl.DataFrame:
     table = summaries.accuracy(counted, ["measure"], bootstrap)
     for party, name in (("D", "r2_dem"), ("R", "r2_rep")):
-        if party in counted["party"]:
+        if fits.height and party in fits["party"]:
             own = fits.filter(party=party).select("measure", pl.col("r2").alias(name))
             table = table.join(own, on="measure", how="left", maintain_order="left")
     roles = counted.select("measure", "role").unique()

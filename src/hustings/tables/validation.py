@@ -28,8 +28,10 @@ class Validation(Result):
         """Each measure against DW-NOMINATE within each party, with loess lines."""
         from hustings.charts.validation import party_scatters
 
-        members = self.details["members"].filter(role="measure")
-        return party_scatters(members, self.details["within_party"], self.title)
+        members, fits = self.details["members"].filter(role="measure"), self.details["within_party"]
+        if fits.is_empty() or not fits["r2"].count():
+            return self.plot_improvement()
+        return party_scatters(members, fits, self.title)
 
     def plot_improvement(self) -> Any:
         """Each measure's improvement over party, fitted and cross-validated."""

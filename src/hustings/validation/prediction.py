@@ -30,7 +30,7 @@ class SessionTest:
 def divided_votes(votes: RollCalls) -> RollCalls:
     """Without the roll calls on which the whole chamber agreed: the paper's only screen."""
     divided = (votes.votes > 0).any(axis=0) & (votes.votes < 0).any(axis=0)
-    return votes.keep_items(divided, "unanimous")
+    return votes.keep_items(np.asarray(divided), "unanimous")
 
 
 def count_errors(test: SessionTest) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
@@ -121,4 +121,4 @@ def _party_errors(votes: Ints, parties: Ints, fitted: Bools, scored: Bools) -> F
 def _misses(votes: Ints, index: Floats | Ints) -> Floats:
     """Each member's errors, where ``index`` is positive for a yea. A toss-up is half an error."""
     predicted = (index > 1e-9).astype(np.int8) - (index < -1e-9)
-    return (np.count_nonzero(votes, axis=1) - (votes * predicted).sum(axis=1)) / 2
+    return np.asarray(np.count_nonzero(votes, axis=1) - (votes * predicted).sum(axis=1)) / 2

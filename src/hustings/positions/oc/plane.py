@@ -16,6 +16,7 @@ from hustings.progress import progress
 _GOLDEN = (np.sqrt(5) - 1) / 2
 _ANGLES, _LAST_ANGLES = 48, 360
 _RANGES = np.array([1.0, 1.0, 0.2, 0.2, 0.04, 0.04])
+_HEADINGS = np.array([0, 3, 1, 4, 2, 5]) / 6  # in half turns: a right-angled pair for each range
 _POINTS = 129  # tried on each line; the middle one is where the member stands
 _WORK = 1e7  # members × votes × rounds: small chambers get more rounds
 _FEWEST_ROUNDS, _MOST_ROUNDS = 12, 30
@@ -28,15 +29,10 @@ def fit_plane(votes: Ints, start: Floats) -> tuple[Floats, Cuts]:
     cuts = best_cuts(votes, positions, _fan(_ANGLES, 0))
     with progress("Placing members and cutting lines", rounds) as advance:
         for turn in range(1, rounds + 1):
-            angles = np.pi * (
-                _GOLDEN * turn + np.arange(len(_RANGES)) / 2 + np.arange(len(_RANGES)) // 2 / 6
-            )
+            angles = np.pi * (_GOLDEN * turn + _HEADINGS)
             moves = _RANGES[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-            lines = np.vstack([cuts.normals.T, cuts.cutpoints])
             cells = votes.size * len(moves)
-            over_rows(
-                _move, len(votes), votes, np.ascontiguousarray(lines), moves, positions, cells=cells
-            )
+            over_rows(_move, len(votes), votes, _lines(cuts), moves, positions, cells=cells)
             fan = _fan(_LAST_ANGLES if turn >= rounds - 1 else _ANGLES, turn)
             cuts = _better(votes, positions, cuts, best_cuts(votes, positions, fan))
             advance()
@@ -48,12 +44,14 @@ def _fan(count: int, turn: int) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
+def _lines(cuts: Cuts) -> Floats:
+    return np.ascontiguousarray(np.vstack([cuts.normals.T, cuts.cutpoints]))
+
+
 def _better(votes: Ints, positions: Floats, old: Cuts, new: Cuts) -> Cuts:
     """For each vote, the new line unless the old one now makes fewer errors."""
     errors = np.zeros(votes.shape[1], np.int64)
-    _count_errors(
-        votes, np.ascontiguousarray(np.vstack([old.normals.T, old.cutpoints])), positions, errors
-    )
+    _count_errors(votes, _lines(old), positions, errors)
     keep = errors < new.errors
     return Cuts(
         np.where(keep[:, None], old.normals, new.normals),
@@ -92,7 +90,7 @@ def _move(
             for j in range(items):
                 if 0 < crossing[j] < _POINTS:
                     gain[crossing[j]] += change[j]
-            most, chosen, distance, since = -items - 1, middle, 0, -1
+            most, chosen, distance, since = -items - 1, 0.0, 0.0, -1
             for point in range(1, _POINTS):
                 gain[point] += gain[point - 1]
             for point in range(_POINTS + 1):

@@ -76,7 +76,7 @@ def _probit_start(votes: Ints) -> Floats:
 
     The second singular vector of the votes is often just a bend of the first.
     """
-    positions = probit_mode(votes, 2).positions
+    positions = probit_mode(votes, 2, max_sweeps=25).positions
     centred = positions - positions.mean(axis=0)
     _, spread, axes = np.linalg.svd(centred, full_matrices=False)
     return np.asarray(centred @ axes.T / np.maximum(spread, 0.05 * spread[0]))

@@ -8,7 +8,16 @@ import polars as pl
 from hustings.errors import InputError
 from hustings.numerics.arrays import Bools, Ints
 from hustings.sources.exports.bundle import Bundle
-from hustings.tables.rollcalls import MISSING, NAY, YEA, RollCalls, check_size, natural_order
+from hustings.tables.result import dropped
+from hustings.tables.rollcalls import (
+    MISSING,
+    NAY,
+    YEA,
+    RollCalls,
+    check_size,
+    natural_order,
+    with_dropped,
+)
 
 _NAME_WIDTH = 20
 _FIELDS = 10
@@ -25,7 +34,7 @@ def read(bundle: Bundle) -> list[RollCalls]:
         cast, sound = _reconciled(codes, items)
         for body in sorted(set(items["body"])):
             columns = (items["body"] == body).to_numpy()
-            rows = codes[:, columns].any(axis=1)
+            rows = np.asarray(codes[:, columns].any(axis=1))
             part = RollCalls(
                 members=members.filter(rows),
                 items=items.filter(columns).drop("body", "tally"),
@@ -35,6 +44,9 @@ def read(bundle: Bundle) -> list[RollCalls]:
                 committee=body.endswith("committees"),
             )
             filled = (part.members["id"] != "Vacancy").to_numpy()
+            if mended := np.count_nonzero((codes == 6)[:, columns] & (cast == MISSING)[:, columns]):
+                nays = [f"{part.label}: {mended:,} nays"]
+                part = with_dropped(part, dropped("code", nays, "absences, by the recorded tally"))
             part = part.keep_items(sound[columns], "has more nays than its recorded tally")
             sessions.append(part.keep_members(filled, "a vacant seat"))
     return sessions
