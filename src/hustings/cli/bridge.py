@@ -29,7 +29,14 @@ def bridge(
         draws: How many draws carry the uncertainty.
         seed: For the draws.
     """
-    options = vars(votes) | vars(reading) | vars(scaling) | {"draws": draws, "seed": seed}
+    options = vars(votes) | vars(reading) | vars(scaling)
     output.deliver(
-        lambda: hustings.bridge(files, questionnaire=questionnaire, overrides=overrides, **options)
+        lambda: hustings.bridge(
+            files,
+            questionnaire=questionnaire,
+            overrides=overrides,
+            draws=draws,
+            seed=seed,
+            **options,
+        )
     )

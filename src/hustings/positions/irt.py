@@ -173,7 +173,7 @@ def _thresholds(responses: Responses, intercepts: Floats) -> dict[str, pl.DataFr
     item, threshold = np.nonzero(used)
     table = responses.votes.items[item].select(
         "item",
-        above=pl.col("answers").str.split(" < ").list.get(pl.Series(threshold)),
+        above=pl.col("answers").str.split(" < ").list.get(pl.lit(pl.Series(threshold))),
         intercept=pl.Series(intercepts[used]),
     )
     return {"thresholds": table}

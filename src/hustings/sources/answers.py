@@ -161,7 +161,7 @@ def _from_wide(
     unknown = decoded.is_null().to_numpy().reshape(shape)
     levels = decoded.fill_null(0).to_numpy().reshape(shape)
     # A column with no answer at all describes people; anything in between is for the user to say.
-    other = unknown.any(axis=1) & ~levels.any(axis=1) & (not chosen)
+    other = np.asarray(unknown.any(axis=1) & ~levels.any(axis=1) & (not chosen))
     stray = unknown & ~other[:, None] if not other.all() else unknown
     if stray.any():
         column, row = np.argwhere(stray)[0]

@@ -220,17 +220,15 @@ def _overridden(table: pl.DataFrame, overrides: Source | None) -> dict[int, str 
     unknown = [names.normalise(name) not in known for name in values.text(rules, column)]
     rules.reject_where(pl.Series(unknown), column, "is nobody who was scaled. Check its spelling.")
     for key in ("body", "session"):
-        if column := rules.find(key):
+        if found := rules.find(key):
             labels = table[key].drop_nulls().unique(maintain_order=True)
-            typed = values.ids(rules, column, required=False).str.to_lowercase()
+            typed = values.ids(rules, found, required=False).str.to_lowercase()
             wrong = ~typed.is_in(labels.str.to_lowercase().implode())
-            rules.reject_where(
-                wrong, column, f"is not a {key} here. Use one of {some(labels, 12)}."
-            )
+            rules.reject_where(wrong, found, f"is not a {key} here. Use one of {some(labels, 12)}.")
     # Every seat fits itself, so any other answer comes from an override.
     own = table.select(*_SEAT, id="\0" + pl.col("row").cast(pl.String), seat="row")
-    found = names.link(own.drop("id"), own, blocks=[("seat",)], overrides=rules).ids
-    return {row: id_ for row, id_ in enumerate(found) if id_ != own["id"][row]}
+    ids = names.link(own.drop("id"), own, blocks=[("seat",)], overrides=rules).ids
+    return {row: id_ for row, id_ in enumerate(ids) if id_ != own["id"][row]}
 
 
 def _require_one_person_an_id(table: pl.DataFrame) -> None:

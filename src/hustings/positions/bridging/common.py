@@ -51,7 +51,7 @@ def fit_bridge(rows: pl.DataFrame, ids: pl.Series, labels: Sequence[str]) -> Bri
     A posterior mean m of variance s² has been pulled towards its body's mean. Dividing out the
     prior leaves the measurement m/(1 − s²), of variance s²/(1 − s²).
     """
-    kept = _share_kept(rows)
+    kept = 1 - np.clip(rows["se"].to_numpy() ** 2, 1e-8, _MOST_VARIANCE)
     people = ids.unique(maintain_order=True)
     seats = Seats(
         body=rows["label"].cast(pl.Enum(labels)).to_physical().to_numpy().astype(np.int64),
@@ -96,11 +96,7 @@ def common_draws(bridge: Bridge, local: Floats, seed: int) -> CommonDraws:
     )
 
 
-def _share_kept(rows: pl.DataFrame) -> Floats:
-    return 1 - np.clip(rows["se"].to_numpy() ** 2, 1e-8, _MOST_VARIANCE)
-
-
 def _noise(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
     """Standard normals whose rows have mean 0, so that they move no estimate."""
     noise = rng.standard_normal(shape)
-    return noise - noise.mean(axis=1, keepdims=True)
+    return noise - noise.mean(axis=1, keepdims=True)  # type: ignore[no-any-return]

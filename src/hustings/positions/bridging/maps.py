@@ -47,11 +47,11 @@ class Seats:
 
     def linked(self) -> Bools:
         """Seats whose holder has another."""
-        return np.bincount(self.person)[self.person] > 1  # type: ignore[no-any-return]
+        return np.bincount(self.person)[self.person] > 1
 
     def totals(self, terms: Floats) -> Floats:
         """For each seat, the sum over its holder's seats."""
-        return np.bincount(self.person, terms)[self.person]  # type: ignore[no-any-return]
+        return np.asarray(np.bincount(self.person, terms), np.float64)[self.person]
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,14 @@ class Maps:
 
     def common(self, seats: Seats) -> Floats:
         """Each measurement on the common scale."""
-        return (seats.value - self.offset[seats.body]) / self.slope[seats.body]  # type: ignore[no-any-return]
+        return (seats.value - self.offset[seats.body]) / self.slope[seats.body]
 
     def drifts(self, seats: Seats) -> Floats:
         return np.where(seats.surveyed, self.survey_drift, self.drift)
 
     def weights(self, seats: Seats) -> Floats:
         """The precision of :meth:`common`."""
-        return 1 / (seats.variance / self.slope[seats.body] ** 2 + self.drifts(seats) ** 2)  # type: ignore[no-any-return]
+        return 1 / (seats.variance / self.slope[seats.body] ** 2 + self.drifts(seats) ** 2)
 
     def centres(self, seats: Seats) -> Floats:
         """For each seat, the weighted mean of its holder's measurements."""

@@ -24,9 +24,9 @@ class Chain:
     """All that is needed to go on drawing.
 
     Rotating the space changes no prior and no prediction, so the chain keeps to one orientation:
-    that in which ``frame.T @ positions`` is symmetric and positive. It stands for all others if it
-    is weighted by the volume of its orbit, Π (λ_a + λ_b) over pairs of that matrix's eigenvalues.
-    A second Metropolis test applies the weight.
+    that in which ``frame.T @ positions`` is symmetric. It stands for all others if it is weighted
+    by the volume of its orbit, Π |λ_a + λ_b| over pairs of that matrix's eigenvalues. A second
+    Metropolis test applies the weight.
     """
 
     model: Model
@@ -59,7 +59,7 @@ class Chain:
             return 1.0
         positions = self.model.split(state.point)[0]
         roots = np.linalg.eigvalsh(self.frame.T @ positions / len(positions)).tolist()
-        return math.prod(a + b for a, b in combinations(roots, 2)) if roots[0] > 0 else 0.0
+        return math.prod(abs(a + b) for a, b in combinations(roots, 2))
 
 
 def warmed_up(model: Model, centre: Floats, seed: np.random.SeedSequence) -> Chain:

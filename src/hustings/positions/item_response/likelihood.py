@@ -196,7 +196,7 @@ def binary_log_posterior(
             for j in range(len(vote)):
                 y = np.float32(vote[j])
                 row += y * y * probit(y * z[j])[0]
-            total += row
+            total += float(row)
         for j in range(len(vote)):
             y = np.float32(vote[j])
             z[j] = y * probit(y * z[j])[1]

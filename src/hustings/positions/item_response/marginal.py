@@ -37,10 +37,10 @@ class MarginalMode:
 def marginal_mode(model: Model, start: Floats) -> MarginalMode:
     """Fit from ``start``, (members, dims) of variance 1."""
     size, dims = start.shape
-    spreads = np.tile(0.5 * np.eye(dims), (size, 1, 1))
-    items = np.zeros((len(model.used), model.terms))
+    spreads: Floats = np.tile(0.5 * np.eye(dims), (size, 1, 1))
+    items: Floats = np.zeros((len(model.used), model.terms))
     items[:, dims:] = _intercepts(model)
-    state = np.concatenate([model.point(0.85 * start, items), spreads.ravel()])
+    state: Floats = np.concatenate([model.point(0.85 * start, items), spreads.ravel()])
     images: list[Floats] = []
     residuals: list[Floats] = []
     sweeps, moved = 0, np.inf
@@ -119,4 +119,4 @@ def _intercepts(model: Model) -> Floats:
     """Those that give each item's shares, with logits standing in for probits."""
     starts = model.cells.starts
     above = (starts[:, -1:] - starts[:, 1:-1] + 0.1) / (starts[:, -1:] - starts[:, :1] + 0.2)
-    return np.log(above / (1 - above)) / 1.7  # type: ignore[no-any-return]
+    return np.log(above / (1 - above)) / 1.7

@@ -42,7 +42,7 @@ def metric_at(model: Model, points: Floats, frame: Floats) -> Metric:
     cross = curvature.cross.reshape(-1, model.dims * model.size)
     fixed = np.linalg.qr(_each(of_members.mT, _rotations(frame)))[0]
     rank = min(_RANK_PER_DIMENSION * model.dims, len(cross), len(fixed) - fixed.shape[1])
-    basis = np.random.default_rng(0).standard_normal((len(fixed), rank))
+    basis: Floats = np.random.default_rng(0).standard_normal((len(fixed), rank))
     for step in range(_POWER_STEPS + 1):
         basis = backward(forward(basis)) if step else basis
         basis = np.linalg.qr(np.column_stack([fixed, basis]))[0][:, fixed.shape[1] :]

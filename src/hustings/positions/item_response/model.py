@@ -135,7 +135,7 @@ class Model:
         pattern = np.eye(self.terms)
         pattern[dims:, dims:] = np.tri(self.terms - dims)
         rates = np.column_stack([np.ones((len(items), dims + 1)), -self._gaps(items)])
-        return pattern * rates[:, None, :] * self.used[:, :, None]  # type: ignore[no-any-return]
+        return pattern * rates[:, None, :] * self.used[:, :, None]
 
 
 def _whole_rows(answers: Ints) -> tuple[Ints, Ints] | None:

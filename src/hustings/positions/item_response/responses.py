@@ -34,7 +34,7 @@ class Responses:
     def levels(self) -> Ints:
         """``ordered``, or 1 for a nay and 2 for a yea."""
         votes = self.votes.votes
-        return (votes > 0) + np.abs(votes) if self.ordered is None else self.ordered
+        return np.abs(votes) + (votes > 0).view(np.int8) if self.ordered is None else self.ordered
 
 
 def screened(data: RollCalls | Answers, *, lop: float, min_votes: int | None) -> Responses:
