@@ -71,8 +71,9 @@ def _nokken_poole():
     house = {"chamber": "house", "congress": 112}
     for how, options in (
         ("given Voteview's career points", house | {"career_points": "voteview"}),
-        ("end to end, that House alone", house),
-        ("end to end, both chambers, 103-119", {"chamber": "both", "congress": "103-119"}),
+        ("end to end, that House alone, 1D", house),
+        ("end to end, that House alone, 2D", house | {"dims": 2}),
+        ("end to end, both chambers, 103-119, 1D", {"chamber": "both", "congress": "103-119"}),
     ):
         took, result = timed(lambda options=options: hustings.nokken_poole(**options), repeats=1)
         rows = result.table.filter(congress=112).drop_nulls("district")

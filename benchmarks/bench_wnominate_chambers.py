@@ -19,8 +19,8 @@ def chambers():
         yield f"Senate {number}", senates[number - 80]
     for number in (104, 117):
         yield f"Senate {number}", hustings.roll_calls(chamber="senate", congress=number)[0]
-    california = data_folder() / "positions/state_rollcalls/caleg11-12.zip"
-    yield "California Senate 2011-12", hustings.roll_calls(california, chamber="senate")[0]
+    california = data_folder() / "positions/state_rollcalls/caleg05-06.zip"
+    yield "California Senate 2005-06", hustings.roll_calls(california, chamber="senate")[0]
     yield "Simulated, no parties", legislature(80, 400, dims=2, polarization=0, seed=5).votes
 
 

@@ -146,6 +146,14 @@ def test_perfect_voting_keeps_its_order_and_a_finite_beta(method):
     assert result.diagnostics["beta"] < 30 and result.diagnostics["converged"]
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_two_solid_blocs_have_one_dimension_only(method):
+    votes = wide(np.repeat([[1] * 30, [0] * 30], 10, axis=0))
+    assert method(votes).table["score"].abs().min() > 0.99
+    with pytest.raises(InputError, match="no second dimension"):
+        method(votes, dims=2)
+
+
 @given(
     arrays(
         float,

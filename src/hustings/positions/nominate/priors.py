@@ -13,7 +13,7 @@ from hustings.positions.nominate.careers import Careers
 
 CAREER_SD = np.array([1.0, 0.2])  # of a career's middle, and of its trend
 _WALL = 4.0
-_LEAST_SIZE = 0.55  # the members' root-mean-square distance from their centre
+_LEAST_SIZE = 0.55  # the first dimension's standard deviation
 _FLOOR = 4.0
 _TETHER = 1.0
 _COLLECTIVE = 120.0
@@ -30,7 +30,7 @@ def wall(points: Floats, choices: Ints) -> tuple[float, Floats, Floats]:
 
 def floor(points: Floats, choices: Ints) -> tuple[float, Floats]:
     """Against the members huddling so close together that utility is all but quadratic."""
-    centred = points - choices @ points / choices.sum()
+    centred = (points - choices @ points / choices.sum()) * [1, 0]
     size = float(np.sqrt(choices @ (centred**2).sum(axis=1) / choices.sum())) + 1e-12
     short = max(_LEAST_SIZE - size, 0.0)
     gradient = _FLOOR * short**2 / size * choices[:, None] * centred

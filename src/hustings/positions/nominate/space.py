@@ -18,6 +18,8 @@ from hustings.positions.orientation import Orientation, orient
 from hustings.tables.result import Value
 from hustings.tables.rollcalls import RollCalls
 
+_COLLAPSED = 0.02  # an SD in radii: only a dimension that no vote supports shrinks this far
+
 
 @dataclass(frozen=True)
 class Space:
@@ -39,11 +41,12 @@ class Space:
         anchor: str | None,
     ) -> tuple[Space, Orientation]:
         """Give each dimension of ``points`` the same reach, the farthest member on the edge."""
-        reach = np.abs(points).max(axis=0)
-        if reach.min() < 1e-3 * model.radius:
+        centred = (points - points.mean(axis=0)) / np.sqrt(len(points))
+        if np.linalg.svd(centred, compute_uv=False)[-1] < _COLLAPSED * model.radius:
             dims = points.shape[1]
             problem = "no second dimension. Ask for one" if dims > 1 else "no pattern to scale"
             raise InputError(f"These votes hold {problem}.")
+        reach = np.abs(points).max(axis=0)
         units = reach * np.linalg.norm(points / reach, axis=1).max()
         members = pl.concat([part.members.select("id", "name", "party") for part in sessions])
         orientation = orient(members, points, anchor)
