@@ -89,14 +89,19 @@ def house_effects(effects: pl.DataFrame, title: str) -> Chart:
     return finish(chart.properties(height=_ROW), title, "House effects of the busiest pollsters")
 
 
+def cause_steps(effects: pl.DataFrame) -> pl.DataFrame:
+    """Each district's causes, largest first, with the ``start`` and ``end`` of their steps."""
+    effect = pl.col("effect")
+    end = 0.5 + effect.cum_sum().over("district")
+    ordered = effects.sort("district", -effect.abs(), maintain_order=True)
+    return ordered.with_columns(
+        pl.col("cause").str.replace_all("_", " "), start=end - effect, end=end
+    )
+
+
 def causes(effects: pl.DataFrame, district: str, title: str) -> Chart:
     """One race's ``cause, effect``, as steps from an even race to its share."""
-    effect = pl.col("effect")
-    steps = effects.sort(effect.abs(), descending=True).with_columns(
-        pl.col("cause").str.replace_all("_", " "),
-        start=0.5 + effect.cum_sum() - effect,
-        end=0.5 + effect.cum_sum(),
-    )
+    steps = cause_steps(effects)
     bars = (
         alt.Chart(data(steps))
         .mark_bar()

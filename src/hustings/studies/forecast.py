@@ -94,7 +94,8 @@ def rerun_forecast(saved: Source | Forecast, **files: Source | None) -> Forecast
         raise InputError("Only a .forecast file that `hustings forecast` wrote can be rerun.")
     names = ("seed", "step_days", "use_fundamentals")
     options: dict[str, Any] = {name: old.settings[name] for name in names if name in old.settings}
-    choices = Choices(model=old.model, **(options | files))
+    options.update(files)
+    choices = Choices(model=old.model, **options)
     given = {name: digest(source) for name, source in choices.files().items()}
     differ = [
         f"--{name.replace('_', '-')}"

@@ -13,6 +13,7 @@ from hustings.numerics.threads import serial_blas
 from hustings.sources.provenance import recording, sha256
 from hustings.sources.table import Source, read_table
 from hustings.studies import incerti
+from hustings.studies.full import full_model  # loads SciPy's BLAS before serial_blas looks
 from hustings.studies.options import Day, day
 from hustings.studies.polls import poll_rows
 from hustings.studies.race_table import check_year, stands_alone
@@ -94,8 +95,6 @@ class Forecaster:
         year, chosen = self.year, self._choices
         polls = poll_rows(year, chosen.polls, chosen.add_polls, public=self._public)
         if chosen.model == "full":
-            from hustings.studies.full import full_model
-
             return full_model(
                 year, polls=polls, races=chosen.races, results=chosen.results, seed=chosen.seed
             )

@@ -1,0 +1,69 @@
+"""Forecasts and backtests.
+
+Commands run as whole processes, with the public files on disk and their derived tables cached;
+one row shows the first run, which builds that cache. The poll model's smoother is set against
+R's dlm and KFAS on their 70-step local level, using those packages' stored times for 1,000
+draws. They take the step variance as known. Ours gives the exact mean and variance at each of
+192 step variances.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.harness import (
+    Measurement,
+    command,
+    data_folder,
+    memory,
+    one_thread,
+    seconds,
+    speedup,
+    timed,
+    within,
+)
+from hustings.forecasting.random_walk import Observations, StepPrior, smooth
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        env = {"HUSTINGS_CACHE": folder}
+        out = ("--out", Path(folder) / "out.csv")
+
+        def forecast(year, *options, repeats=3):
+            return command("forecast", "--year", year, *options, *out, repeats=repeats, env=env)
+
+        took, peak = forecast(2024, repeats=1)
+        yield Measurement("full, 2024, first run", seconds(took), "", memory(peak))
+        for model, year in (
+            ("full", 2024),
+            ("full", 2026),
+            ("incerti", 2010),
+            ("incerti-polls", 2010),
+            ("incerti-polls", 2022),
+        ):
+            yield within(f"{model}, {year}", forecast(year, "--model", model), 3)
+        daily = ("--model", "incerti-polls", "--step-days", 1)
+        yield within("incerti-polls, 2022, daily steps", forecast(2022, *daily), 3)
+        for model in ("full", "incerti-polls"):
+            series = forecast(2022, "--model", model, "--series-from", "2022-07-31", repeats=1)
+            yield within(f"{model}, each of 100 days of 2022", series, 20)
+        yield within("backtest of full, 2012-2024", command("backtest", *out, env=env), 30)
+    yield from _local_level(data_folder() / "reference" / "local_level")
+
+
+def _local_level(folder):
+    series = pl.read_csv(folder / "dlm_series.csv")
+    seen = series.drop_nulls("y")
+    same = np.ones(seen.height, np.int64)
+    polls = Observations(seen["step"].to_numpy(), -same, seen["y"].to_numpy(), 4.0 * same)
+    with one_thread():
+        ours, _ = timed(lambda: smooth(polls, series.height, StepPrior.inverse_gamma(3, 1), 0.05))
+    stored = dict(
+        pl.read_csv(folder / "fit.csv").filter(statistic="cpu_s").drop("statistic").rows()
+    )
+    for name in ("dlm", "KFAS"):
+        theirs = stored[f"{name.lower()}_1000_draws"]
+        yield speedup("local level, one core", ours, theirs, f"{name} (stored)", 10)
