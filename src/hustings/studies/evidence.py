@@ -1,6 +1,7 @@
 """The public record as it stood on one day, for predicting candidates' positions."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,13 @@ from hustings.sources.money.directory import obtainable
 from hustings.sources.names import link
 from hustings.sources.publishers import fec_reports, legislators, medsl, voter_perceptions, voteview
 from hustings.sources.publishers.voteview_history import house_members
+from hustings.studies.ballots import BALLOT_ENTRIES
 from hustings.studies.finances import finances
 from hustings.studies.nominees import nominees
 from hustings.studies.race_table import race_table
 from hustings.tables.districts import congress_elected_in, election_day
 from hustings.tables.evidence import Evidence
-from hustings.tables.races import SIGN
+from hustings.tables.races import SIGN, STATE
 from hustings.tables.rollcalls import RollCalls
 
 FIRST_YEAR = 2010
@@ -57,12 +59,19 @@ def public_evidence(year: int, as_of: dt.date) -> Evidence:
         for one, field in zip(earlier, fields, strict=True)
     ]
     campaigns.append(_campaigns(_with_persons(running, terms), as_of, as_of))
+    now = campaigns[-1]
+    lacking = {
+        "the sitting House's roll calls, so members in their first term have no record": not votes,
+        f"voters' ratings of {year}": not now["rating"].count(),
+        f"candidates' dated reports of {year}": not now["receipts"].count(),
+    }
     return Evidence(
         year=year,
         terms=terms,
         votes=votes,
         seats=races.table.select("year", "district", "lean", "incumbent", "redrawn"),
         campaigns=pl.concat(campaigns),
+        notes=tuple(f"Not known or not at hand: {what}." for what in lacking if lacking[what]),
     )
 
 
@@ -92,19 +101,18 @@ def _with_persons(running: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
     served = terms.filter(pl.col("year") >= running["year"][0] - 30)
     ids = legislators.people().select(person="bioguide", fec_id="fec_ids").explode("fec_id")
     ids = ids.join(served, on="person", how="semi").drop_nulls().unique("fec_id", keep="none")
-    state = pl.col("district").str.head(2)
-    named = served.select("name", "party", id="person", state=state)
-    by_name = link(running.with_columns(state=state), named, blocks=[("state", "party")]).ids
     by_id = pl.col("fec_id").replace_strict(ids["fec_id"], ids["person"], default=None)
     # A name alone may be a member's heir, so it counts only for those with no FEC id to go by.
-    former = pl.coalesce(by_id, pl.when(pl.col("fec_id").is_null()).then(by_name))
+    unfiled = running.select("party", pl.when(pl.col("fec_id").is_null()).then("name"), state=STATE)
+    named = served.select("name", "party", id="person", state=STATE)
+    former = by_id.fill_null(link(unfiled, named, blocks=[("state", "party")]).ids)
     return running.with_columns(person=pl.when("incumbent").then("bioguide").otherwise(former))
 
 
 def _campaigns(field: pl.DataFrame, reported: dt.date, as_of: dt.date) -> pl.DataFrame:
     """One year's nominees, with their money as ``reported`` by that day, and their ratings."""
     year = field["year"][0]
-    money = pl.DataFrame(schema=dict.fromkeys(_MONEY, pl.Float64)).clear(field.height)
+    money = _blank(field, _MONEY)
     dated = year >= fec_reports.CYCLES[0]  # earlier cycles have only their final totals
     if dated and all(map(obtainable, filing_entries(year).values())):
         money = finances(year, reported, nominees=field.drop("person")).select(_MONEY)
@@ -114,17 +122,22 @@ def _campaigns(field: pl.DataFrame, reported: dt.date, as_of: dt.date) -> pl.Dat
 
 def _ratings(field: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
     """Linked by name and place: the survey's own ids are fuller for those who went on to win."""
-    entry = voter_perceptions.SCORES
-    if not obtainable(entry):
-        return pl.DataFrame(schema={"rating": pl.Float64, "rating_se": pl.Float64}).clear(
-            field.height
-        )
-    scores = derived(entry.name, store.locate([entry]), lambda: store.load(entry))
-    rated = scores.filter(
-        pl.col("through") <= as_of, measure="voter_ratings", chamber="house", year=field["year"][0]
-    )
-    rated = rated.with_columns(id=pl.int_range(pl.len()).cast(pl.String))
-    people = field.select("name", "district", state=pl.col("district").str.head(2))
-    ids = link(people, rated, blocks=[("district",), ("state",)], loose=True).ids.to_frame()
-    found = ids.join(rated, on="id", how="left", maintain_order="left")
-    return found.select(rating="score", rating_se="se")
+    entry, year = voter_perceptions.SCORES, field["year"][0]
+    if not obtainable(entry) or as_of < election_day(year) or year > medsl.LAST_YEAR:
+        return _blank(field, ("rating", "rating_se"))
+    paths = store.locate([entry, *BALLOT_ENTRIES])
+
+    def build() -> pl.DataFrame:
+        scores = derived(entry.name, paths[:1], lambda: store.load(entry))
+        rated = scores.filter(measure="voter_ratings", chamber="house", year=year)
+        rated = rated.with_columns(id=pl.int_range(pl.len()).cast(pl.String))
+        people = field.select("name", "district", state=STATE)
+        ids = link(people, rated, blocks=[("district",), ("state",)], loose=True).ids.to_frame()
+        found = ids.join(rated, on="id", how="left", maintain_order="left")
+        return found.select(rating="score", rating_se="se")
+
+    return derived(f"nominees-ratings-{year}", paths, build)
+
+
+def _blank(field: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    return pl.DataFrame(schema=dict.fromkeys(columns, pl.Float64)).clear(field.height)

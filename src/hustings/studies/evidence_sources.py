@@ -122,7 +122,10 @@ def with_scores(
     listed = spare.select(kind=pl.lit("score"), id="label", reason=reason)
     undated = f"Scores with no as_of date are taken to have been known on {as_of}."
     return replace(
-        _with(evidence, latest.select("measure", "holder", "score")),
+        _with(
+            evidence,
+            latest.select(pl.format("your {}", "measure").alias("measure"), "holder", "score"),
+        ),
         dropped=pl.concat([evidence.dropped, scores.dropped, listed]),
         notes=(*evidence.notes, *[undated] * latest["as_of"].has_nulls()),
     )

@@ -83,10 +83,10 @@ def next_house(
         for (name,), part in simulated.sort("majority").group_by("majority", maintain_order=True)
     ]
     return NextHouse(
-        title=f"The next House, from: {outlook.title}",
+        title=f"The next House{f', elected in {year}' if year else ''}",
         table=_summary(simulated),
         details={"by_control": pl.concat(by_control), "draws": simulated},
-        settings={"year": year, "model": outlook.model, "draws": draws, "seed": seed},
+        settings={"year": year, "forecast": outlook.title, "draws": draws, "seed": seed},
         notes=tuple(dict.fromkeys(notes)),
     )
 

@@ -9,6 +9,7 @@ from hustings.errors import InputError, check_range
 from hustings.positions.prediction.blocks import FEWEST
 from hustings.positions.prediction.model import place
 from hustings.sources.money.ledger import Files
+from hustings.sources.publishers import medsl
 from hustings.sources.table import Source
 from hustings.studies.evidence import FIRST_YEAR, public_evidence
 from hustings.studies.evidence_sources import with_gifts, with_scores, with_state_records
@@ -16,6 +17,7 @@ from hustings.studies.forecaster import as_of_day
 from hustings.studies.options import Day
 from hustings.studies.race_table import check_year
 from hustings.studies.score_sources import load_scores
+from hustings.tables.districts import election_day
 from hustings.tables.evidence import Evidence
 from hustings.tables.predictions import INTERVALS, PARTIES, Predictions
 from hustings.validation.summaries import Bootstrap, within_party
@@ -55,7 +57,7 @@ def predict(
         maintain_order="left",
     )
     unused = (
-        f"{measure!r} is not used for {PARTIES[party]}: it must tell apart at least {FEWEST} of "
+        f"For {PARTIES[party]}, {measure} is not used: it must tell apart at least {FEWEST} of "
         "their members, to learn what it means."
         for party, measure in placed.unused
     )
@@ -80,7 +82,7 @@ def predict(
         },
         settings={"year": year, "as_of": str(date), "seed": seed},
         dropped=evidence.dropped,
-        notes=(*evidence.notes, *unused),
+        notes=(*_about_the_field(year, table), *evidence.notes, *unused),
     )
 
 
@@ -103,3 +105,19 @@ def with_intervals(nominees: pl.DataFrame) -> pl.DataFrame:
         (pl.col("score") + NormalDist().inv_cdf(level) * pl.col("se")).clip(-1, 1).alias(name)
         for name, level in INTERVALS.items()
     )
+
+
+def _about_the_field(year: int, table: pl.DataFrame) -> list[str]:
+    notes = []
+    if election_day(year) < dt.date.today():
+        notes.append(
+            "This is a backtest: the election is past, and the model was built with hindsight."
+        )
+    if year > medsl.LAST_YEAR:
+        notes.append(
+            "Nominees who are not yet known are presumed: the sitting member, or else the party's "
+            "best-funded candidate."
+        )
+    if unfiled := table["id"].null_count():
+        notes.append(f"{unfiled} nominees have no id, because no FEC filer fits their name.")
+    return notes

@@ -79,13 +79,18 @@ def backtest_predictions(
     ]
     if voted:
         details["improvement"] = _improvement(new, voted, seed)
+    notes = [_WINNERS_ONLY, f"Elections with dated gifts: {', '.join(with_gifts) or 'none'}."]
+    if congress_elected_in(elections[-1]) >= voteview.current_congress():
+        notes.append(
+            f"The Congress elected in {elections[-1]} has not ended: its scores will move."
+        )
     return PredictionTest(
         title="Predictions for newcomers against their first terms",
         table=_accuracy(new, seed),
         details=details,
         settings={"years": ",".join(map(str, elections)), "seed": seed},
         dropped=pl.concat(left_out),
-        notes=(_WINNERS_ONLY, f"Elections with dated gifts: {', '.join(with_gifts) or 'none'}."),
+        notes=tuple(notes),
     )
 
 

@@ -24,7 +24,7 @@ class Evidence:
             receipts, spent, cash`` for the nominees of ``year`` and of earlier elections.
         gifts: ``donor, holder, party, amount, kind, interest`` in this cycle, to nominees as
             :func:`holder` names them. ``kind`` is ``direct``, or ``for`` or ``against`` for
-            outside spending. ``interest`` is one of ``INTERESTS``, or null.
+            outside spending. ``interest`` is ``business``, ``labor``, ``individual`` or null.
         scores: ``measure, holder, score``: state-legislative records and the user's own scores.
         dropped: What was left out on the way.
         notes: What a reader must know.
@@ -41,7 +41,6 @@ class Evidence:
     notes: tuple[str, ...] = ()
 
 
-INTERESTS = ("business", "labor", "individual")
 RECENT_YEARS = 6
 """The members to learn from were elected within this many years: the last three Houses."""
 

@@ -36,7 +36,7 @@ class NextHouse(Result):
             f"{mean:.2f} with {words[majority]} ({percent(chance)})"
             for majority, chance, mean in medians.select("majority", "chance", "mean").iter_rows()
         ]
-        return [" ".join(lines), f"The median is expected at {', '.join(given)}."]
+        return [*lines, f"The median is expected at {', '.join(given)}."]
 
     def plot(self) -> Any:
         """The distributions of the three medians and of polarization."""

@@ -6,12 +6,12 @@ import polars as pl
 from hustings.numerics.arrays import Bools, Floats
 from hustings.positions.prediction.blocks import root, slope
 from hustings.positions.prediction.process import Block
-from hustings.tables.evidence import INTERESTS
 
 _LARGEST = 10_000  # a PAC's limit for a primary and a general election together
 _PARTISAN = 0.9  # of a donor's dollars to one party
 _OTHER_SIDE = 0.3
 _HALF_RELIABLE = 10  # donors
+_INDIVIDUAL = pl.col("interest").eq_missing("individual")
 
 
 def reliability(gifts: pl.DataFrame, holders: pl.Series) -> Floats:
@@ -29,13 +29,15 @@ def donor_blocks(gifts: pl.DataFrame, party: str, holders: pl.Series, known: Boo
     """
     amount = pl.col("amount")
     direct = pl.col("kind") == "direct"
-    loyalty = amount.filter(direct, pl.col("party") == party).sum() / amount.filter(direct).sum()
+    given = amount * direct
+    loyalty = (given * (pl.col("party") == party)).sum() / given.sum()
     rows = gifts.with_columns(loyalty=loyalty.over("donor")).join(
         holders.to_frame().with_row_index("row"), on="holder", maintain_order="left"
     )
     outside = rows.filter(~direct).with_columns(donor=pl.concat_str("donor", "kind", separator=" "))
     rows = rows.filter(direct)
-    partisan = rows.filter(~pl.col("loyalty").is_between(1 - _PARTISAN, _PARTISAN))
+    committees = rows.filter(~_INDIVIDUAL)
+    partisan = committees.filter(~pl.col("loyalty").is_between(1 - _PARTISAN, _PARTISAN))
     weights = reliability(gifts, holders) ** 4  # hopeless campaigns do not set the outsiders' mean
 
     def centred(columns: Floats) -> Floats:
@@ -48,30 +50,39 @@ def donor_blocks(gifts: pl.DataFrame, party: str, holders: pl.Series, known: Boo
     blocks = []
     capped, once = amount.clip(0, _LARGEST), pl.lit(1.0)
     for part, value in (
-        (rows, once),
-        (rows, capped),
+        (committees, once),
+        (committees, capped),
         (partisan, once),
         (partisan, capped),
         (outside, once),
+        (rows.filter(_INDIVIDUAL), once),
     ):
-        likeness = _likeness(part.with_columns(value=value), known)
-        columns = centred(root(likeness))
+        columns = centred(root(_likeness(part.with_columns(value=value), known)))
         if (size := (columns[known] ** 2).sum(axis=1).mean()) > 1e-9:
             blocks.append(Block(columns / np.sqrt(size)))
-
-    def share(of: pl.Expr) -> pl.Expr:
-        return (amount.filter(of).sum() / amount.sum()).sqrt()
-
-    makeup = rows.group_by("row").agg(
-        dollars=amount.sum().log(),
-        donors=pl.len().log(),
-        loyalty=(amount * pl.col("loyalty")).sum() / amount.sum(),
-        other_side=share(pl.col("loyalty") < _OTHER_SIDE),
-        **{name: share(pl.col("interest") == name) for name in INTERESTS},
-    )
-    for column in centred(makeup.sort("row").drop("row").to_numpy()).T:
+    for column in centred(_makeup(rows)).T:
         blocks += slope(pl.Series(column), known)
     return blocks
+
+
+def _makeup(rows: pl.DataFrame) -> Floats:
+    """(people, figures): how much committees gave and which kinds, and individuals' share."""
+    amount = pl.col("amount") * ~_INDIVIDUAL
+    total = amount.sum().clip(0.01)
+
+    def share(of: pl.Expr) -> pl.Expr:
+        return (amount.filter(of).sum() / total).sqrt()
+
+    figures = rows.group_by("row").agg(
+        dollars=total.log(),
+        donors=(~_INDIVIDUAL).sum().clip(1).log(),
+        disloyalty=(amount * (1 - pl.col("loyalty"))).sum() / total,
+        other_side=share(pl.col("loyalty") < _OTHER_SIDE),
+        business=share(pl.col("interest") == "business"),
+        labor=share(pl.col("interest") == "labor"),
+        individuals=(pl.col("amount").filter(_INDIVIDUAL).sum() / pl.sum("amount")).sqrt(),
+    )
+    return figures.sort("row").drop("row").to_numpy()
 
 
 def _likeness(rows: pl.DataFrame, known: Bools) -> Floats:

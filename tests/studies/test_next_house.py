@@ -1,0 +1,89 @@
+import itertools
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import norm
+
+import hustings
+from hustings import InputError
+
+SHARES = pl.DataFrame({"district": ["a", "b", "c"], "dem_share": [0.55, 0.5, 0.42]})
+STANDS = pl.DataFrame(
+    {
+        "district": ["a", "b", "c"] * 2,
+        "party": ["D"] * 3 + ["R"] * 3,
+        "score": [-0.6, -0.3, -0.1, 0.2, 0.4, 0.7],
+    }
+)
+
+
+def summary(result):
+    return {row["quantity"]: row for row in result.table.iter_rows(named=True)}
+
+
+def test_matches_enumeration_of_a_three_seat_chamber():
+    result = hustings.next_house(forecast=SHARES, positions=STANDS, national_sd=0, draws=100_000)
+    win, scores = norm.cdf((SHARES["dem_share"] - 0.5) / 0.06), STANDS["score"].to_numpy()
+    sums = {name: np.zeros(2) for name in ("median", "dem_median", "polarization")}
+    for won in map(np.array, itertools.product([True, False], repeat=3)):
+        chance, seated = np.where(won, win, 1 - win).prod(), np.where(won, scores[:3], scores[3:])
+        sums["median"] += chance * np.array([np.median(seated), 1])
+        if won.any():
+            sums["dem_median"] += chance * np.array([np.median(seated[won]), 1])
+        if won.any() and not won.all():
+            sums["polarization"] += chance * np.array([seated[~won].mean() - seated[won].mean(), 1])
+    for name, (total, chance) in sums.items():
+        assert summary(result)[name]["mean"] == pytest.approx(total / chance, abs=0.004)
+    control = result.details["by_control"].filter(quantity="median")
+    assert control["majority"].to_list() == ["D", "R"]
+    assert control["mean"][0] < 0 < control["mean"][1]
+
+
+def test_a_shared_error_does_not_average_out():
+    shares = pl.DataFrame(
+        {"district": [f"s{n}" for n in range(200)], "dem_share": [0.9, 0.1] * 100}
+    )
+    sides = pl.DataFrame({"party": ["D", "R"], "score": [-0.4, 0.4], "se": 0.1})
+    stands = shares.select("district").join(sides, how="cross")
+    for shared, expected in ((0.0, 0.1 * np.sqrt(2 / 100)), (0.1, 0.1 * np.sqrt(2))):
+        positions = stands.with_columns(party_se=shared)
+        gap = summary(hustings.next_house(forecast=shares, positions=positions, draws=3000))
+        assert gap["polarization"]["mean"] == pytest.approx(0.8, abs=0.01)
+        assert gap["polarization"]["sd"] == pytest.approx(expected, rel=0.05)
+
+
+def test_a_party_that_wins_nothing_has_no_median():
+    safe = SHARES.with_columns(dem_share=1.0)
+    result = hustings.next_house(forecast=safe, positions=STANDS, draws=50)
+    figures = summary(result)
+    assert figures["median"]["mean"] == pytest.approx(-0.3)
+    assert figures["rep_median"]["mean"] is figures["polarization"]["mean"] is None
+    assert "Republican median" not in str(result)
+    assert result.plot().to_dict()["vconcat"]
+
+
+def test_command_needs_no_public_data_and_repeats_itself(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("HUSTINGS_DATA", raising=False)
+    SHARES.write_csv(tmp_path / "f.csv")
+    STANDS[1:].write_csv(tmp_path / "p.csv")
+    files = ("--forecast", tmp_path / "f.csv", "--positions", tmp_path / "p.csv")
+    code, printed, _ = cli("next-house", *files)
+    assert code == 0
+    assert "1 of 6 places on the ballot have no position" in printed
+    assert cli("next-house", *files)[1] == printed != cli("next-house", *files, "--seed", 1)[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "Give a year"),
+        ({"forecast": SHARES}, "Give candidates' positions"),
+        ({"forecast": SHARES, "positions": STANDS, "draws": 0}, "draws"),
+        ({"forecast": SHARES, "positions": STANDS[:3]}, "party R"),
+        ({"forecast": SHARES, "positions": STANDS.with_columns(party_se=-1)}, "negative"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        hustings.next_house(**options)
