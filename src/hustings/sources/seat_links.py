@@ -13,7 +13,8 @@ import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.sources import names, values
-from hustings.sources.table import Source
+from hustings.sources.name_overrides import overridden
+from hustings.sources.table import Source, Table, read_table
 from hustings.tables.rollcalls import natural_order
 
 _CHAMBERS = {"house", "assembly", "senate", "lower", "upper"}
@@ -105,6 +106,14 @@ def link_seats(
         _frame(links, "earlier"),
         _frame(doubts, "candidates", "reason"),
     )
+
+
+def read_overrides(source: Source) -> Table:
+    """Read the file early, so that a missing one or a missing column costs no fitting."""
+    table = read_table(source, expect=("name",), name="The overrides")
+    table.require("name")
+    table.require("id")
+    return table
 
 
 class _Linker:
@@ -214,10 +223,10 @@ def _last_word(name: str) -> str:
 def _overridden(table: pl.DataFrame, overrides: Source | None) -> dict[int, str | None]:
     if overrides is None:
         return {}
-    rules = names.read_overrides(overrides)
+    rules = read_overrides(overrides)
     column = rules.require("name")
     known = {names.normalise(name) for name in table["name"]}
-    unknown = [names.normalise(name) not in known for name in values.text(rules, column)]
+    unknown = [names.normalise(name) not in known for name in values.text(rules, column, required=True)]
     rules.reject_where(pl.Series(unknown), column, "is nobody who was scaled. Check its spelling.")
     for key in ("body", "session"):
         if found := rules.find(key):
@@ -225,10 +234,8 @@ def _overridden(table: pl.DataFrame, overrides: Source | None) -> dict[int, str 
             typed = values.ids(rules, found, required=False).str.to_lowercase()
             wrong = ~typed.is_in(labels.str.to_lowercase().implode())
             rules.reject_where(wrong, found, f"is not a {key} here. Use one of {some(labels, 12)}.")
-    # Every seat fits itself, so any other answer comes from an override.
-    own = table.select(*_SEAT, id="\0" + pl.col("row").cast(pl.String), seat="row")
-    ids = names.link(own.drop("id"), own, blocks=[("seat",)], overrides=rules).ids
-    return {row: id_ for row, id_ in enumerate(ids) if id_ != own["id"][row]}
+    chosen = overridden(table.select(_SEAT), rules, names.normalise)
+    return {row: ids[0] if ids else None for row, ids in chosen.items()}
 
 
 def _require_one_person_an_id(table: pl.DataFrame) -> None:

@@ -11,8 +11,7 @@ from hustings.positions.bridging.common import fit_bridge
 from hustings.positions.bridging.local import QUESTIONNAIRE, scale_each
 from hustings.positions.bridging.scores import BridgedScores, bridged_scores
 from hustings.sources.answers import Items, read_answers
-from hustings.sources.names import read_overrides
-from hustings.sources.seat_links import link_seats
+from hustings.sources.seat_links import link_seats, read_overrides
 from hustings.sources.table import Source
 from hustings.sources.vote_codes import Codes
 from hustings.studies.options import Numbers
