@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from hustings.errors import InputError
-from hustings.sources.names import likeness, link, normalise
+from hustings.sources.names import likeness, link, normalise, readable
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,21 @@ def test_two_people(one, other):
 
 def test_the_key_ignores_order_accents_and_titles():
     assert normalise("VELÁZQUEZ, Nydia M.") == normalise("Rep. Nydia M Velazquez")
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("BEGICH, Nicholas J., III", "Nicholas J. Begich III"),
+        ("AL LAWSON, JR", "Al Lawson Jr"),
+        ("McDONALD RIVET, Kristen", "Kristen McDonald Rivet"),
+        ("O'ROURKE, TJ MR.", "TJ O'Rourke"),
+        ('JESúS G. "CHUY" GARCíA', 'Jesús G. "Chuy" García'),
+        ("Rosa DeLauro", "Rosa DeLauro"),
+    ],
+)
+def test_names_are_shown_in_reading_order(typed, shown):
+    assert readable(typed) == shown
 
 
 PEOPLE = pl.DataFrame(

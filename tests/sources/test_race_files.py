@@ -39,6 +39,11 @@ def test_a_bad_cell_is_named(file, row, message):
         read_races(file("year,district,lean,incumbent", "2028,PA-01,0.01,0", row), 2028)
 
 
+def test_a_blank_count_is_not_read_as_no_votes(file):
+    with pytest.raises(InputError, match="row 2, column 'rep_votes'"):
+        read_results(file("district,dem_votes,rep_votes", "PA-01,520,"), 2026)
+
+
 def test_a_table_for_another_year_is_refused(file):
     with pytest.raises(InputError, match="no races for 2026"):
         read_races(file("year,district,lean", "2028,PA-01,0.01"), 2026)
@@ -48,7 +53,7 @@ def test_a_table_for_another_year_is_refused(file):
     "lines",
     [
         ("district,dem_share", "PA-01,52%", "PA-02,100%"),
-        ("district,dem_votes,rep_votes", "PA-01,520,480", "PA-02,700,"),
+        ("district,dem_votes,rep_votes", "PA-01,520,480", "PA-02,700,0"),
     ],
 )
 def test_results_give_shares_and_winners(file, lines):

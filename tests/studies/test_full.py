@@ -90,12 +90,28 @@ def test_national_error_widens_with_the_horizon(country, forecast):
     assert widths == sorted(set(widths))
 
 
+def test_old_polls_grow_no_surer_as_the_election_nears(country):
+    old = country.polls.filter(pl.col("end_date") < dt.date(2026, 5, 1))
+    june, eve = (_forecast(country.races, old, day) for day in (dt.date(2026, 6, 1), EVE))
+    assert eve.diagnostics["national_sd"] == pytest.approx(june.diagnostics["national_sd"])
+
+
 def test_one_earlier_year_of_leans_and_shares_is_enough(country):
     races = country.races.filter(pl.col("year") >= 2024).select(
         "year", "district", "lean", "dem_share"
     )
     table = _forecast(races).table.join(country.results, on="district")
     assert table.select(pl.corr("dem_share", "dem_share_right")).item() > 0.9
+
+
+def test_a_handful_of_results_does_not_stand_for_a_year(country):
+    last, few = pl.col("year") == 2024, pl.col("district").str.starts_with("AK")
+    some, none = (
+        _forecast(country.races.with_columns(pl.when(kept).then("dem_share")))
+        for kept in (~last | few, ~last)
+    )
+    assert some.table.equals(none.table)
+    assert "2024" in some.dropped["id"]
 
 
 def test_every_seat_certain(country):

@@ -65,7 +65,7 @@ def test_the_crosswalk_lists_its_gaps_and_takes_overrides():
     fixes = pl.DataFrame({"name": ["Young, Don", "Alyse S Galvin"], "id": [None, "H0AK00000"]})
     fixed = nominees([2018], overrides=fixes)
     assert fixed.filter(district="AK-01")["fec_id"].to_list() == ["H0AK00000", None]
-    assert "2018 AK-01 DON YOUNG" in unlinked(fixed)["id"]
+    assert "2018 AK-01 Don Young" in unlinked(fixed)["id"]
 
 
 def test_a_primary_losers_money_is_not_the_nominees():

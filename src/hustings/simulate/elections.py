@@ -11,7 +11,7 @@ from hustings.simulate.polls import simulate_polls
 from hustings.tables.districts import HOUSE_SEATS, STATES, district_name
 from hustings.tables.races import STATE
 
-_RETIRES, _UNOPPOSED, _UNREPORTED = 0.12, 0.06, 0.04
+_RETIRES, _UNOPPOSED, _UNREPORTED = 0.12, 0.25, 0.04
 _INCUMBENCY, _MIDTERM_PENALTY, _MONEY_EFFECT = 0.025, 0.02, 0.01
 _NATIONAL_SD, _STATE_SD, _TALENT_SD, _LUCK_SD, _POLL_ERROR_SD = 0.02, 0.012, 0.02, 0.02, 0.012
 
@@ -80,7 +80,7 @@ def simulate_elections(
         share = 0.5 + prospects + swing + random.normal(0, _STATE_SD, state.max() + 1)[state]
         share += talent[0] - talent[1] + _MONEY_EFFECT * np.log(receipts[0] / receipts[1])
         share = np.clip(share + random.normal(0, _LUCK_SD, count), 0.03, 0.97).round(4)
-        alone = (incumbent * lean > 0.15) & (random.random(count) < _UNOPPOSED / 0.25)
+        alone = (incumbent * lean > 0.15) & (random.random(count) < _UNOPPOSED)
         winner = np.where(alone, incumbent, np.where(share > 0.5, 1, -1))
         receipts[(random.random((2, count)) < _UNREPORTED) | (alone & (incumbent != sides))] = (
             np.nan

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from hustings.errors import some
 from hustings.sources import values
+from hustings.sources.name_overrides import overridden
 from hustings.sources.nicknames import same_given_name
 from hustings.sources.table import Source, Table, read_table
 
@@ -84,6 +84,17 @@ def normalise(name: str) -> str:
     return " ".join([*parsed.given, *parsed.surname, parsed.suffix]).strip()
 
 
+def readable(name: str) -> str:
+    """Reading order and case: ``Nick J. Begich III`` from ``BEGICH, Nick J., III``."""
+    surname, *rest = (part.split() for part in name.split(","))
+    words = [word for part in (*rest, surname) for word in part]
+    suffixes = [word for word in words if word.lower().strip(".") in _SUFFIXES]
+    kept = [
+        word for word in words if word.lower().strip(".") not in _TITLES and word not in suffixes
+    ]
+    return " ".join(map(_cased, [*kept, *suffixes])) or name
+
+
 @lru_cache(maxsize=1 << 17)
 def likeness(one: str, other: str, *, loose: bool = False) -> int:
     """0 if these cannot be one person; otherwise higher for a closer fit.
@@ -102,6 +113,12 @@ def likeness(one: str, other: str, *, loose: bool = False) -> int:
         return 100 * surname + 1000 * given
     middle = _agreement("".join(a.given[1:2])[:1], "".join(b.given[1:2])[:1])
     return 1000 * given + 100 * surname + 10 * _agreement(a.suffix, b.suffix) + middle
+
+
+def with_readable_names(people: pl.DataFrame) -> pl.DataFrame:
+    """The same rows, with ``name`` made :func:`readable`."""
+    names = {name: readable(name) for name in people["name"].drop_nulls().unique()}
+    return people.with_columns(pl.col("name").replace(names))
 
 
 def link(
@@ -127,7 +144,7 @@ def link(
     names = left["name"].to_list()
     fits: dict[int, list[str]] = {}
     if overrides is not None:
-        fits = _overridden(left, read_overrides(overrides))
+        fits = overridden(left, read_overrides(overrides), normalise)
     right = right.drop_nulls(["id", "name"]).with_columns(pl.col("id").cast(pl.String))
     for turn, block in enumerate(blocks):
         index: dict[tuple[Any, ...], set[tuple[str, str]]] = {}
@@ -171,40 +188,13 @@ def _best(
     return sorted({id_ for score, id_ in scored if score == top > 0})
 
 
-def _overridden(left: pl.DataFrame, table: Table) -> dict[int, list[str]]:
-    readers = {"district": _districts, "party": values.parties}
-    columns = {name: found for name in left.columns if name != "id" and (found := table.find(name))}
-    rules = pl.DataFrame(
-        {
-            name: readers[name](table, found)
-            if name in readers
-            else values.ids(table, found, required=False)
-            for name, found in columns.items()
-        }
-    )
-    rules, rows = _comparable(rules), _comparable(left.select(list(columns)))
-    table.reject_repeats(rules, "the name")
-    fits: dict[int, list[str]] = {}
-    ids = values.ids(table, table.require("id"), required=False)
-    for number, (rule, id_) in enumerate(zip(rules.iter_rows(named=True), ids, strict=True)):
-        agrees = [pl.col(name) == value for name, value in rule.items() if value is not None]
-        for row in rows.select(pl.all_horizontal(agrees)).to_series().arg_true():
-            choice = [] if id_ is None else [id_]
-            if fits.setdefault(row, choice) != choice:
-                problem = f"is also given the id {some(fits[row]) or 'of nobody'}. Keep one row."
-                table.reject(number, columns["name"], problem)
-    return fits
-
-
-def _districts(table: Table, column: str) -> pl.Series:
-    given = table.frame[column].is_not_null()
-    typed = values.districts(table.filter(given), column, house_only=False)
-    return pl.repeat(None, len(given), dtype=pl.String, eager=True).scatter(given.arg_true(), typed)
-
-
-def _comparable(frame: pl.DataFrame) -> pl.DataFrame:
-    keys = pl.Series("name", [name and normalise(name) for name in frame["name"]], pl.String)
-    return frame.select(pl.all().cast(pl.String).str.to_lowercase()).with_columns(keys)
+def _cased(word: str) -> str:
+    """Capitals as a name has them, unless the word has its own, or is initials or a numeral."""
+    letters = re.sub("[^a-z]", "", word.removeprefix("Mc"), flags=re.IGNORECASE)
+    initials = len(word) == 2 and not re.search("[AEIOUY]", word) and word not in ("JR", "SR")
+    if not letters.isupper() or initials or word in ("II", "III", "IV"):
+        return word
+    return re.sub(r"\bMc(\w)", lambda match: "Mc" + match[1].upper(), word.title())
 
 
 def _words(text: str) -> list[str]:

@@ -6,10 +6,12 @@ import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.sources import values
+from hustings.sources.name_overrides import optional_districts
+from hustings.sources.names import with_readable_names
 from hustings.sources.publishers import medsl
 from hustings.sources.table import Source, Table, read_table
 from hustings.tables.districts import party_code
-from hustings.tables.races import SIDES, SIGN
+from hustings.tables.races import SIDES, SIGN, conformed
 
 _INCUMBENTS = {"1": 1, "+1": 1, "-1": -1, "−1": -1, "0": 0, "open": 0, "no": 0, "neither": 0}
 
@@ -25,6 +27,8 @@ def read_races(source: Source, year: int) -> pl.DataFrame:
     gaps = (races["year"] == year) & races["lean"].is_null()
     if "certain" in races.columns:
         gaps &= races["certain"].is_null()
+    if "redrawn" in races.columns:
+        gaps &= ~races["redrawn"].fill_null(False)
     if year >= _FIRST_WHOLE_LEAN:
         remedy = (
             "needs a value, such as 0.03 for a district 3 points more Democratic than the nation."
@@ -47,7 +51,7 @@ def read_results(source: Source, year: int) -> pl.DataFrame:
     """
     table = read_table(source, expect=("district",), name="The results")
     if medsl.is_house_layout(table):
-        people = medsl.candidates(table)
+        people = with_readable_names(medsl.candidates(table))
         results = medsl.results(people).drop("independent")
         best = people.sort("final", "votes", descending=True, nulls_last=True, maintain_order=True)
         for party, side in SIDES.items():
@@ -79,22 +83,19 @@ def _read(
     frame = keys.with_columns(
         readers[name](table, column).alias(name) for name, column in found.items()
     )
+    if {"dem_votes", "rep_votes"} <= found.keys():
+        outcome = conformed(frame)
+        unsaid = outcome["dem_share"].is_null() & outcome["winner"].is_null()
+        for name, other in (("dem_votes", "rep_votes"), ("rep_votes", "dem_votes")):
+            gap = frame[name].is_null() & frame[other].is_not_null() & unsaid
+            table.reject_where(gap, found[name], "needs a count, or 0 if the party did not run.")
     return _with_outcome(frame)
 
 
 def _with_outcome(frame: pl.DataFrame) -> pl.DataFrame:
     """Fill in the share from the votes and the winner from the share. 0 or 1 means unopposed."""
-    dem, rep, typed, winner = (
-        pl.col(name) if name in frame.columns else pl.lit(None, dtype)
-        for name, dtype in (
-            ("dem_votes", pl.Int64),
-            ("rep_votes", pl.Int64),
-            ("dem_share", pl.Float64),
-            ("winner", pl.String),
-        )
-    )
-    alone = pl.when(dem > 0, rep.is_null()).then(1.0).when(rep > 0, dem.is_null()).then(0.0)
-    share = pl.coalesce(typed, (dem / (dem + rep)).fill_nan(None), alone)
+    dem, rep, typed, winner = conformed(frame)["dem_votes", "rep_votes", "dem_share", "winner"]
+    share = pl.coalesce(typed, (dem / (dem + rep)).fill_nan(None))
     ahead = pl.when(share > 0.5).then(pl.lit("D")).when(share < 0.5).then(pl.lit("R"))
     return frame.with_columns(
         dem_share=pl.when(share.is_between(0, 1, closed="none")).then(share),
@@ -115,7 +116,7 @@ def _lean(table: Table, column: str) -> pl.Series:
 
 
 def _incumbent(table: Table, column: str) -> pl.Series:
-    typed = values.ids(table, column, required=False).str.to_lowercase()
+    typed = values.text(table, column).str.to_lowercase().str.replace(r"[.,]0+$", "")
     words = _INCUMBENTS | dict.fromkeys(values.BLANKS, 0)
     codes = [0 if word is None else words.get(word, SIGN.get(party_code(word))) for word in typed]
     incumbent = pl.Series(codes, dtype=pl.Int64)
@@ -128,13 +129,6 @@ def _major_party(table: Table, column: str) -> pl.Series:
     party = values.parties(table, column)
     table.reject_where(~party.is_in(list(SIGN)), column, "must be D, R or empty.")
     return party
-
-
-def _seat(table: Table, column: str) -> pl.Series:
-    typed = values.text(table, column)
-    given = ~typed.str.to_lowercase().is_in(values.BLANKS).fill_null(True)
-    seats = values.districts(table.filter(given), column, house_only=False)
-    return pl.repeat(None, len(given), dtype=pl.String, eager=True).scatter(given.arg_true(), seats)
 
 
 def _name(table: Table, column: str) -> pl.Series:
@@ -154,12 +148,12 @@ def _at_least_zero(read: Callable[[Table, str], pl.Series]) -> Callable[[Table, 
 
 
 _LARGEST_LEAN = 0.65
-_FIRST_WHOLE_LEAN = 2006  # the public table lacks some earlier leans, and must read back
+_FIRST_WHOLE_LEAN = 1994  # the public table lacks some earlier leans, and must read back
 _BEFORE: dict[str, Callable[[Table, str], pl.Series]] = {
     "lean": _lean,
     "incumbent": _incumbent,
     "freshman": values.flags,
-    "last_district": _seat,
+    "last_district": optional_districts,
     "redrawn": values.flags,
     "certain": _major_party,
     "dem_name": _name,

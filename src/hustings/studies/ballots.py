@@ -7,7 +7,7 @@ import polars as pl
 from hustings.sources import store
 from hustings.sources.derived import derived
 from hustings.sources.entry import Entry
-from hustings.sources.names import link
+from hustings.sources.names import link, with_readable_names
 from hustings.sources.publishers import jacobson, mactan, medsl
 from hustings.sources.publishers.voteview_history import house_entries, house_members
 from hustings.tables.districts import congress_elected_in
@@ -32,7 +32,7 @@ def ballots() -> pl.DataFrame:
     a member of that party is running. The second source keeps out a member's namesake or heir,
     and those who joined the sitting Congress by a special election on election day itself.
     """
-    return derived("ballots", store.locate(BALLOT_ENTRIES), _build)
+    return derived("ballots", store.locate(BALLOT_ENTRIES), lambda: with_readable_names(_build()))
 
 
 def members() -> pl.DataFrame:

@@ -8,7 +8,7 @@ from hustings.sources import store
 from hustings.sources.derived import derived
 from hustings.sources.entry import Entry
 from hustings.sources.fec_ids import register, register_entries
-from hustings.sources.names import link
+from hustings.sources.names import link, with_readable_names
 from hustings.sources.publishers import legislators, mactan
 from hustings.studies.ballots import BALLOT_ENTRIES, ballots, members
 from hustings.tables.districts import congress_elected_in
@@ -42,7 +42,7 @@ def _build() -> pl.DataFrame:
     people = people.with_columns(pl.col("party").fill_null(other), year=mactan.FIELD_YEAR)
     people = people.filter(pl.col("party").is_in(list(SIGN)))
     people = people.unique(["district", "party"], keep="first", maintain_order=True)
-    people = people.with_columns(final=True, write_in=False, independent=False)
+    people = with_readable_names(people).with_columns(final=True, write_in=False, independent=False)
     return pl.concat([ballots().clear(), people], how="diagonal_relaxed").sort("district", "party")
 
 

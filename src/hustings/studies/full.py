@@ -62,6 +62,12 @@ class _FullModel:
     def __init__(self, year: int, races: Races, polls: pl.DataFrame, seed: int) -> None:
         self._year, self._races, self._seed = year, races, seed
         earlier = races.before(year).filter(pl.col("year") >= year - 2 * _ELECTIONS)
+        # A few races' results say little of their year, and were hardly picked at random.
+        counted = pl.col("dem_share").count().over("year")
+        few = (counted > 0) & (2 * counted < pl.col("certain").null_count().over("year"))
+        reason = "under half of its contested races have a share, so none is learnt from"
+        self._partial = dropped("election", earlier.filter(few)["year"].unique().sort(), reason)
+        earlier = earlier.with_columns(pl.when(~few).then("dem_share"))
         if not earlier["dem_share"].count():
             raise InputError(
                 f"The full model learns from earlier results, and has none before {year}."
@@ -76,8 +82,13 @@ class _FullModel:
         old = known_polls(old, pl.col("election"), self._names).table
         self._lessons = model.learn_lessons(table, old, year)
         self._popular_gap = _popular_gap(earlier, self._lessons)
-        counted = earlier.drop_nulls("dem_share")["year"].unique().sort()
-        years = counted.tail(model.DISTRICT_ELECTIONS).to_list()
+        years = (
+            earlier.drop_nulls("dem_share")["year"]
+            .unique()
+            .sort()
+            .tail(model.DISTRICT_ELECTIONS)
+            .to_list()
+        )
         table = with_records(table.filter(pl.col("year") >= years[0] - 4))
         self._now, self._earlier = table.filter(year=year), [table.filter(year=y) for y in years]
         self._money = RaceMoney(races, [*years, year])
@@ -141,6 +152,7 @@ class _FullModel:
             left_out=pl.concat(
                 [
                     self._races.dropped,
+                    self._partial,
                     polls.dropped,
                     dropped("poll", unused, "its district has no race between the two parties"),
                 ]

@@ -9,6 +9,7 @@ from hustings.sources import store
 from hustings.sources.derived import derived
 from hustings.sources.fec_ids import register, register_entries, with_fec_ids
 from hustings.sources.filings import filings, money_as_of
+from hustings.sources.names import with_readable_names
 from hustings.sources.publishers import fec_bulk, mactan, medsl
 from hustings.sources.table import Source
 from hustings.studies.ballots import BALLOT_ENTRIES, ballots
@@ -107,7 +108,7 @@ def contenders(races: pl.DataFrame, overrides: Source | None = None) -> pl.DataF
     others = unnamed.join(filers, on=["district", "party"], maintain_order="left_right")
     people = [
         with_fec_ids(named, year, overrides).with_columns(named=True),
-        others.with_columns(fec_ids=pl.concat_list("fec_id"), named=False),
+        with_readable_names(others).with_columns(fec_ids=pl.concat_list("fec_id"), named=False),
     ]
     return (
         pl.concat(people, how="diagonal")

@@ -22,15 +22,13 @@ class RaceMoney:
 
     def __init__(self, races: Races, years: list[int]) -> None:
         self._filed: dict[int, tuple[pl.DataFrame, Filings]] = {}
-        self.absent: list[int] = []
         for year in (year for year in years if races.public and year >= fec_bulk.FIRST_TOTALS):
             try:
-                people = on_ballot(year) if year <= medsl.LAST_YEAR else contenders(races.of(year))
+                people = _candidates(races, year)
                 self._filed[year] = people.select("district", "party"), filings(people, year)
             except MissingDataError:
-                if year <= mactan.FIELD_YEAR:
+                if year <= mactan.FIELD_YEAR:  # a later cycle's files may not exist yet
                     raise
-                self.absent.append(year)
 
     def on(self, races: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
         """One year's ``races``, with each party's largest receipts, reported ``through`` a day."""
@@ -72,6 +70,12 @@ def stage_of(races: pl.DataFrame, as_of: dt.date) -> int:
     year, through = races["year"][0], races["through"].drop_nulls().sort()
     reached = through[len(through) // 2] if len(through) else as_of
     return max(0, sum(end <= reached for end in _period_ends(year)) - 1)
+
+
+def _candidates(races: Races, year: int) -> pl.DataFrame:
+    if year <= medsl.LAST_YEAR:
+        return on_ballot(year)
+    return contenders(pl.concat([races.of(year), races.omitted.filter(year=year)]))
 
 
 def _period_ends(year: int) -> list[dt.date]:

@@ -1,5 +1,7 @@
 """The table of races that a model sees: the public record, with a user's files laid over it."""
 
+from numbers import Integral
+
 import polars as pl
 
 from hustings.errors import InputError, some
@@ -8,17 +10,18 @@ from hustings.sources.publishers import medsl
 from hustings.sources.race_files import read_races, read_results
 from hustings.sources.table import Source
 from hustings.studies.history import history
-from hustings.tables.districts import president_party
+from hustings.tables.districts import parse_district, president_party
 from hustings.tables.races import AFTER, SIDES, SIGN, Races, conformed
 from hustings.tables.result import dropped
 
 LAST_YEAR = 2040
 _LAST_KNOWN_PRESIDENT = 2028
+_LAST_KNOWN_MAP = 2030
 
 
 def check_year(year: int) -> None:
     """Refuse a year that has no House election in the table."""
-    if not isinstance(year, int) or year % 2 or not medsl.FIRST_YEAR <= year <= LAST_YEAR:
+    if not isinstance(year, Integral) or year % 2 or not medsl.FIRST_YEAR <= year <= LAST_YEAR:
         raise InputError(
             f"year must be an even year from {medsl.FIRST_YEAR} to {LAST_YEAR}; got {year!r}."
         )
@@ -64,6 +67,7 @@ def race_table(year: int, *, races: Source | None = None, results: Source | None
             )
         if newer is not None and step < year and step in newer["year"]:
             table = _with_results(table, newer.filter(year=step))
+    left_out.append(dropped("race", omitted["district"], "it is not in your table"))
     return Races(table, public, omitted, pl.concat(left_out), _notes(table.filter(year=year)))
 
 
@@ -89,10 +93,14 @@ def _filled(races: pl.DataFrame) -> pl.DataFrame:
 
 
 def _laid_over(own: pl.DataFrame, public: pl.DataFrame) -> pl.DataFrame:
-    if own["district"].is_in(public["district"].implode()).not_().all():
+    year, unknown = public["year"][0], set(own["district"]) - set(public["district"])
+    if year > _LAST_KNOWN_MAP:  # the census moves seats between states
+        unknown = {name for name in unknown if parse_district(name) is None}
+    if unknown:
         raise InputError(
-            f"None of the races ({some(own['district'])}) is a House district. Write districts "
-            "like PA-07, or add earlier years with their dem_share for the model to learn from."
+            f"The races name districts that the House of {year} lacks: {some(sorted(unknown))}. "
+            "Write districts like PA-07. For another country, add earlier years with their "
+            "dem_share for the model to learn from."
         )
     lacking = [name for name in public.columns if name not in own.columns and name != "assumed"]
     known = public.select("district", *lacking, held=pl.col("incumbent"))

@@ -28,6 +28,7 @@ DISTRICT_ELECTIONS = 7
 """How many earlier elections the district regression is filtered through."""
 
 POLL_ELECTIONS = 12
+_POLLING_GAP = dt.timedelta(days=14)
 _GENERIC = pl.col("district") == NATION
 
 
@@ -134,6 +135,8 @@ def estimate(
 ) -> Estimate:
     """Forecast the nation, place the districts around it, then bring in the district polls."""
     races, cycle = districts.races, lessons.cycles[-1]
+    if polls.height:  # once polls stop coming, the election gets no nearer to what they measured
+        as_of = min(as_of, polls["published"].sort()[-1] + _POLLING_GAP)
     smoothed = trend.fit_trend(polls.filter(_GENERIC), as_of, lessons.trend)
     days = max((cycle.election - as_of).days, 0)
     national = nation.forecast_nation(cycle, cycle_prior, smoothed, lessons.generic, days)
