@@ -13,7 +13,7 @@ _RELATIVE_WEIGHTS = np.array([1.0, 0.4])
 def session_start(votes: Ints) -> Floats:
     """(members, 2), the second dimension the weaker."""
     start = spectral_start(votes, min(2, *votes.shape))
-    return np.multiply(np.pad(start, ((0, 0), (0, 2 - start.shape[1]))), _RELATIVE_WEIGHTS)
+    return np.asarray(np.pad(start, ((0, 0), (0, 2 - start.shape[1]))) * _RELATIVE_WEIGHTS)
 
 
 def chained_start(sessions: Sequence[Ints], members: Sequence[Ints]) -> tuple[Floats, Floats]:
