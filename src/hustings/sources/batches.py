@@ -23,7 +23,7 @@ _TEXT = ("", ".csv", ".tsv", ".txt", ".tab", ".zip")
 
 
 def read_batches(source: Source, *, expect: Sequence[str], name: str) -> Iterator[Table]:
-    """The rows that ``read_table`` would give, with the same numbers, a few million cells at a time.
+    """The rows that ``read_table`` would give, with the same numbers, in batches.
 
     Delimited text and Parquet can be of any size. Other formats are read whole.
     """

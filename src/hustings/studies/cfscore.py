@@ -74,7 +74,7 @@ def cfscore(
             anchor=anchor,
             seed=seed,
         )
-    settings = {**result.settings, "as_of": last and last.isoformat()}
+    settings = {**result.settings, "as_of": str(last) if last else None}
     return replace(result, notes=(*notes, *result.notes), settings=settings)
 
 

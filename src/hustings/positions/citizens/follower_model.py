@@ -17,7 +17,6 @@ from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.jit import kernel
 from hustings.numerics.special import exp, logit
 
-_REACH = 4.5  # standard deviations
 _PRIOR_MEAN_A, _PRIOR_SD = -3.0, (5.0, 4.0, 1.0)  # of a, of s, and of log γ and log σ
 
 
@@ -30,7 +29,7 @@ class Follows:
     @cached_property
     def degrees(self) -> Ints:
         """Each number of follows that occurs, after 0."""
-        return np.union1d([0], np.diff(self.matrix.indptr))
+        return np.asarray(np.union1d([0], np.diff(self.matrix.indptr)))
 
     @cached_property
     def level(self) -> Ints:
@@ -39,20 +38,20 @@ class Follows:
 
     @cached_property
     def theta(self) -> Floats:
-        return self._nodes(32, 4)
+        return self._nodes(4.5, 32, 4)
 
     @cached_property
     def z(self) -> Floats:
         """β / σ."""
-        return self._nodes(20, 3)
+        return self._nodes(5.5, 24, 3.5)
 
     @cached_property
     def followers(self) -> Ints:
         return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
 
-    def _nodes(self, least: int, growth: int) -> Floats:
+    def _nodes(self, reach: float, least: int, growth: float) -> Floats:
         busy = np.quantile(np.diff(self.matrix.indptr), 0.99)
-        return np.linspace(-_REACH, _REACH, least + int(growth * np.sqrt(busy)))
+        return np.linspace(-reach, reach, least + int(growth * np.sqrt(busy)))
 
 
 @dataclass(frozen=True)

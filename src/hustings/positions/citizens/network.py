@@ -81,7 +81,7 @@ def _join(starts: Ints, columns: Ints, group: Ints, entries: Ints) -> None:
         root = -1
         for j in columns[starts[i] : starts[i + 1]]:
             entries[j] += 1
-            top = np.int64(j)
+            top: int = j + 0  # widened to the type of the labels
             while group[top] != top:
                 group[top] = group[group[top]]
                 top = group[top]

@@ -1,6 +1,5 @@
 """Aldrich-McKelvey scaling: candidates and raters on one scale, whatever each rater's habits."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -25,7 +24,7 @@ from hustings.tables.ties import Ties, scores_table
 MAX_NUMBERS = 100_000_000
 
 _CHAINS, _WARM_UP, _RATER_DRAWS, _CHECK_DRAWS = 4, 150, 300, 600
-_DOUBLINGS = 3
+_DOUBLINGS, _JUDGED = 3, 40
 
 
 @serial_blas()
@@ -97,7 +96,7 @@ def fit_bayesian(
     orientation = direction(ties.candidates, sample.mean(axis=(0, 1)), anchor)
     sample = sample * orientation.signs[0]
     x = sample.mean(axis=(0, 1))
-    lower, upper = np.quantile(sample, [0.025, 0.975], axis=(0, 1))
+    lower, upper = _interval(sample.reshape(-1, len(x)))
     sd, gap = sample.std(axis=(0, 1)), np.zeros(len(x))
     if flat:
         other = sampler.advance(standard, _WARM_UP + _CHECK_DRAWS, replace(chain, flat=False))[1]
@@ -116,11 +115,12 @@ def fit_bayesian(
     result = _result(
         "Bayesian Aldrich-McKelvey scores",
         ties,
-        candidates | {"rhat": verdict.rhat, "ess": verdict.ess},
+        candidates,
         ties.matrix,
         raters,
         diagnostics={
-            **verdict.figures(),
+            "max_rhat": float(verdict.rhat.max()),
+            "min_ess": float(verdict.ess.min()),
             "draws": _CHAINS * sample.shape[1],
             "converged": verdict.reached(),
         },
@@ -155,11 +155,20 @@ def _sample(
             kept = np.concatenate(batches, axis=1)[:, _WARM_UP:]
             # The likelihood cannot tell a scale from its mirror image.
             kept[:, :, 0] *= np.where(kept[:, :, 0] @ rough < 0, -1, 1)[..., None]
-            verdict = convergence(kept[:, :, 0])
+            verdict = convergence(_slowest(kept[:, :, 0]))
             if verdict.reached() or kept.size > MAX_NUMBERS:
                 break
             wanted += kept.shape[1]
     return chains[0], kept, verdict
+
+
+def _slowest(draws: Floats) -> Floats:
+    """The candidates whose means differ most between stretches of the chains.
+
+    Judging every candidate would take several times as long as sampling them.
+    """
+    means = np.concatenate([part.mean(axis=1) for part in np.array_split(draws, 10, axis=1)])
+    return draws[:, :, np.argsort(means.var(axis=0) / draws.var(axis=(0, 1)))[-_JUDGED:]]
 
 
 def _rater_posteriors(
@@ -174,11 +183,17 @@ def _rater_posteriors(
     means = {name: values.mean(axis=0, dtype=float) for name, values in means.items()}
     position = np.random.default_rng(seed).standard_normal(noise.shape, np.float32) * noise
     position = (position + own.astype(np.float32) - shift) / stretch
-    tail = math.floor(0.025 * _RATER_DRAWS)
-    lower, upper = np.sort(position.T, axis=1).T[[tail, -1 - tail]].astype(float)
+    lower, upper = _interval(position)
     score = np.median((own.astype(np.float32) - shift) / stretch, axis=0).astype(float)
     chance = (stretch < 0).mean(axis=0)
     return {"score": score, "lower": lower, "upper": upper, **means, "p_negative": chance}
+
+
+def _interval(draws: Floats) -> Floats:
+    """The central 95% of each column."""
+    ordered, tail = np.array(draws.T, order="C"), len(draws) // 40
+    ordered.sort(axis=1)
+    return ordered[:, [tail, -1 - tail]].T.astype(float)
 
 
 def _result(

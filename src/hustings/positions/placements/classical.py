@@ -33,7 +33,7 @@ class Lines:
         return np.add.reduceat(values, self.placements.indptr[:-1])
 
     def per_candidate(self, values: Floats) -> Floats:
-        return np.bincount(self.candidate, values, self.placements.shape[1])
+        return np.asarray(np.bincount(self.candidate, values, self.placements.shape[1]), float)
 
     def spread(self, per_rater: Floats) -> Floats:
         return np.repeat(per_rater, self.sizes)
@@ -82,7 +82,7 @@ def classical(lines: Lines, sweeps: int = 3000) -> Classical:
     freedom, change = (lines.sizes - 2).sum(), np.inf
     for _ in range(sweeps):
         _, squares, slope, seen = lines.regress(x)
-        fit = slope**2 @ squares / raters
+        fit = float(slope**2 @ squares) / raters
         ridge = raters * max(1 - fit, 0) / freedom * (1 - counts / raters)
         if change < _TOLERANCE:
             break

@@ -18,9 +18,11 @@ from scipy.sparse import csr_array
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.jit import inline, kernel
 from hustings.numerics.special import log
+from hustings.positions.placements.collapsed import collapsed_move, rater_sums
 
 _VAGUE, _CANDIDATE_SHAPE, _SPREAD_PRIOR = 0.1, 3.0, 0.5
-_FLAT_PRECISION = 1e-6
+_OVERRELAXATION = -0.6  # Adler (1981): stepping past the conditional mean speeds mixing
+_FLAT_PRECISION, _COLLAPSED_STEPS = 1e-6, 8
 _LEAST_SQUARES = 1e-8  # added to each sum of squares, or an exact fit has infinite precision
 
 
@@ -71,7 +73,8 @@ def rater_draws(placements: csr_array, sweeps: int, chain: Chain) -> tuple[Float
 def _run(placements: csr_array, chain: Chain, draws: Floats, raters: Floats) -> None:
     data = placements.indptr, placements.indices, placements.data
     state = chain.x, chain.candidate_precision, chain.rater_precision, chain.shared
-    _sweeps(*data, *state, chain.flat, chain.random, draws, raters)
+    common = np.flatnonzero(np.bincount(placements.indices) > placements.shape[0] / 2)
+    _sweeps(*data, common, *state, chain.flat, chain.random, draws, raters)
 
 
 @kernel
@@ -79,6 +82,7 @@ def _sweeps(
     starts: Ints,
     columns: Ints,
     placed: Floats,
+    common: Ints,
     x: Floats,
     tau_j: Floats,
     tau_i: Floats,
@@ -89,31 +93,34 @@ def _sweeps(
     kept: Floats,
 ) -> None:
     raters, candidates = len(tau_i), len(x)
+    stretch_precision, scratch = _FLAT_PRECISION if flat else 1.0, np.empty((6, raters))
+    normals, uniforms = np.empty(2 * _COLLAPSED_STEPS), np.empty(_COLLAPSED_STEPS)
     for sweep in range(len(draws)):
         variance, shape, rate = shared[0], shared[1], shared[2]
+        if len(common) and not flat and sweep % 3 == 0:
+            for step in range(2 * _COLLAPSED_STEPS):
+                normals[step], uniforms[step // 2] = random.standard_normal(), random.random()
+            j, priors = common[sweep // 3 % len(common)], (variance, _CANDIDATE_SHAPE)
+            collapsed_move(
+                starts, columns, placed, x, tau_j, tau_i, j, priors, scratch, normals, uniforms
+            )
         sums = np.zeros((candidates, 4))  # of 1, τb², τb(z − a) and τ(z − a)²
         stretches = total = logs = 0.0
         for i in range(raters):
             first, last, tau = np.uint64(starts[i]), np.uint64(starts[i + 1]), tau_i[i]
-            w = wx = wz = wxx = wxz = wzz = 0.0
-            for k in range(first, last):
-                j, z = np.uint32(columns[k]), placed[k]
-                w, wx, wz = w + tau_j[j], wx + tau_j[j] * x[j], wz + tau_j[j] * z
-                wxx, wxz = wxx + tau_j[j] * x[j] ** 2, wxz + tau_j[j] * x[j] * z
-                wzz += tau_j[j] * z * z
-            wxx, wxz, wzz = wxx - wx * wx / w, wxz - wx * wz / w, wzz - wz * wz / w
-            precision = tau * wxx + (_FLAT_PRECISION if flat else 1.0)
-            b = tau * wxz / precision + random.standard_normal() / np.sqrt(precision)
+            w, mean_x, mean_z, xx, xz, zz = rater_sums(starts, columns, placed, x, tau_j, i)
+            precision = tau * xx + stretch_precision
+            b = tau * xz / precision + random.standard_normal() / np.sqrt(precision)
             offset = random.standard_normal() / np.sqrt(tau * w)
-            a = (wz - b * wx) / w + offset
-            squares = max(wzz - 2 * b * wxz + b * b * wxx, 0.0) + w * (offset**2 + _LEAST_SQUARES)
+            a = mean_z - b * mean_x + offset
+            squares = max(zz - 2 * b * xz + b * b * xx, 0.0) + w * (offset**2 + _LEAST_SQUARES)
             tau = random.standard_gamma(shape + (last - first) / 2) / (rate + squares / 2)
             for k in range(first, last):
-                j, z = np.uint32(columns[k]), placed[k] - a
-                sums[j, 0] += 1
-                sums[j, 1] += tau * b * b
-                sums[j, 2] += tau * b * z
-                sums[j, 3] += tau * (z * z + _LEAST_SQUARES)
+                c, z = np.uint32(columns[k]), placed[k] - a
+                sums[c, 0] += 1
+                sums[c, 1] += tau * b * b
+                sums[c, 2] += tau * b * z
+                sums[c, 3] += tau * (z * z + _LEAST_SQUARES)
             tau_i[i] = tau
             stretches, total, logs = stretches + b * b, total + tau, logs + log(tau)
             if len(kept):
@@ -127,10 +134,11 @@ def _sweeps(
             mean, old = tau_j[j] * sums[j, 2] / precision, x[j]
             # A flat prior on stretch × SD(x) multiplies the density by SD(x)^raters. Propose from
             # the normal that its slope tilts, and correct by Metropolis-Hastings.
-            power = raters if flat else 0
+            power, recoil = (raters, 0.0) if flat else (0, _OVERRELAXATION)
             before = m2 - m1**2 / candidates
             there = mean + power * (old - m1 / candidates) / (before * precision)
-            new = there + random.standard_normal() / np.sqrt(precision)
+            new = there + recoil * (old - there)
+            new += random.standard_normal() * np.sqrt((1 - recoil**2) / precision)
             n1, n2 = m1 + new - old, m2 + new**2 - old**2
             after = n2 - n1**2 / candidates
             back = mean + power * (new - n1 / candidates) / (after * precision)

@@ -16,7 +16,9 @@ from hustings.sources.table import Table
 from hustings.tables.rollcalls import natural_order
 
 CANDIDATE_COLUMNS = ("id", "candidate", "candidate_id", "cand_id", "recipient", "recipient_id")
-ROW_LABELS = ("id", "column 1", "Unnamed: 0", "index", "name")
+
+_ROW_LABELS = ("id", "name", "index")
+_UNNAMED = ("column 1", "Unnamed: 0")  # exactly so: column_1 is a name that Polars gives
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,8 +69,9 @@ def filled_cells(table: Table, names: Sequence[str], *, zeros: bool) -> Cells:
 
 def candidate_columns(table: Table, others: Sequence[str | None], layout: str) -> list[str]:
     """A wide table's columns, but for ``others``. ``layout`` describes the long form."""
-    keys = {column_key(name) for name in (*others, *ROW_LABELS) if name}
+    keys = {column_key(name) for name in (*others, *_ROW_LABELS) if name}
     names = [name for name in table.frame.columns if column_key(name) not in keys]
+    names = [name for name in names if name not in _UNNAMED]
     if len(names) < 2:
         raise InputError(
             f"{table.origin} needs the columns {layout}, or else a column for each candidate. "
@@ -79,6 +82,8 @@ def candidate_columns(table: Table, others: Sequence[str | None], layout: str) -
 
 def row_labels(table: Table, column: str | None, first: int = 1) -> pl.Series:
     """The ids of a wide table's rows; without such a column, their numbers from ``first``."""
+    unnamed = (name for name in _UNNAMED if name in table.frame.columns)
+    column = column or table.find(*_ROW_LABELS) or next(unnamed, None)
     if column is None:
         return pl.int_range(first, first + table.frame.height, eager=True).cast(pl.String)
     return values.ids(table, column)
@@ -97,7 +102,7 @@ def described(table: Table, ids: pl.Series) -> pl.DataFrame:
 
 
 def candidates_table(ids: pl.Series, descriptions: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """``id, name, party``. A name or party that varies for a candidate is the citizen's, not theirs."""
+    """``id, name, party``. One that varies for a candidate is the citizens', and is ignored."""
     rows = ids.to_frame("id")
     if not any(part.height for part in descriptions):
         return rows.with_columns(name=pl.lit(None, pl.String), party=pl.lit(None, pl.String))
@@ -111,20 +116,23 @@ class Labels:
     """Numbers for ids that arrive in batches."""
 
     def __init__(self) -> None:
-        self._categories = pl.Categories.random()
+        self._count = 0
         # Polars forgets the numbers once no column uses them.
-        self._keeper = pl.Series([None], dtype=pl.Categorical(self._categories))
+        self._keeper = pl.Series([None], dtype=pl.Categorical(pl.Categories.random()))
 
     def codes(self, ids: pl.Series) -> Ints:
         """A provisional number for each id."""
-        return ids.cast(self._keeper.dtype).to_physical().to_numpy()
+        codes = ids.cast(self._keeper.dtype).to_physical().to_numpy()
+        self._count = max(self._count, int(codes.max()) + 1 if len(codes) else 0)
+        return codes
 
     def finish(self, *, natural: bool) -> tuple[pl.Series, Ints]:
         """The ids in order, and the place in it of each provisional number.
 
         The order is ``natural_order``, or else by length and then spelling, which is quicker.
         """
-        ids = self._categories.to_series().rename("id")
+        codes = pl.Series("id", np.arange(self._count, dtype=np.uint32))
+        ids = codes.cat.to(self._keeper.dtype).cast(pl.String)
         plain = pl.arg_sort_by(pl.col("id").str.len_bytes(), "id")
         order = natural_order(ids) if natural else ids.to_frame().select(plain).to_series()
         places = np.empty(len(ids), np.int32)

@@ -1,6 +1,6 @@
 """The saved tables of an earlier fit, for putting newcomers on its scale."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -12,7 +12,7 @@ from hustings.sources.table import Source, Table
 _SHARED = ("eigenvalue", "gamma", "propensity_sd")
 
 
-def read_fitted(source: Source, columns: dict[str, Sequence[str]]) -> pl.DataFrame:
+def read_fitted(source: Source, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
     """An id column and its figures, for the first key of ``columns`` that the table has."""
     batches = read_batches(source, expect=tuple(columns), name="The fitted table")
     rows = pl.concat([_figures(table, columns) for table in batches])
@@ -22,7 +22,7 @@ def read_fitted(source: Source, columns: dict[str, Sequence[str]]) -> pl.DataFra
     return rows
 
 
-def _figures(table: Table, columns: dict[str, Sequence[str]]) -> pl.DataFrame:
+def _figures(table: Table, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
     *others, last = columns
     key = next((key for key in others if table.find(key)), last)
     rows = values.ids(table, table.require(key)).to_frame(key)

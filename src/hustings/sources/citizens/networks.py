@@ -13,7 +13,7 @@ from hustings.numerics.arrays import Floats, Ints
 from hustings.sources import values
 from hustings.sources.batches import read_batches
 from hustings.sources.citizens import cells
-from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, ROW_LABELS, Labels
+from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, Labels
 from hustings.sources.table import Source, Table
 from hustings.tables.result import dropped
 from hustings.tables.ties import Ties
@@ -141,7 +141,7 @@ def _add_gifts(pile: _Pile, table: Table) -> None:
         names = cells.candidate_columns(table, (donor, cycle, date), "donor, id and amount")
         filled = cells.filled_cells(table, names, zeros=False)
         amounts = values.money(filled, "value").fill_null(0).to_numpy()
-        pile.add_wide(filled, donor or table.find(*ROW_LABELS), amounts)
+        pile.add_wide(filled, donor, amounts)
         cycles = None if cycles is None else cycles.gather(filled.row)
     if cycles is not None:
         pile.add_cycles(cycles)
@@ -156,7 +156,7 @@ def _add_follows(pile: _Pile, table: Table) -> None:
     else:
         names = cells.candidate_columns(table, (user,), "user and id")
         filled = cells.filled_cells(table, names, zeros=False)
-        pile.add_wide(filled, user or table.find(*ROW_LABELS), _follows(filled, "value"))
+        pile.add_wide(filled, user, _follows(filled, "value"))
 
 
 def _follows(table: Table, column: str) -> Floats:

@@ -11,7 +11,7 @@ from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
 from hustings.sources import values
 from hustings.sources.citizens import cces, cells
-from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, ROW_LABELS, Labels
+from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, Labels
 from hustings.sources.formats import column_key
 from hustings.sources.table import Source, Table, read_table
 from hustings.tables.result import dropped
@@ -38,7 +38,7 @@ _WORDS = {
     "don't know": "NA",
 }
 _USUAL_CODES = (-99, -98, -88, -77, -9, -8, -7, 66, 77, 88, 97, 98, 99, 997, 998, 999, 9999)
-_LARGEST = 1e9
+_LARGEST, _FEWEST_SERIALS = 1e9, 40
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _wide(table: Table, codes: list[float] | None, first: int) -> _Part:
     column, party = table.find(*RATER_COLUMNS), table.find("rater_party", "party")
     others = (column, party, table.find(*SELF_COLUMNS))
     names = cells.candidate_columns(table, others, "rater, id and placement")
-    rater = cells.row_labels(table, column or table.find(*ROW_LABELS), first)
+    rater = cells.row_labels(table, column, first)
     if rater.n_unique() < len(rater):
         what = "the row (a long file needs a column named 'placement') of rater"
         table.reject_repeats(rater.to_frame(), what)
@@ -122,6 +122,9 @@ def _wide(table: Table, codes: list[float] | None, first: int) -> _Part:
 def _describes_raters(column: pl.Series) -> bool:
     """Whether a wide table's column is not a candidate's. One stray word in numbers is a slip."""
     if column_key(column.name) in _NOT_CANDIDATES or column.null_count() == len(column):
+        return True
+    serial = len(column) > _FEWEST_SERIALS and column.n_unique() == len(column)
+    if serial and column.cast(pl.String).str.contains(r"^\d+$").all():
         return True
     if column.dtype != pl.String:
         return not column.dtype.is_numeric()
@@ -184,7 +187,7 @@ def _codes(missing: Missing) -> list[float] | None:
     typed = missing.split(",") if isinstance(missing, str) else missing
     try:
         parts = list(typed) if isinstance(typed, Iterable) else [typed]
-        return [] if parts == ["none"] else [float(part) for part in parts]
+        return [] if parts == ["none"] else [float(str(part)) for part in parts]
     except (TypeError, ValueError) as error:
         raise InputError(f"missing must be numbers like 8,9, or none; got {missing!r}.") from error
 
