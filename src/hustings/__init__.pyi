@@ -1,6 +1,7 @@
 from .errors import HustingsError as HustingsError
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
+from .numerics.jobs import cluster as cluster
 from .studies.aldrich_mckelvey import aldrich_mckelvey as aldrich_mckelvey
 from .studies.allocate import allocate as allocate
 from .studies.audit import audit as audit
@@ -26,6 +27,7 @@ from .studies.nominate import wnominate as wnominate
 from .studies.oc import oc as oc
 from .studies.polarization import polarization as polarization
 from .studies.predict import predict as predict
+from .studies.predict_backtest import backtest_predictions as backtest_predictions
 from .studies.published import published_scores as published_scores
 from .studies.races import races as races
 from .studies.replicate_incerti import replicate_incerti as replicate_incerti

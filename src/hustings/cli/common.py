@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hustings.errors import InputError, check_choice
-from hustings.output.endings import CHART_ENDINGS, TABLE_ENDINGS, ending_of
+from hustings.output.endings import RESULT_ENDINGS, TABLE_ENDINGS, ending_of
 
 if TYPE_CHECKING:
     from hustings.tables.result import Result
@@ -23,7 +23,8 @@ class Output:
 
     Attributes:
         out: Write the result here: .csv, .tsv, .parquet, .json, .xlsx, .md or .tex for the table,
-            and .svg, .png or .pdf for the chart. May be repeated. Without it, a summary prints.
+            .svg, .png or .pdf for the chart, and .html for a page. May be repeated. Without it, a
+            summary prints.
         table: Give this table in place of the main one: dropped, diagnostics, or another that
             the summary names.
     """
@@ -34,7 +35,7 @@ class Output:
     def deliver(self, job: Callable[[], Result], *endings: str) -> Result:
         """Check the file names, run ``job``, then save or print. ``endings`` allows more."""
         for path in self.out:
-            ending_of(path, TABLE_ENDINGS + (() if self.table else CHART_ENDINGS + endings))
+            ending_of(path, TABLE_ENDINGS if self.table else RESULT_ENDINGS + endings)
         from hustings.output.files import write_table
         from hustings.output.text import plain_table, printable
         from hustings.progress import say

@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
+import hustings
 from hustings.errors import HustingsError
 from hustings.version import __version__
 
@@ -82,6 +84,7 @@ def build_app() -> App:
         help_format="restructuredtext",
         default_parameter=Parameter(negative=()),
         result_action="return_none",
+        suppress_keyboard_interrupt=False,
     )
     _register(app, _COMMANDS)
     for name, (about, commands) in _GROUPS.items():
@@ -96,12 +99,17 @@ def build_app() -> App:
         quiet: Annotated[
             bool, Parameter(help="Show no progress or notes on standard error.")
         ] = False,
+        scheduler: Annotated[
+            str | None,
+            Parameter(help="Run independent jobs on the Dask scheduler at this address."),
+        ] = None,
     ) -> None:
         if threads is not None:
             os.environ["HUSTINGS_THREADS"] = str(threads)
         if quiet:
             os.environ["HUSTINGS_QUIET"] = "1"
-        app(tokens)
+        with hustings.cluster(scheduler) if scheduler else nullcontext():
+            app(tokens)
 
     return app
 
@@ -116,6 +124,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(141)
     except (HustingsError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        print("Interrupted. No file was left half written.", file=sys.stderr)
+        sys.exit(130)
     except MemoryError:
         sys.exit("Error: this machine ran out of memory. Try a smaller input.")
     except Exception as error:

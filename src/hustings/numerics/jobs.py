@@ -1,13 +1,44 @@
 """The one seam for many independent jobs: bootstraps, chains, years, legislatures, files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import TypeVar
 
+from hustings.errors import HustingsError
 from hustings.numerics.threads import one_thread, serial_blas, thread_count
 from hustings.progress import progress
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
+
+_CONNECT_SECONDS = 10
+_on_cluster = ContextVar("on_cluster", default=False)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[None]:
+    """Inside this block, independent jobs run on the Dask scheduler at ``address``.
+
+    Its workers need the same release of hustings, and the same paths to any files.
+    """
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise HustingsError('A cluster needs the dask extra: pip install ".[dask]".') from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise HustingsError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    token = _on_cluster.set(True)
+    try:
+        with client:
+            if not client.nthreads():
+                raise HustingsError(f"The Dask scheduler at {address} has no workers. Start some.")
+            yield
+    finally:
+        _on_cluster.reset(token)
 
 
 def run_jobs(
@@ -15,20 +46,19 @@ def run_jobs(
 ) -> list[Answer]:
     """Return ``[function(task) for task in tasks]``, computed side by side.
 
-    A job may run in another process, so it must be picklable, carry its own seed and return
-    all that it produces.
+    A job may run in another process, and more than once, so it must be picklable, carry its own
+    seed and return all that it produces.
     """
     if len(tasks) <= 1:
         return [function(task) for task in tasks]
     from joblib import Parallel, delayed, parallel_config
 
+    backend, workers = ("dask", -1) if _on_cluster.get() else ("threading", thread_count())
+    # With no arguments there is nothing for Dask to scatter, and so to lose with a worker.
+    jobs = (delayed(partial(_alone, function, task))() for task in tasks)
     answers = []
-    with (
-        progress(description, len(tasks)) as advance,
-        parallel_config(prefer="threads"),
-    ):
-        parallel = Parallel(n_jobs=thread_count(), return_as="generator")
-        for answer in parallel(delayed(_alone)(function, task) for task in tasks):
+    with progress(description, len(tasks)) as advance, parallel_config(backend):
+        for answer in Parallel(workers, return_as="generator", batch_size=1)(jobs):
             answers.append(answer)
             advance(1)
     return answers

@@ -8,6 +8,8 @@ from hustings.output.atomic import PathLike
 
 TABLE_ENDINGS = (".csv", ".tsv", ".parquet", ".json", ".xlsx", ".md", ".tex")
 CHART_ENDINGS = (".svg", ".png", ".pdf")
+PAGE_ENDING = ".html"
+RESULT_ENDINGS = (*TABLE_ENDINGS, *CHART_ENDINGS, PAGE_ENDING)
 FORECAST_ENDING = ".forecast"
 
 

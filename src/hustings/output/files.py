@@ -53,14 +53,24 @@ def csv_text(frame: pl.DataFrame, separator: str = ",") -> str:
     return frame.write_csv(separator=separator)
 
 
+def chart_spec(chart: Any) -> dict[str, Any]:
+    """An Altair chart as Vega-Lite, with its data where each layer has it."""
+    import altair as alt
+
+    transformers = alt.data_transformers
+    before, transformers.consolidate_datasets = transformers.consolidate_datasets, False
+    try:
+        return dict(chart.to_dict(validate=False))
+    finally:
+        transformers.consolidate_datasets = before
+
+
 def write_chart(chart: Any, path: PathLike) -> None:
     """Write an Altair chart as SVG, PNG or PDF, atomically."""
-    import altair as alt
     import vl_convert
 
     ending = ending_of(path, CHART_ENDINGS)
-    with alt.data_transformers.disable_max_rows():
-        spec = chart.to_dict()
+    spec = chart_spec(chart)
     match ending:
         case ".svg":
             write_bytes(path, vl_convert.vegalite_to_svg(spec).encode())

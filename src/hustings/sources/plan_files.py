@@ -80,6 +80,9 @@ def read_positions(source: Source, districts: pl.Series) -> tuple[dict[str, Floa
             "score": values.numbers(table, table.require("score"), required=True),
         }
     ).with_columns(se=values.numbers(table, error).fill_null(0) if error else pl.lit(0.0))
+    major = candidates["party"].is_in(["D", "R"])
+    table.reject_where(~major, table.require("party"), "must be D or R. Remove other candidates.")
+    table.reject_where(candidates["se"] < 0, error or "", "cannot be negative.")
     spread = (pl.col("score").var(ddof=0) + (pl.col("se") ** 2).mean()).sqrt()
     positions, filled = {}, 0
     for party in "DR":

@@ -25,6 +25,9 @@ from hustings.tables.limits import Limits
 from hustings.tables.plan import Plan
 
 
+FLOOR = 100_000
+
+
 def allocate(
     forecast: Source | Forecast | None = None,
     *,
@@ -43,7 +46,7 @@ def allocate(
     whole_budget: bool = False,
     theta: float = 0.01,
     curve: str = "log",
-    floor: Dollars = 100_000,
+    floor: Dollars = FLOOR,
     max_growth: float = 5.0,
     donor: str | None = None,
     channels: Source | None = None,

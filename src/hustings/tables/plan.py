@@ -81,7 +81,7 @@ class Plan(Result):
         """The largest amounts."""
         from hustings.charts.plan import plan_bars
 
-        return plan_bars(self.table, str(self.settings["party"]), self.title)
+        return plan_bars(self.table.with_columns(party=pl.lit(self.settings["party"])), self.title)
 
     def plot_gain(self) -> Any:
         """The gain against the budget."""

@@ -8,10 +8,13 @@ from typing import Any, ClassVar
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.output.atomic import PathLike
-from hustings.output.endings import CHART_ENDINGS, TABLE_ENDINGS, ending_of
+from hustings.output.atomic import PathLike, write_bytes
+from hustings.output.endings import CHART_ENDINGS, PAGE_ENDING, RESULT_ENDINGS, ending_of
 from hustings.output.files import write_chart, write_table
+from hustings.output.page.parts import Block, Downloads, Figure, Listing, Page, Section
+from hustings.output.page.render import render
 from hustings.output.text import html_table, plain_table, printable
+from hustings.version import __version__
 
 Value = str | int | float | bool | None
 
@@ -47,7 +50,7 @@ class Result:
     dropped: pl.DataFrame = field(default_factory=dropped)
     notes: tuple[str, ...] = ()
 
-    endings: ClassVar[tuple[str, ...]] = TABLE_ENDINGS + CHART_ENDINGS
+    endings: ClassVar[tuple[str, ...]] = RESULT_ENDINGS
 
     def headline(self) -> list[str]:
         """The main findings, a sentence each."""
@@ -61,9 +64,36 @@ class Result:
         """The main chart, as an Altair chart."""
         raise InputError(f"{self.title} has no chart. Save it as a table.")
 
+    def page(self) -> Page:
+        """The web page: the findings, the chart and every table."""
+        try:
+            chart: list[Block] = [Figure(self.plot(), heading="")]
+        except InputError:
+            chart = []
+        tables = {name: frame for name, frame in self.tables().items() if frame.height}
+        folded = [
+            Listing(frame, name.replace("_", " "), folded=True) for name, frame in tables.items()
+        ]
+        return Page(
+            title=self.title,
+            lead=self.headline(),
+            alerts=self.caveats(),
+            sections=[
+                Section("Results", "Results", [*chart, Listing(self.table)]),
+                Section("Details", "Details", folded),
+                Section(
+                    "Data", "Download the data", [Downloads({"results": self.table, **tables})]
+                ),
+            ],
+            footer=f"Made with hustings {__version__}.",
+        )
+
     def save(self, path: PathLike) -> None:
-        """Write the table or the chart, as the ending of ``path`` asks."""
-        if ending_of(path, self.endings) in CHART_ENDINGS:
+        """Write the table, the chart or a web page, as the ending of ``path`` asks."""
+        ending = ending_of(path, self.endings)
+        if ending == PAGE_ENDING:
+            write_bytes(path, render(self.page()).encode())
+        elif ending in CHART_ENDINGS:
             write_chart(self.plot(), path)
         else:
             write_table(self.table, path)

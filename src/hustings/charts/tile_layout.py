@@ -1,0 +1,78 @@
+"""A map with one equal tile per district, computed for any apportionment.
+
+Each state is a near-square block under a row for its label. Blocks start near where their states
+lie and push each other apart, keeping their order, until none overlaps.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+# Rough degrees east and north. Alaska and Hawaii sit where insets usually do.
+# fmt: off
+_PLACES = {
+    "AK": (-123, 51), "HI": (-120, 28), "WA": (-120, 47), "OR": (-121, 44), "CA": (-120, 37),
+    "NV": (-116, 40), "ID": (-114, 45), "UT": (-112, 39.5), "AZ": (-112, 34), "MT": (-110, 47),
+    "WY": (-108, 43), "CO": (-106, 39), "NM": (-106, 34), "ND": (-101, 47.5), "SD": (-101, 44.5),
+    "NE": (-100, 41.5), "KS": (-99, 38.5), "OK": (-98, 35.5), "TX": (-100, 30), "MN": (-95, 46.5),
+    "IA": (-94, 42), "MO": (-93, 38.5), "AR": (-93, 35), "LA": (-92.5, 31), "WI": (-90, 45.5),
+    "IL": (-89.5, 40.5), "MS": (-89.5, 32.5), "MI": (-85, 45), "IN": (-86, 40), "KY": (-86, 37.3),
+    "TN": (-87, 35.5), "AL": (-86.5, 32.5), "OH": (-82.5, 40.7), "WV": (-81.5, 38.2),
+    "GA": (-82.7, 32.3), "FL": (-78.5, 27.5), "SC": (-79, 32.6), "NC": (-79.5, 35.4), "VA": (-78, 37.5),
+    "MD": (-75, 38.3), "DE": (-72, 38), "PA": (-77.5, 41), "NJ": (-73, 40.3), "NY": (-76.5, 44),
+    "CT": (-71, 42), "RI": (-68.5, 42), "MA": (-70, 43.8), "VT": (-72.3, 46.3), "NH": (-70.5, 46.3),
+    "ME": (-68.5, 47.5),
+}
+# fmt: on
+_ROUNDS = 300
+
+
+def tile_layout(districts: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """``district, column, row`` for each tile, and ``state, column, row`` for each label.
+
+    Seats that are not all named like ``PA-07`` fill one plain grid, in the order given.
+    """
+    states = districts.str.extract(r"^([A-Z]{2})(?:-\d+)?$")
+    if not states.is_in(list(_PLACES)).fill_null(False).all():
+        row, column = np.divmod(
+            np.arange(len(districts)), int(np.ceil(np.sqrt(2.5 * len(districts))))
+        )
+        labels = pl.DataFrame(schema={"state": pl.String, "column": pl.Int64, "row": pl.Int64})
+        return pl.DataFrame({"district": districts, "column": column, "row": row}), labels
+    tiles = pl.DataFrame({"district": districts, "state": states}).sort("district")
+    blocks = tiles.group_by("state").len().sort("len", "state", descending=True)
+    seats = blocks["len"].to_numpy()
+    across = np.ceil(np.sqrt(seats)).astype(int)
+    sizes = np.column_stack([across + 1, np.ceil(seats / across).astype(int) + 1])
+    places = np.array([_PLACES[state] for state in blocks["state"]]) * [1, -1.3]
+    corners = _corners(places, sizes)
+    labels = blocks.select("state", column=corners[:, 0], row=corners[:, 1], across=across)
+    place = pl.int_range(pl.len()).over("state")
+    tiles = tiles.join(labels, on="state", maintain_order="left").select(
+        "district",
+        column=pl.col("column") + place % pl.col("across"),
+        row=pl.col("row") + 1 + place // pl.col("across"),
+    )
+    return tiles, labels.drop("across")
+
+
+def _corners(places: NDArray[np.float64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each block's top left cell."""
+    home = (places - places.mean(axis=0)) * np.sqrt(sizes.prod(axis=1).sum()) / np.array([52, 75])
+    # Two blocks part along the axis on which their states lie farther apart, in the true order.
+    bearing = places[:, None] - places
+    axis = np.abs(bearing).argmax(axis=2)[..., None] == np.arange(2)
+    order, room = np.sign(bearing) * axis, (sizes[:, None] + sizes) / 2
+
+    def pushes(centres: NDArray[np.float64]) -> NDArray[np.float64]:
+        apart = centres[:, None] - centres
+        short = (room - np.where(axis, apart * order, np.abs(apart))).clip(0)
+        return short * order * (short > 0).all(axis=2, keepdims=True)  # type: ignore[no-any-return]
+
+    centres = home.copy()
+    for pull in np.geomspace(0.1, 0.001, _ROUNDS):
+        centres += 0.25 * pushes(centres).sum(axis=1) + pull * (home - centres)
+    corners = np.round(centres - sizes / 2).astype(np.int64)
+    while (steps := (pushes(corners + sizes / 2) > 0).any(axis=1)).any():
+        corners += steps
+    return corners - corners.min(axis=0)  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""One self-contained web page: its parts, and how they become HTML."""

@@ -1,0 +1,1 @@
+"""A forecast, its plans and its record, composed as one page."""

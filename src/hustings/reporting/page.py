@@ -1,0 +1,223 @@
+"""The report: a forecast and all that goes with it, as one page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from hustings.charts.tiles import tile_map
+from hustings.output.page.parts import (
+    Block,
+    Column,
+    Downloads,
+    Figure,
+    Listing,
+    Page,
+    Pair,
+    Section,
+    Side,
+    Text,
+)
+from hustings.reporting import words
+from hustings.reporting.contents import Contents
+from hustings.reporting.plans import plan_blocks, plan_table
+from hustings.reporting.races import race_listing, race_panels
+from hustings.tables.districts import HOUSE_SEATS
+from hustings.tables.forecast import Forecast
+from hustings.tables.polls import NATION
+from hustings.tables.result import Result
+from hustings.version import __version__
+
+SIMULATED = "This country is simulated. No candidate, poll or result here is real."
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Report(Result):
+    """Save it under a name that ends in ``.html``. ``table`` is the forecast's."""
+
+    contents: Contents
+
+    def headline(self) -> list[str]:
+        return self.contents.forecast.headline()
+
+    def preview(self) -> pl.DataFrame:
+        return self.contents.forecast.preview()
+
+    def plot(self) -> Any:
+        """The map."""
+        return tile_map(self.table, self.contents.forecast.title)
+
+    def page(self) -> Page:
+        contents, forecast = self.contents, self.contents.forecast
+        sections = [
+            Section("Odds", "The range of outcomes", _odds(contents)),
+            Section("Map", "Every seat", [Figure(self.plot(), heading="", fixed=True)]),
+            Section(
+                "Races",
+                "Race by race",
+                [
+                    Text(
+                        "The closest come first. Choose one to see its polls, candidates and money."
+                    ),
+                    race_listing(contents),
+                ],
+            ),
+            Section(
+                "Money",
+                "Where the next dollar does most",
+                plan_blocks(contents.plans) if contents.plans else [],
+            ),
+            Section("Ideology", "How the next House would lean", _ideology(contents.next_house)),
+            Section("Record", "How the model has done", _record(contents.record)),
+            Section("Sources", "Sources and data", _sources(contents)),
+        ]
+        chamber = "House" if forecast.table.height == HOUSE_SEATS else "Chamber"
+        kicker = f"{'Simulated ' * contents.simulated}{chamber} forecast {forecast.year or ''}"
+        return Page(
+            title=_title(forecast),
+            kicker=f"{kicker} · as of {words.date(forecast.as_of)}" if forecast.as_of else kicker,
+            lead=[_lead(forecast)],
+            alerts=[*[SIMULATED] * contents.simulated, *forecast.notes],
+            sides=_sides(forecast),
+            sections=[section for section in sections if section.blocks],
+            panels=race_panels(contents),
+            footer=f"Made with hustings {__version__}, model “{forecast.model}”. This page holds all of its own data and asks nothing of the network.",
+        )
+
+
+def _title(forecast: Forecast) -> str:
+    prize = "the House" if forecast.table.height == HOUSE_SEATS else "a majority"
+    chance = forecast.majority_probability
+    if chance is None:
+        return f"Democrats can expect {forecast.expected_seats:.0f} of these {forecast.table.height} seats"
+    if words.chance(chance) == "50%":
+        return f"The two parties have an even chance of winning {prize}"
+    party = "Democrats" if chance > 0.5 else "Republicans"
+    return f"{party} have {words.chance_phrase(max(chance, 1 - chance))} of winning {prize}"
+
+
+def _lead(forecast: Forecast) -> str:
+    total, (low, high), needed = (
+        forecast.table.height,
+        forecast.seat_interval(),
+        forecast.seats_needed,
+    )
+    party = "Democrats"
+    if needed is not None and (forecast.majority_probability or 0) < 0.5:
+        party, low, high, needed = "Republicans", total - high, total - low, total + 1 - needed
+    lead = f"Four times in five, {party} win between {low} and {high} seats."
+    return lead if needed is None else f"{lead} They need {needed}."
+
+
+def _sides(forecast: Forecast) -> list[Side]:
+    chance, seats, total = (
+        forecast.majority_probability,
+        forecast.expected_seats,
+        forecast.table.height,
+    )
+    if chance is None:
+        return []
+    return [
+        Side("Democrats", words.chance(chance), f"{seats:.0f} seats on average", chance),
+        Side(
+            "Republicans",
+            words.chance(1 - chance),
+            f"{total - round(seats)} seats on average",
+            1 - chance,
+        ),
+    ]
+
+
+def _odds(contents: Contents) -> list[Block]:
+    forecast = contents.forecast
+    blocks: list[Block] = [Figure(forecast.plot(), "Seats", "Taller bars are likelier results.")]
+    figures = []
+    if contents.series is not None:
+        caption = "Each point uses only what was known on its day."
+        figures.append(Figure(contents.series.plot(), "The forecast over time", caption))
+    if len(forecast.details.get("trend", ())):
+        figures.append(Figure(forecast.plot("trend").properties(height=440), "The national vote"))
+    return [*blocks, Pair(figures)] if figures else blocks
+
+
+def _ideology(next_house: Result | None) -> list[Block]:
+    if next_house is None:
+        return []
+    about = "Positions run from liberal (negative) to conservative. The median member casts the deciding vote."
+    return [Text(" ".join([about, *next_house.headline()])), Figure(next_house.plot(), heading="")]
+
+
+def _record(record: Result | None) -> list[Block]:
+    if record is None:
+        return []
+    about = (
+        "The Brier score is the mean squared error of the win probabilities: lower is better, and "
+        "a coin toss scores 0.25. Coverage is the share of results inside the 80% interval."
+    )
+    rows = record.table.sort("year", descending=True, maintain_order=True)
+    shown = {
+        "brier_text": [None if value is None else f"{value:.4f}" for value in rows["brier"]],
+        "coverage_text": [
+            None if value is None else f"{value:.0%}" for value in rows["coverage80"]
+        ],
+    }
+    rows = rows.with_columns(pl.Series(name, texts, pl.String) for name, texts in shown.items())
+    columns = {
+        "year": Column("Election"),
+        "model": Column("Forecast"),
+        "brier": Column("Brier score", shown="brier_text"),
+        "wrong": Column("Wrong calls"),
+        "n": Column("Races", wide=True),
+        "coverage80": Column("Coverage", shown="coverage_text", wide=True),
+    }
+    rows = rows.drop_nulls("brier").with_columns(pl.col("year").cast(pl.String))
+    return [
+        Text(" ".join(["Backtests of election eve.", about, *record.notes[:1]])),
+        Listing(rows, columns=columns),
+        Figure(record.plot(), "Calibration"),
+    ]
+
+
+def _sources(contents: Contents) -> list[Block]:
+    forecast = contents.forecast
+    blocks: list[Block] = [Text(note) for note in contents.notes]
+    if (freshness := _freshness(contents)).height:
+        blocks.append(Listing(freshness, "How fresh the inputs are"))
+    if contents.sources is not None:
+        labels = {"credit": "Source", "terms": "Terms", "copy": "This copy"}
+        columns = {name: Column(label) for name, label in labels.items()}
+        blocks.append(Listing(contents.sources, "Credit", columns))
+    tables = {
+        "districts": forecast.table,
+        "seats": forecast.seats,
+        "over-time": contents.series and contents.series.table,
+        "plans": plan_table(contents.plans) if contents.plans else None,
+        "positions": contents.positions,
+        "money": contents.money,
+        "track-record": contents.record and contents.record.table,
+        "polls": forecast.details.get("polls", pl.DataFrame()).select(
+            pl.col("^(district|pollster|sponsor|population|start|end|sample_size|dem|rep)$")
+        ),
+    }
+    kept = {
+        name: frame
+        for name, frame in tables.items()
+        if isinstance(frame, pl.DataFrame) and frame.height
+    }
+    return [*blocks, Downloads(kept)]
+
+
+def _freshness(contents: Contents) -> pl.DataFrame:
+    forecast, newest = contents.forecast, {}
+    if (polls := forecast.details.get("polls")) is not None:
+        national = pl.col("district") == NATION
+        newest["Generic-ballot polls"] = polls.filter(national)["end"]
+        newest["District polls"] = polls.filter(~national)["end"]
+    if contents.money is not None and "through" in contents.money.columns:
+        newest["Candidates' finance reports"] = contents.money["through"].drop_nulls()
+    rows = [
+        (name, len(days), words.date(last), (forecast.as_of - last).days)
+        for name, days in newest.items()
+        if len(days) and forecast.as_of and (last := max(days))
+    ]
+    return pl.DataFrame(rows, ["Input", "Used", "Newest", "Days old"], orient="row")
