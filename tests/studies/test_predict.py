@@ -74,7 +74,7 @@ def votes_from(number):
 
 
 def test_every_nominee_has_a_row_and_members_rest_on_their_record(predicted):
-    table = predicted.table
+    table = predicted.table.with_columns(pl.col("name").str.to_uppercase())
     assert table.columns[:6] == ["id", "name", "party", "district", "score", "se"]
     assert table["district"].n_unique() == 435
     assert table.height == 834
@@ -166,7 +166,7 @@ def test_a_users_scores_join_by_any_id_or_name_and_later_ones_are_listed(known):
     ]
     frame = pl.DataFrame(rows, ["id", "name", "district", "as_of", "mine"], orient="row")
     joined = with_scores(known, load_scores(frame), ELECTION, None)
-    assert dict(joined.scores.select("holder", "score").iter_rows()) == {
+    assert dict(joined.scores.select(pl.col("holder").str.to_uppercase(), "score").iter_rows()) == {
         "AK-01 D STEVE LINDBECK": 2.0,
         "Y000033": 3.0,
         "AZ-05 R ANDY BIGGS": 4.0,

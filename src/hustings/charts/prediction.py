@@ -27,7 +27,7 @@ def nominees(table: pl.DataFrame, title: str) -> Chart:
     shown = table.drop_nulls("lean").with_columns(basis=basis)
     base = alt.Chart(data(shown)).encode(
         x=alt.X("lean:Q", title="District's lean to the Democrats").axis(format="+%"),
-        color=party_color(shown["party"]),
+        color=party_color(shown["party"]).legend(symbolOpacity=1),
     )
     ranges = base.mark_rule(opacity=0.12).encode(y=alt.Y("lower80:Q", title=_SCORE), y2="upper80:Q")
     points = base.mark_point(size=18, strokeWidth=1).encode(
@@ -35,7 +35,11 @@ def nominees(table: pl.DataFrame, title: str) -> Chart:
         shape=alt.Shape("basis:N", title=None).scale(range=["circle", "cross"]),
         tooltip=["name:N", "district:N", alt.Tooltip("score:Q", format=".2f"), "sources:N"],
     )
-    return finish((ranges + points).properties(height=380), title, "Lines are 80% intervals.")
+    unshown = table.height - shown.height
+    subtitle = "Lines are 80% intervals." + f" {unshown} with no known lean are not shown." * bool(
+        unshown
+    )
+    return finish((ranges + points).properties(height=380), title, subtitle)
 
 
 def newcomers(table: pl.DataFrame, title: str) -> Chart:

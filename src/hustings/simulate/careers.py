@@ -48,7 +48,7 @@ def careers(seats: int = 300, year: int = 2030, *, seed: int = 0) -> Careers:
         )
 
     democrat, since, position = np.zeros(seats, bool), np.zeros(seats), np.zeros(seats)
-    houses = []
+    houses: list[pl.DataFrame] = []
     for when in range(year - 2 * _ELECTIONS, year + 1, 2):
         new = random.random(seats) < (_TURNOVER if houses else 1)
         democrat = np.where(new, lean + random.normal(0, 0.06, seats) > 0, democrat)

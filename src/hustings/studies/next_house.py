@@ -10,6 +10,7 @@ from hustings.sources.forecast_files import DISTRICT_COLUMNS
 from hustings.sources.plan_files import read_positions
 from hustings.sources.table import Source, Table, read_table
 from hustings.studies.options import Day
+from hustings.studies.predict import backtest_label, predict
 from hustings.studies.saved_forecast import load_forecast
 from hustings.tables.forecast import Forecast
 from hustings.tables.next_house import QUANTITIES, NextHouse
@@ -59,7 +60,7 @@ def next_house(
     if positions is None:
         if year is None:
             raise InputError("Give candidates' positions, or the year to predict them for.")
-        positions = hustings.predict(year, as_of=as_of or outlook.as_of)
+        positions = predict(year, as_of=as_of or outlook.as_of)
     notes = [*outlook.notes]
     if isinstance(positions, Result):
         notes, positions = [*notes, *positions.notes], positions.table
@@ -83,7 +84,7 @@ def next_house(
         for (name,), part in simulated.sort("majority").group_by("majority", maintain_order=True)
     ]
     return NextHouse(
-        title=f"The next House{f', elected in {year}' if year else ''}",
+        title=f"The House elected in {year}{backtest_label(year)}" if year else "The next House",
         table=_summary(simulated),
         details={"by_control": pl.concat(by_control), "draws": simulated},
         settings={"year": year, "forecast": outlook.title, "draws": draws, "seed": seed},

@@ -63,7 +63,7 @@ def predict(
     )
     held_out = placed.held_out.with_columns(body=pl.lit("house"))
     return Predictions(
-        title=f"Predicted positions of the {year} House nominees, as of {date}",
+        title=f"Predicted positions of {year} House nominees, as of {date}{backtest_label(year)}",
         table=table.select(
             "id",
             "name",
@@ -107,12 +107,13 @@ def with_intervals(nominees: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def backtest_label(year: int) -> str:
+    """What ends the title of a result about an election that is past."""
+    return " (backtest)" * (election_day(year) < dt.date.today())
+
+
 def _about_the_field(year: int, table: pl.DataFrame) -> list[str]:
     notes = []
-    if election_day(year) < dt.date.today():
-        notes.append(
-            "This is a backtest: the election is past, and the model was built with hindsight."
-        )
     if year > medsl.LAST_YEAR:
         notes.append(
             "Nominees who are not yet known are presumed: the sitting member, or else the party's "
