@@ -18,7 +18,7 @@ def run():
         for label in ("first run", "later runs"):
             measured = command(*replicate, repeats=1, env=cache)
             yield within(f"`replicate incerti --out DIR`, {label}", measured, 30)
-        for job in ("spending --year 2016", "audit --year 2016", "audit --year 2000,2004-2024"):
+        for job in ("spending --year 2016", "audit --year 2016", "audit --year 2000-2024"):
             command(*job.split(), repeats=1, env=cache)
             took, peak = command(*job.split(), repeats=1, env=cache)
             yield Measurement(f"`{job}`", seconds(took), "", memory(peak))

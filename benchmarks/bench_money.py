@@ -32,7 +32,7 @@ Path(sys.argv[4]).write_text(json.dumps({"pairs": pairs.height, "districts": dis
 """
 
 
-def run():
+def run(small=5, large=50):
     nominees = campaigns([f"{state}-{seat:02d}" for seat in range(1, 10) for state in STATES][:435])
     with tempfile.TemporaryDirectory() as name:
         gifts, names, people, ours, theirs = (
@@ -41,7 +41,7 @@ def run():
         candidate_file(nominees, YEAR).write_csv(names, **PIPES)
         nominees.write_csv(people)
         alone, took = {"HUSTINGS_OFFLINE": "1", "HUSTINGS_DATA": name}, {}
-        for millions in (5, 50):
+        for millions in (small, large):
             with gifts.open("wb") as stream:
                 for part in range(millions):
                     made = individual_gifts(
@@ -55,19 +55,19 @@ def run():
                 peer = process(script, gifts, names, YEAR, theirs)
                 assert json.loads(theirs.read_text()) == answer
             case = f"{millions} million rows, {answer['pairs'] / 1e6:.1f} million pairs"
-            if millions == 5:
+            if millions == small:
                 yield Measurement(
-                    case, seconds(took[5]), f"pandas: {seconds(peer[0])}" if peer else ""
+                    case, seconds(took[small]), f"pandas: {seconds(peer[0])}" if peer else ""
                 )
                 continue
-            yield speedup(case, took[50], peer and peer[0], "pandas", 5)
+            yield speedup(case, took[large], peer and peer[0], "pandas", 5)
             shown = f"pandas: {memory(peer[1])}" if peer else ""
             yield Measurement("Its peak memory", memory(peak), shown, "", "under 2 GB", peak < 2e9)
-        growth = took[50] / took[5]
+        growth = took[large] / took[small]
         yield Measurement(
             "Ten times the rows", "", "", f"{growth:.1f}x the time", "linear", growth <= 11
         )
         options = ("--year", YEAR, "--nominees", people)
         time, peak = command("spending", gifts, names, *options, repeats=1, env=alone)
-        case = "`hustings spending`, 50 million rows"
+        case = f"`hustings spending`, {large} million rows"
         yield Measurement(case, seconds(time), "", memory(peak), "under 2 GB", peak < 2e9)

@@ -1,5 +1,6 @@
 import datetime as dt
 import gzip
+import pickle
 import zipfile
 
 import polars as pl
@@ -22,7 +23,7 @@ from money_files import (
 
 from hustings.errors import InputError, MissingDataError
 from hustings.simulate import money as simulated
-from hustings.sources.money import blocks, rules, sums
+from hustings.sources.money import blocks, ledger, rules, sums
 from hustings.sources.money.ledger import cycle_of, gifts, transactions
 
 PIPES = {"separator": "|", "include_header": False, "quote_style": "never"}
@@ -185,7 +186,8 @@ def test_opensecrets(tmp_path):
         f"|1988|,|02|,|{PAC}|,|N00000002|,70,10/18/1988,|f1300|,|24A|,|I|,|         |",
         f"|1988|,|03|,|{PAC}|,|N00000001|,999,10/18/1988,|Z4200|,|24K|,|D|,|{DEM}|",
     )
-    row = "|1988|,|{}|,|a0000000001 |,|{}|,|N00000001|,||,||,|G5200|,06/01/1988,{},||,||,|PA|,||,|DW|,"
+    row = "|1988|,|{}|,|a0000000001 |,|{}|,|N00000001|,||,||,|G5200|,06/01/1988,{},"
+    row += "||,||,|PA|,||,|DW|,"
     rest = f"|{{}}|,|{DEM_COMMITTEE}|,||,|F|,||,|Nurse|,||,|Rept |"
     indivs = write(
         tmp_path / "indivs88.txt",
@@ -209,7 +211,7 @@ def test_dime(tmp_path, monkeypatch):
     contributions = write(
         tmp_path / "contribDB_1988.csv",
         '"amount","transaction.type","date","efec.memo","bonica.cid","contributor.type","bonica.rid"',
-        '250,"15E","1988-03-01","a memo that runs on\nto a second line","5000000000000001","I","cand1"',
+        '250,"15E","1988-03-01","a memo\nof two lines","5000000000000001","I","cand1"',
         '-50,"22Y","1988-04-01",NA,"5000000000000001","I","cand1"',
         '1000,"24K","1988-05-01","","77","C","cand1"',
         '40,"15S","1988-05-01","","5000000000000002","I","cand9"',
@@ -226,6 +228,16 @@ def test_dime(tmp_path, monkeypatch):
         (PAC, DEM, False, 1000),
         ("5000000000000002", "cand9", True, 40),
     ]
+
+
+def test_jobs_and_their_sums_can_cross_between_processes(tmp_path, monkeypatch):
+    def elsewhere(function, tasks, _description):
+        answers = [function(task) for task in pickle.loads(pickle.dumps(tasks))]
+        return pickle.loads(pickle.dumps(answers))
+
+    monkeypatch.setattr(ledger, "run_jobs", elsewhere)
+    files = write(tmp_path / "i.txt", itcont(1)), write(tmp_path / "p.txt", pas2(20))
+    assert total(*files, cn(tmp_path)) == 21
 
 
 def test_what_cannot_be_read_is_refused(tmp_path):

@@ -107,6 +107,11 @@ def test_users_tables_as_people_type_them(tmp_path):
             read_spent(write(tmp_path / "bad.csv", *rows))
 
 
+def test_a_nominee_needs_an_fec_id_or_none(tmp_path):
+    with pytest.raises(hustings.InputError, match=r"row 1.*not an FEC candidate id"):
+        spent(tmp_path, pas2(1), nominees=NOMINEES.with_columns(fec_id="district"))
+
+
 def test_2016_matches_the_party_committees_known_totals(data):
     result = hustings.spending(2016, by="sector", ids=True)
     filed = result.details["committees"].filter(kind="independent")

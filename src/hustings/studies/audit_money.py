@@ -38,12 +38,14 @@ class Period:
     last: dt.date | None
 
     def pot(self, rows: pl.DataFrame, undated: str, missing: str) -> Pot:
-        """Dated rows within the period, if any row has a date; or else all of them."""
-        if rows["date"].count() == 0:
-            return Pot(rows.select(*_ROWS), undated if rows.height else missing)
-        inside = pl.col("date").is_between(self.first or dt.date.min, self.last or dt.date.max)
-        rows, start = rows.filter(inside).select(*_ROWS), f" from {self.first}" * bool(self.first)
-        return Pot(rows, f"transactions{start}" if rows.height else f"no transactions{start}")
+        """The dated rows within the period; if there are none, the undated ones."""
+        date, start = pl.col("date"), f" from {self.first}" * bool(self.first)
+        inside = rows.filter(date.is_between(self.first or dt.date.min, self.last or dt.date.max))
+        if inside.height:
+            return Pot(inside.select(*_ROWS), f"transactions{start}")
+        rest = rows.filter(date.is_null()).select(*_ROWS)
+        why_not = f"no transactions{start}" if rows.height else missing
+        return Pot(rest, undated if rest.height else why_not)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -96,6 +96,8 @@ def district_money(
     given = sorted_files(files)
     directory = Directory(year, given)
     own = any(layout in layouts.LEDGERS for layout in given.values())
+    if layouts.CONTRIBDB in given.values() and layouts.RECIPIENTS not in given.values():
+        raise InputError("DIME's contributions name no FEC ids. Give its recipients file too.")
     if totals_only and (own or since):
         raise InputError("totals have no transactions or dates. Leave out the files and since.")
     public = [] if own or totals_only else _public_files(year, as_of, needed=since is not None)

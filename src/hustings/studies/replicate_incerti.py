@@ -15,8 +15,9 @@ from hustings.progress import progress
 from hustings.sources.publishers import jacobson
 from hustings.studies import incerti_published as published
 from hustings.studies import incerti_tables as tables
-from hustings.studies.audit import Election, audited, forecasts
+from hustings.studies.audit import forecasts
 from hustings.studies.audit_money import Period, public_evidence
+from hustings.studies.audit_tables import Election, audited
 from hustings.studies.forecaster import Choices, Forecaster
 from hustings.studies.incerti import fundamentals
 from hustings.studies.polls import poll_rows
@@ -35,7 +36,7 @@ _FEW_POLLS = "district polls of the last 21 days only"
 _NOTES = (
     "These are backtests. As in the paper, DW-NOMINATE scores reflect later votes.",
     "The paper counts OpenSecrets' transactions after 31 August; stand_in says what is used here.",
-    "Published figures are from the 2015 paper and its revision. Table 1's are not reproduced.",
+    "Published figures are from the 2015 paper and its revision. Table 1 has ours only.",
 )
 
 Row = tuple[str | float | None, ...]

@@ -11,7 +11,7 @@ from typing import IO
 from hustings.errors import InputError
 from hustings.sources.unpack import opened
 
-BLOCK_BYTES = 24 * 1024**2
+BLOCK_BYTES = 20 * 1024**2
 _LONGEST_ROW = 1024**2
 
 

@@ -38,22 +38,26 @@ def void(filed: pl.DataFrame) -> pl.DataFrame:
     def other(name: str) -> pl.Expr:
         return pl.col(f"{name}_right")
 
-    middle, rows = pl.col("middle"), pl.col("rows")
-    pairs = filed.lazy().join(filed.lazy(), on=["source", "filer", "report_type"], nulls_equal=True)
+    middle, rows, every = pl.col("middle"), pl.col("rows"), filed.lazy()
+    fuller = (other("rows") > rows) | ((other("rows") == rows) & (other("file") < pl.col("file")))
+    found = [
+        every.join(every, on=["source", record])
+        .filter(fuller, pl.col("filing").eq_missing(other("filing")))
+        .select("report", verdict=pl.lit(REPEATED, OUTCOME))
+        for record in ("first_record", "last_record")
+    ]
     overlap = middle.is_between(other("first_day"), other("last_day"))
     overlap &= other("middle").is_between("first_day", "last_day")
     regular = pl.col("report_type").is_in(REGULAR_REPORTS)
     same_period = overlap | (regular & ((middle - other("middle")).abs() <= _SAME_PERIOD_DAYS))
     # An amendment on paper may hold only the lines that changed, and then adds to the original.
-    restated = other("amended") & (2 * other("rows") >= rows)
-    amended = same_period & restated & (other("filing") > pl.col("filing"))
-    shared = pl.col("first_record") == other("first_record")
-    shared |= pl.col("last_record") == other("last_record")
-    fuller = (other("rows") > rows) | ((other("rows") == rows) & (other("file") < pl.col("file")))
-    repeated = shared & fuller & pl.col("filing").eq_missing(other("filing"))
-    verdict = pl.when(repeated).then(pl.lit(REPEATED)).when(amended).then(pl.lit(SUPERSEDED))
-    found = pairs.select("report", verdict=verdict.cast(OUTCOME)).drop_nulls()
-    return found.group_by("report").agg(pl.col("verdict").max()).collect()
+    restated = (other("filing") > pl.col("filing")) & (2 * other("rows") >= rows)
+    found.append(
+        every.join(every.filter("amended"), on=["source", "filer", "report_type"])
+        .filter(same_period, restated)
+        .select("report", verdict=pl.lit(SUPERSEDED, OUTCOME))
+    )
+    return pl.concat(found).unique("report", keep="first").collect()
 
 
 def covered_until(filed: pl.DataFrame, cycle: int) -> dict[str, dt.date]:

@@ -20,9 +20,7 @@ FIELDS = pl.Schema(
         "record": pl.UInt64(),
         "type": pl.String(),
         "memo": pl.Boolean(),
-        "recipient": pl.String(),
         "candidate": pl.String(),
-        "fallback": pl.String(),
         "donor": pl.String(),
         "individual": pl.Boolean(),
         "primary": pl.Boolean(),
@@ -32,8 +30,9 @@ FIELDS = pl.Schema(
         "flaw": pl.String(),
     }
 )
-"""What a parser gives. ``recipient`` is an id that leads to the candidate, and ``fallback`` one
-to try last. ``flaw`` is a reason for setting a row aside that only its publisher's rules know."""
+"""What a parser gives. ``flaw`` is a reason for setting a row aside that only its publisher's
+rules know. A parser may add ``recipient``, an id that leads to the candidate, and ``fallback``,
+one to try last."""
 
 COMMITTEE_TYPES = {
     **dict.fromkeys(("24K", "24Z", "22Z"), "direct"),
@@ -97,15 +96,17 @@ def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.Laz
     """Parsed rows with their ``outcome``, ``kind``, ``against`` and signed ``amount``."""
     code, amount, date = pl.col("type"), pl.col("amount"), pl.col("date")
     rows = rows.with_columns(code.cast(_TYPES, strict=False).fill_null(""))
-    recipient, fallback = (
-        pl.col(name).replace_strict(rules.candidates, default=None, return_dtype=pl.String)
-        for name in ("recipient", "fallback")
-    )
+    present = rows.collect_schema()
+    candidates = [
+        pl.col(name) if name == "candidate" else _looked_up(pl.col(name), rules.candidates)
+        for name in ("recipient", "candidate", "fallback")
+        if name in present
+    ]
     rows = rows.with_columns(
         kind=code.replace_strict(types, default=None, return_dtype=KEYS["kind"]),
         against=code.is_in(["24A", "24N"]),
         amount=pl.when(code.is_in(REFUNDS)).then(-amount).otherwise(amount),
-        candidate=pl.coalesce(recipient, "candidate", fallback),
+        candidate=pl.coalesce(candidates),
         date=pl.coalesce(date, _presumed_date(rules.year)),
         stated=date,
     )
@@ -137,6 +138,10 @@ def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.Laz
         if reason == HOAX:
             outcome = pl.coalesce(pl.col("flaw").cast(OUTCOME), outcome)
     return rows.with_columns(outcome=outcome, amount=pl.when(amount.is_finite()).then(amount))
+
+
+def _looked_up(ids: pl.Expr, known: Mapping[str, str]) -> pl.Expr:
+    return ids.replace_strict(known, default=None, return_dtype=pl.String)
 
 
 def _period_ends(year: int, cycle: int) -> dict[str, dt.date]:

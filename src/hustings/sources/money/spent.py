@@ -90,7 +90,10 @@ def read_nominees(source: Source) -> pl.DataFrame:
     table = read_table(source, expect=("district", "fec_id"), name="The table of nominees")
     party = values.parties(table, column := table.require("party"), required=True)
     table.reject_where(~party.is_in(list(_SIDES)), column, "is not a side. Write D or R.")
-    ids = values.ids(table, table.require("fec_id", "id"), required=False).str.to_uppercase()
+    column = table.require("fec_id", "id")
+    ids = values.ids(table, column, required=False).str.to_uppercase()
+    remedy = "is not an FEC candidate id like H8PA07200. Leave it empty if there is none."
+    table.reject_where(~ids.str.contains(r"^[HSP][0-9A-Z]{8}$"), column, remedy)
     table.filter(ids.is_not_null()).reject_repeats(ids.drop_nulls().to_frame(), "candidate")
     rows = pl.DataFrame({"district": _districts(table), "party": party, "fec_id": ids})
     return rows.with_columns(fec_ids=pl.concat_list("fec_id"))
