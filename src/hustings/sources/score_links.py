@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from hustings.errors import InputError, some
-from hustings.sources import names, values
+from hustings.sources import name_overrides, names, values
 from hustings.sources.table import Source
 from hustings.tables.districts import parse_district, state_code
 
@@ -113,10 +113,10 @@ def _overridden(people: pl.DataFrame, overrides: Source, person_of: dict[str, st
         raise InputError(f"{table.origin} gives the id {some(unknown)}, which is no member's.")
     named = people.drop_nulls("name")
     left = _placed(named).select("name", "party", "state", "district", "session")
-    # Each row first fits only a placeholder of its own, so whatever differs was overridden.
-    own = left.with_row_index("self").with_columns(id=pl.format("row {}", "self"))
-    ids = names.link(own.drop("id"), own, blocks=[("self",)], overrides=table).ids
-    changed = named.select("row", given=ids, overridden=True).filter(ids.ne_missing(own["id"]))
+    fits = name_overrides.overridden(left, table, names.normalise)
+    rules = [(named["row"][at], next(iter(ids), None), True) for at, ids in fits.items()]
+    schema = {"row": pl.Int64, "given": pl.String, "overridden": pl.Boolean}
+    changed = pl.DataFrame(rules, schema, orient="row")
     overridden = pl.col("overridden").fill_null(False)
     return people.join(changed, on="row", how="left").with_columns(
         person=pl.when(overridden).then(_persons(pl.col("given"), person_of)).otherwise("person"),

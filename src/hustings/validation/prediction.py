@@ -121,4 +121,4 @@ def _party_errors(votes: Ints, parties: Ints, fitted: Bools, scored: Bools) -> F
 def _misses(votes: Ints, index: Floats | Ints) -> Floats:
     """Each member's errors, where ``index`` is positive for a yea. A toss-up is half an error."""
     predicted = (index > 1e-9).astype(np.int8) - (index < -1e-9)
-    return np.asarray(np.count_nonzero(votes, axis=1) - (votes * predicted).sum(axis=1)) / 2
+    return np.asarray((np.count_nonzero(votes, axis=1) - (votes * predicted).sum(axis=1)) / 2)

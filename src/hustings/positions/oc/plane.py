@@ -15,7 +15,7 @@ from hustings.progress import progress
 
 _GOLDEN = (np.sqrt(5) - 1) / 2
 _ANGLES, _LAST_ANGLES = 48, 360
-_RANGES = np.array([1.0, 1.0, 0.2, 0.2, 0.04, 0.04])
+_RANGES = np.array([0.3, 0.3, 0.1, 0.1, 0.03, 0.03])  # longer moves mostly chase noise
 _HEADINGS = np.array([0, 3, 1, 4, 2, 5]) / 6  # in half turns: a right-angled pair for each range
 _POINTS = 129  # tried on each line; the middle one is where the member stands
 _WORK = 1e7  # members × votes × rounds: small chambers get more rounds
