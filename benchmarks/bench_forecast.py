@@ -61,9 +61,7 @@ def _local_level(folder):
     polls = Observations(seen["step"].to_numpy(), -same, seen["y"].to_numpy(), 4.0 * same)
     with one_thread():
         ours, _ = timed(lambda: smooth(polls, series.height, StepPrior.inverse_gamma(3, 1), 0.05))
-    stored = dict(
-        pl.read_csv(folder / "fit.csv").filter(statistic="cpu_s").drop("statistic").rows()
-    )
-    for name in ("dlm", "KFAS"):
-        theirs = stored[f"{name.lower()}_1000_draws"]
-        yield speedup("local level, one core", ours, theirs, f"{name} (stored)", 10)
+    stored = dict(pl.read_csv(folder / "fit.csv").select("statistic", "value").rows()[::-1])
+    # Milliseconds for one draw are seconds for a thousand. dlm's rows come first in the file.
+    for name, statistic in (("dlm", "ms_per_draw"), ("KFAS, batched", "ms_per_draw_in_one_batch")):
+        yield speedup("local level, one core", ours, stored[statistic], f"{name} (stored)", 10)

@@ -162,3 +162,8 @@ def test_a_users_own_history_needs_no_public_data_and_its_result_is_unseen(monke
     assert tables[0].equals(tables[1])
     both = tables[0].filter(pl.col("sd") > 0).join(made.results, on="district")
     assert (both["dem_share"] - both["dem_share_right"]).abs().mean() < 0.05
+
+
+def test_polls_of_another_election_are_pointed_out(country):
+    notes = hustings.forecast(2022, **country).notes
+    assert "None of the polls in your file is of the 2022 election" in notes[0]

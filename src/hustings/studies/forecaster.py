@@ -15,7 +15,7 @@ from hustings.sources.table import Source, read_table
 from hustings.studies import incerti
 from hustings.studies.full import full_model  # loads SciPy's BLAS before serial_blas looks
 from hustings.studies.options import Day, day
-from hustings.studies.polls import poll_rows
+from hustings.studies.polls import own_poll_notes, poll_rows
 from hustings.studies.race_table import check_year, stands_alone
 from hustings.tables.districts import election_day
 from hustings.tables.forecast import Forecast
@@ -62,7 +62,9 @@ class Forecaster:
         own = {name: digest(source) for name, source in choices.files().items()}
         with recording() as read:
             self._public = not self._stands_alone()
-            self._model = self._load()
+            polls = poll_rows(year, choices.polls, choices.add_polls, public=self._public)
+            self._model = self._load(polls)
+        self._notes = own_poll_notes(polls, year, "polls" in own, "add_polls" in own)
         self._inputs = own | self._public_hashes(read)
 
     @serial_blas()
@@ -71,7 +73,7 @@ class Forecaster:
         with recording() as read:
             result = self._model(date)
         past = self._public and election_day(self.year) < dt.date.today()
-        notes = [*_poll_notes(result, date), *[_BACKTEST] * past, *result.notes]
+        notes = [*self._notes, *_poll_notes(result, date), *[_BACKTEST] * past, *result.notes]
         return replace(
             result,
             notes=tuple(sorted(dict.fromkeys(notes), key=lambda n: not n.startswith(STALE))),
@@ -91,9 +93,8 @@ class Forecaster:
             )
         return True
 
-    def _load(self) -> incerti.Model:
+    def _load(self, polls: pl.DataFrame) -> incerti.Model:
         year, chosen = self.year, self._choices
-        polls = poll_rows(year, chosen.polls, chosen.add_polls, public=self._public)
         if chosen.model == "full":
             return full_model(
                 year, polls=polls, races=chosen.races, results=chosen.results, seed=chosen.seed

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.errors import InputError
 from hustings.sources import store
 from hustings.sources.derived import derived
 from hustings.sources.entry import Entry
@@ -14,6 +13,7 @@ from hustings.sources.table import Source
 from hustings.tables.districts import president_party
 from hustings.tables.polls import NATION, ROW_SCHEMA
 
+_OWN, _ADDED = "user", "added"
 _WHOLE_CYCLES_FROM = 2018
 _TIMES_FROM = 2026
 _FINAL_WEEKS = pl.duration(days=21)
@@ -55,12 +55,12 @@ def poll_rows(
     """
     rows = _public_rows(year) if public else pl.DataFrame(schema=ROW_SCHEMA)
     if polls is not None:
-        own = _own(polls, year, "user")
+        own = read_polls(polls, _OWN)
         kind = pl.struct("year", pl.col("district") == NATION)
         replaced = kind.is_in(own.select(kind).to_series().unique().implode())
         rows = pl.concat([rows.filter(~replaced), own])
     if add_polls is not None:
-        rows = pl.concat([rows, _own(add_polls, year, "added")])
+        rows = pl.concat([rows, read_polls(add_polls, _ADDED)])
     return rows.filter(pl.col("year") <= year)
 
 
@@ -86,14 +86,19 @@ def approval_rows() -> pl.DataFrame:
     return derived("approval", paths, build)
 
 
-def _own(source: Source, year: int, origin: str) -> pl.DataFrame:
-    rows = read_polls(source, origin)
-    if rows.is_empty() or (rows["year"] > year).all():
-        raise InputError(
-            f"None of your polls is of the House in {year} or earlier. Check their dates, or "
-            "the year of the forecast."
-        )
-    return rows
+def own_poll_notes(rows: pl.DataFrame, year: int, replaced: bool, added: bool) -> list[str]:
+    """What became of a user's files in ``rows``: one may replace more, or less, than was meant."""
+    notes = []
+    for origin, given in ((_OWN, replaced), (_ADDED, added)):
+        own = rows.filter(source=origin, year=year)
+        if given and own.is_empty():
+            notes.append(
+                f"None of the polls in your file is of the {year} election. Check its dates."
+            )
+        elif given and origin == _OWN:
+            kinds = {"generic-ballot" if name == NATION else "district" for name in own["district"]}
+            notes.append(f"The {' and '.join(sorted(kinds))} polls of {year} are yours alone.")
+    return notes
 
 
 def _public_rows(year: int) -> pl.DataFrame:
