@@ -12,9 +12,11 @@ from hustings.forecasting.full.fundamentals import fit_fundamentals
 from hustings.forecasting.full.money import money_terms
 from hustings.forecasting.full.nation import Nation
 from hustings.forecasting.full.outcomes import outcomes_of
+from hustings.numerics.threads import serial_blas
 from hustings.tables.districts import STATES
 
 
+@serial_blas()
 def test_variance_components_match_a_direct_search_of_the_likelihood():
     random = np.random.default_rng(0)
     samples = []
@@ -49,6 +51,7 @@ def _elections(years, random):
         yield Election(year, design, spread, vote, states), slopes
 
 
+@serial_blas()
 def test_the_filter_recovers_drifting_coefficients_and_the_sizes_of_errors():
     covered = []
     for seed in range(6):

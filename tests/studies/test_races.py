@@ -85,6 +85,11 @@ def test_the_prefilled_table_reads_back_with_its_edits(cli, tmp_path):
     assert (race["incumbent"], race["last_district"]) == (0, None)
 
 
+def test_a_past_year_reads_back_although_some_leans_are_unknown():
+    table = race_table(2016).table
+    assert race_table(2016, races=table.filter(year=2016)).table.equals(table)
+
+
 def test_newer_results_make_the_next_incumbents():
     results = pl.DataFrame({"district": ["AK-01"], "dem_share": [0.51], "dem_name": ["Ann Lee"]})
     race = _race(2028, "AK-01", results=results)

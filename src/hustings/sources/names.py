@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ _NICKNAME = re.compile(
     r"\"+([^\"]*)\"+|“([^”]*)”|[(\[]([^)\]]*)[)\]]|(?<!\w)['‘]([^'’]+)['’](?!\w)"
 )
 _CONFLICT, _UNKNOWN, _INITIAL, _VARIANT, _SAME = range(5)
+_Index = dict[tuple[Any, ...], set[tuple[str, str]]]
 
 
 class Name(NamedTuple):
@@ -141,25 +142,19 @@ def link(
         overrides: A table of ``name, id`` and any other columns of ``left``, where a blank
             fits anything. Its rows win. A blank ``id`` means that the name fits nobody.
     """
-    names = left["name"].to_list()
     fits: dict[int, list[str]] = {}
     if overrides is not None:
         fits = overridden(left, read_overrides(overrides), normalise)
     right = right.drop_nulls(["id", "name"]).with_columns(pl.col("id").cast(pl.String))
     for turn, block in enumerate(blocks):
-        index: dict[tuple[Any, ...], set[tuple[str, str]]] = {}
-        for id_, name, *key in right.select("id", "name", *block).unique().iter_rows():
-            for handle in _handles(name):
-                index.setdefault((handle, *key), set()).add((id_, name))
-        known: dict[tuple[Any, ...], list[str]] = {}
-        for row, wanted in enumerate(left.select("name", *block).iter_rows()):
-            if row in fits or None in wanted:
-                continue
-            if wanted not in known:
-                known[wanted] = _best(wanted, index, loose and turn == 0)
-            if known[wanted]:
-                fits[row] = known[wanted]
-    found = pl.Series([fits.get(row, []) for row in range(len(names))], dtype=pl.List(pl.String))
+        rows = enumerate(left.select("name", *block).iter_rows())
+        waiting = {row: wanted for row, wanted in rows if row not in fits and None not in wanted}
+        index = _index(right.select("id", "name", *block), {each[1:] for each in waiting.values()})
+        best = {
+            wanted: _best(wanted, index, loose and turn == 0) for wanted in set(waiting.values())
+        }
+        fits |= {row: best[wanted] for row, wanted in waiting.items() if best[wanted]}
+    found = pl.Series([fits.get(row, []) for row in range(left.height)], dtype=pl.List(pl.String))
     count = found.list.len()
     ids = pl.select(pl.when(count == 1).then(found.list.first()).alias("id")).to_series()
     return Links(
@@ -178,9 +173,17 @@ def read_overrides(source: Source) -> Table:
     return table
 
 
-def _best(
-    wanted: tuple[Any, ...], index: Mapping[tuple[Any, ...], set[tuple[str, str]]], loose: bool
-) -> list[str]:
+def _index(people: pl.DataFrame, blocks: set[tuple[Any, ...]]) -> _Index:
+    """The ``id`` and ``name`` of the people in these blocks, by handle and block."""
+    index: _Index = {}
+    for id_, name, *block in people.unique().iter_rows():
+        if tuple(block) in blocks:
+            for handle in _handles(name):
+                index.setdefault((handle, *block), set()).add((id_, name))
+    return index
+
+
+def _best(wanted: tuple[Any, ...], index: _Index, loose: bool) -> list[str]:
     name, *key = wanted
     near = {person for handle in _handles(name) for person in index.get((handle, *key), ())}
     scored = [(likeness(name, other, loose=loose), id_) for id_, other in near]

@@ -24,16 +24,12 @@ def read_races(source: Source, year: int) -> pl.DataFrame:
     table = read_table(source, expect=("district",), name="The races")
     table.require("lean")
     races = _read(table, year, _BEFORE | _AFTER)
-    gaps = (races["year"] == year) & races["lean"].is_null()
-    if "certain" in races.columns:
-        gaps &= races["certain"].is_null()
-    if "redrawn" in races.columns:
-        gaps &= ~races["redrawn"].fill_null(False)
-    if year >= _FIRST_WHOLE_LEAN:
-        remedy = (
-            "needs a value, such as 0.03 for a district 3 points more Democratic than the nation."
-        )
-        table.reject_where(gaps, table.require("lean"), remedy)
+    # The public table itself lacks some leans on new maps, and must read back.
+    rows = conformed(races)
+    excused = rows["certain"].is_not_null() | rows["winner"].is_not_null() | rows["redrawn"]
+    gaps = (rows["year"] == year) & rows["lean"].is_null() & ~excused.fill_null(False)
+    remedy = "needs a value, such as 0.03 for a district 3 points more Democratic than the nation."
+    table.reject_where(gaps, table.require("lean"), remedy)
     if not (races["year"] == year).any():
         raise InputError(
             f"{table.origin} has no races for {year}; its years are "
@@ -148,7 +144,6 @@ def _at_least_zero(read: Callable[[Table, str], pl.Series]) -> Callable[[Table, 
 
 
 _LARGEST_LEAN = 0.65
-_FIRST_WHOLE_LEAN = 1994  # the public table lacks some earlier leans, and must read back
 _BEFORE: dict[str, Callable[[Table, str], pl.Series]] = {
     "lean": _lean,
     "incumbent": _incumbent,
