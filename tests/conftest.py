@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import hustings
 from hustings.cli.main import main
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
@@ -30,6 +31,15 @@ def data(_isolated):
         reason = "HUSTINGS_DATA does not name the folder of real data and reference results"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo(_isolated, tmp_path_factory):
+    """The demo's folder and its result, made with no public data."""
+    folder = tmp_path_factory.mktemp("demo")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("HUSTINGS_DATA", raising=False)
+        return folder, hustings.demo(folder)
 
 
 @pytest.fixture

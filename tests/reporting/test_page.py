@@ -12,12 +12,6 @@ from hustings.tables.districts import STATES
 SCRIPT, FORMULA = "</script><script>alert(1)</script><img src=x>", "=1+1"
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    return folder, hustings.demo(folder)
-
-
 def shown(page):
     return page.locator("tr:visible [data-district]").all_text_contents()
 

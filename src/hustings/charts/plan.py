@@ -7,17 +7,19 @@ from hustings.charts.style import DEMOCRAT, REPUBLICAN, Chart, data, finish
 
 _COLORS = {"D": DEMOCRAT, "R": REPUBLICAN}
 _PARTY = alt.Color("party:N", legend=None).scale(domain=list(_COLORS), range=list(_COLORS.values()))
-MOST_BARS = 25
+_ROUND_SUMS = [digit * 10**power for power in range(2, 10) for digit in (1, 3)]
+_DOLLARS = "format(datum.value, '$~s')"
+MOST_BARS = 20
 
 
 def plan_bars(table: pl.DataFrame, title: str) -> Chart:
     """A bar for each of the largest amounts (``district, party, amount``, largest first)."""
     funded = table.filter(pl.col("amount") > 0).select("district", "party", "amount")
     bars = (
-        alt.Chart(data(funded.head(MOST_BARS)), height=alt.Step(16))
+        alt.Chart(data(funded.head(MOST_BARS)), height=alt.Step(20))
         .mark_bar()
         .encode(
-            x=alt.X("amount:Q", title=None).axis(format="$~s", tickCount=5),
+            x=alt.X("amount:Q", title=None).axis(labelExpr=_DOLLARS, tickCount=5),
             y=alt.Y("district:N", title=None, sort=None),
             color=_PARTY,
             tooltip=["district:N", alt.Tooltip("amount:Q", format="$,.0f")],
@@ -37,7 +39,7 @@ def value_against_money(table: pl.DataFrame) -> Chart:
         ),
         y=alt.Y("base:Q", title=None)
         .scale(type="log", nice=False, padding=8)
-        .axis(format="$~s", tickCount=4),
+        .axis(format="$~s", values=_ROUND_SUMS),
         color=_PARTY,
         tooltip=[
             "district:N",

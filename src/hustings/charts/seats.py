@@ -25,7 +25,7 @@ def seat_distribution(seats: pl.DataFrame, needed: int | None, title: str, subti
         .encode(
             x=alt.X("start:Q", title="Democratic seats")
             .scale(zero=False, nice=False)
-            .axis(grid=False, format="d", tickMinStep=1),
+            .axis(grid=False, format="d", tickMinStep=1, tickCount=10),
             x2="end:Q",
             y=alt.Y("probability:Q", title="Chance").axis(format="%", tickCount=4),
             y2=alt.datum(0),

@@ -54,6 +54,11 @@ def finish(chart: Chart, title: str, subtitle: str = "") -> Chart:
             labelFontSize=11,
             titleFontSize=12,
             titleFontWeight="normal",
+            titleColor="#596170",
+            labelColor=INK,
         )
-        .configure_legend(orient="top", labelFontSize=11)
+        .configure_axisQuantitative(tickCount=6)
+        .configure_axisTemporal(tickCount=5, grid=False)
+        .configure_axisY(domain=False, ticks=False, labelPadding=6)
+        .configure_legend(orient="top", labelFontSize=12)
     )

@@ -25,6 +25,7 @@ _PLACES = {
 }
 # fmt: on
 _ROUNDS = 300
+_NEAR = 8.0  # degrees
 
 
 def tile_layout(districts: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -69,9 +70,14 @@ def _corners(places: NDArray[np.float64], sizes: NDArray[np.int64]) -> NDArray[n
         short = (room - np.where(axis, apart * order, np.abs(apart))).clip(0)
         return short * order * (short > 0).all(axis=2, keepdims=True)  # type: ignore[no-any-return]
 
+    # Neighbours also keep to their true order on the other axis, as far as there is room.
+    distance = np.linalg.norm(bearing, axis=2, keepdims=True)
+    neighbours = (distance < _NEAR) * np.sign(bearing)
+    wanted = np.abs(bearing) / np.maximum(distance, 1e-9) * room * 0.8
     centres = home.copy()
     for pull in np.geomspace(0.1, 0.001, _ROUNDS):
-        centres += 0.25 * pushes(centres).sum(axis=1) + pull * (home - centres)
+        lacking = (wanted - (centres[:, None] - centres) * neighbours).clip(0) * neighbours
+        centres += (0.25 * pushes(centres) + 0.02 * lacking).sum(axis=1) + pull * (home - centres)
     corners = np.round(centres - sizes / 2).astype(np.int64)
     while (steps := (pushes(corners + sizes / 2) > 0).any(axis=1)).any():
         corners += steps

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from hustings.charts.backtest import calibration
 from hustings.charts.tiles import tile_map
 from hustings.output.page.parts import (
     Block,
@@ -68,7 +69,7 @@ class Report(Result):
                 plan_blocks(contents.plans) if contents.plans else [],
             ),
             Section("Ideology", "How the next House would lean", _ideology(contents.next_house)),
-            Section("Record", "How the model has done", _record(contents.record)),
+            Section("Record", "How the model has done", _record(contents.record, forecast.model)),
             Section("Sources", "Sources and data", _sources(contents)),
         ]
         chamber = "House" if forecast.table.height == HOUSE_SEATS else "Chamber"
@@ -143,38 +144,64 @@ def _odds(contents: Contents) -> list[Block]:
 def _ideology(next_house: Result | None) -> list[Block]:
     if next_house is None:
         return []
-    about = "Positions run from liberal (negative) to conservative. The median member casts the deciding vote."
-    return [Text(" ".join([about, *next_house.headline()])), Figure(next_house.plot(), heading="")]
+    means = dict(next_house.table.select("quantity", "mean").iter_rows())
+    about = "Positions run from about −1, the most liberal, to 1, the most conservative."
+    if means["dem_median"] is not None and means["rep_median"] is not None:
+        about += (
+            f" The middle Democrat is expected at {means['dem_median']:.2f} and the middle "
+            f"Republican at {means['rep_median']:.2f}. The chamber's median member casts the "
+            "deciding vote, and where that member stands turns on who wins the majority."
+        )
+    return [
+        Text(about),
+        Figure(next_house.plot(), "The median member", "Across simulated elections."),
+    ]
 
 
-def _record(record: Result | None) -> list[Block]:
+def _record(record: Result | None, model: str) -> list[Block]:
     if record is None:
         return []
-    about = (
-        "The Brier score is the mean squared error of the win probabilities: lower is better, and "
-        "a coin toss scores 0.25. Coverage is the share of results inside the 80% interval."
+    names = {
+        model: "This model",
+        "538-classic": "FiveThirtyEight Classic",
+        "lean-only": "Lean alone",
+    }
+    rows = record.table.drop_nulls("brier").filter(pl.col("model").is_in(list(names)))
+    table = rows.filter(model=model).select(
+        Election=pl.col("year").cast(pl.String),
+        Races="n",
+        **{"Wrong calls": "wrong"},
+        **{
+            "Inside the 80% interval": (100 * pl.col("coverage80"))
+            .round()
+            .cast(pl.Int64)
+            .cast(pl.String)
+            + "%"
+        },
     )
-    rows = record.table.sort("year", descending=True, maintain_order=True)
-    shown = {
-        "brier_text": [None if value is None else f"{value:.4f}" for value in rows["brier"]],
-        "coverage_text": [
-            None if value is None else f"{value:.0%}" for value in rows["coverage80"]
-        ],
-    }
-    rows = rows.with_columns(pl.Series(name, texts, pl.String) for name, texts in shown.items())
+    for (name,), scores in rows.group_by("model", maintain_order=True):
+        briers = {
+            str(year): f"{brier:.4f}" for year, brier in scores.select("year", "brier").iter_rows()
+        }
+        table = table.with_columns(
+            pl.col("Election").replace_strict(briers, default=None).alias(f"Brier: {names[name]}")
+        )
     columns = {
-        "year": Column("Election"),
-        "model": Column("Forecast"),
-        "brier": Column("Brier score", shown="brier_text"),
-        "wrong": Column("Wrong calls"),
-        "n": Column("Races", wide=True),
-        "coverage80": Column("Coverage", shown="coverage_text", wide=True),
+        name: Column(name, wide=name.startswith(("Races", "Inside"))) for name in table.columns
     }
-    rows = rows.drop_nulls("brier").with_columns(pl.col("year").cast(pl.String))
+    about = (
+        "These are backtests of election eve: the model was built with hindsight that forecasts "
+        "published at the time lacked. The Brier score is the mean squared error of the win "
+        "probabilities. Lower is better, and a coin toss scores 0.25."
+    )
+    bands = (
+        record.details["calibration"].filter(model=model).with_columns(model=pl.lit(names[model]))
+    )
+    caption = "Of the races given a 70% chance, about 70% should be won: the diagonal."
     return [
-        Text(" ".join(["Backtests of election eve.", about, *record.notes[:1]])),
-        Listing(rows, columns=columns),
-        Figure(record.plot(), "Calibration"),
+        Text(about),
+        Listing(table, columns=columns),
+        Figure(calibration(bands, "Calibration"), caption=caption),
     ]
 
 
@@ -185,7 +212,7 @@ def _sources(contents: Contents) -> list[Block]:
         blocks.append(Listing(freshness, "How fresh the inputs are"))
     if contents.sources is not None:
         labels = {"credit": "Source", "terms": "Terms", "copy": "This copy"}
-        columns = {name: Column(label) for name, label in labels.items()}
+        columns = {name: Column(label, wide=name == "copy") for name, label in labels.items()}
         blocks.append(Listing(contents.sources, "Credit", columns))
     tables = {
         "districts": forecast.table,

@@ -16,11 +16,14 @@ function element(tag, text, parent) {
 
 function fitted(spec, width, fixed) {
   if (fixed || spec.facet || spec.hconcat || spec.encoding?.column) return spec;
-  if (spec.vconcat) {
-    return { ...spec, vconcat: spec.vconcat.map((part) => (part.facet || part.hconcat ? part : { ...part, width: width - AXIS_ROOM })) };
-  }
+  const widened = (part, room) => {
+    if (part.facet) return part;
+    if (part.hconcat) return { ...part, hconcat: part.hconcat.map((each) => widened(each, room / part.hconcat.length)) };
+    return { ...part, width: Math.max(room - AXIS_ROOM, 50) };
+  };
+  if (spec.vconcat) return { ...spec, vconcat: spec.vconcat.map((part) => widened(part, width)) };
   const square = typeof spec.width === "number" && spec.width === spec.height;
-  const size = square ? { width: Math.min(width, 640), height: Math.min(width, 640) - AXIS_ROOM } : { width };
+  const size = square ? { width: Math.min(width, 520), height: Math.min(width, 520) - AXIS_ROOM } : { width };
   return { ...spec, ...size, autosize: { type: "fit-x", contains: "padding" } };
 }
 
@@ -34,7 +37,7 @@ async function draw(box) {
   if (!width || (variants && !rows) || box.dataset.drawn === wanted) return;
   box.dataset.drawn = wanted;
   const shown = structuredClone({ ...fitted(spec, width, fixed), ...(rows && { datasets: { chosen: rows } }) });
-  const { view } = await vegaEmbed(box, shown, { renderer: "svg", actions: false });
+  const { view } = await vegaEmbed(box, shown, { renderer: "svg", actions: false, logLevel: 1 });
   views.get(box)?.finalize();
   views.set(box, view);
   view.addEventListener("click", (_, item) => openDistrict(item?.datum?.district));
