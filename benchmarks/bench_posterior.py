@@ -3,7 +3,7 @@
 Effective draws a second, over members, by arviz-stats' bulk estimator on standardised draws for
 everyone. hustings is charged its whole fit call: the mode, warm-up, four chains of 500 draws
 and the diagnostics. The peers, pscl's `ideal` and `MCMCirt1d`, are charged only the kept
-iterations of one chain: 10,000 of 12,000 on `s109`, 1,000 of 1,500 on `h112`. One-thread times,
+iterations of one chain: 16,000 of 20,000 on `s109`, 1,000 of 1,500 on `h112`. One-thread times,
 theirs and ours, are CPU seconds.
 """
 
@@ -27,7 +27,7 @@ from benchmarks.harness import (
 from hustings.numerics.convergence import convergence
 
 PEERS = {"ideal": "pscl", "MCMCirt1d": "MCMCpack"}
-ITERATIONS = {"s109": (12_000, 2_000), "h112": (1_500, 500)}
+ITERATIONS = {"s109": (20_000, 4_000), "h112": (1_500, 500)}
 
 
 def peer_run(path, name, iterations):
@@ -38,6 +38,7 @@ def peer_run(path, name, iterations):
         if run is None:
             return None
         draws = np.fromfile(out).reshape(-1, run["members"])
+    draws = draws[len(draws) % 2 :]
     draws = (draws - draws.mean(axis=1, keepdims=True)) / draws.std(axis=1, ddof=1, keepdims=True)
     draws *= np.sign(draws[:, 1:2])
     return draws, convergence(draws.reshape(2, -1, draws.shape[1])).ess / run["seconds"]

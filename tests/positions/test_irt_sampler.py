@@ -97,6 +97,15 @@ def test_ranks_and_medians_on_paper():
     assert rank_columns(np.array([[4, 1, 3, 2.0]]))["p_median"].tolist() == [0, 0, 0.5, 0.5]
 
 
+def test_convergence_gives_arvizs_figures():
+    from arviz_stats.base import array_stats
+
+    draws = np.random.default_rng(0).normal(size=(3, 100, 35, 2)).cumsum(axis=1).round()
+    found, axes = convergence(draws), {"chain_axis": 0, "draw_axis": 1}
+    assert found.rhat == pytest.approx(array_stats.rhat(draws, **axes))
+    assert found.ess == pytest.approx(array_stats.ess(draws, **axes))
+
+
 def test_convergence_sees_a_stray_chain():
     draws = np.random.default_rng(0).normal(size=(4, 500, 3))
     assert convergence(draws).reached()

@@ -7,6 +7,7 @@ import numpy as np
 from hustings.numerics.arrays import Floats
 
 _MANY = 1000
+_BLOCK = 64
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,33 @@ class Convergence:
 
 
 def convergence(draws: Floats) -> Convergence:
-    """Judge ``draws`` (chains, draws, ...), of two chains or more."""
+    """Judge ``draws`` (chains, draws, ...), of two chains or more.
+
+    These are arviz-stats' ``rank`` R-hat and ``bulk`` size. Ranking a block of quantities at a
+    time, and once for both, is several times faster than leaving it to them.
+    """
     from arviz_stats.base import array_stats
 
-    axes = {"chain_axis": 0, "draw_axis": 1}
-    with np.errstate(invalid="ignore", divide="ignore"):
-        rhat, ess = array_stats.rhat(draws, **axes), array_stats.ess(draws, **axes)
-    return Convergence(np.where(np.isnan(rhat), 1.0, rhat), ess)  # a constant has no R-hat
+    series = np.moveaxis(draws.reshape(*draws.shape[:2], -1), -1, 0)
+    rhat, ess = np.empty((2, len(series)))
+    for start in range(0, len(series), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        block = np.ascontiguousarray(series[rows])
+        bulk = _normal_scores(block)
+        tails = _normal_scores(np.abs(block - np.median(block, axis=(1, 2), keepdims=True)))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            both = array_stats.rhat(np.array([bulk, tails]), method="split")
+            rhat[rows], ess[rows] = np.fmax(*both), array_stats.ess(bulk, method="mean")
+    rhat[np.isnan(rhat)] = 1  # a constant has no R-hat
+    return Convergence(rhat.reshape(draws.shape[2:]), ess.reshape(draws.shape[2:]))
+
+
+def _normal_scores(block: Floats) -> Floats:
+    """For (quantities, chains, draws): the normal quantiles of each quantity's mean ranks."""
+    from scipy.special import ndtri
+    from scipy.stats import rankdata
+
+    count = block[0].size
+    twice_ranks = (2 * rankdata(block.reshape(len(block), count), axis=1)).astype(np.int64)
+    quantiles = ndtri((np.arange(2 * count + 1) / 2 - 3 / 8) / (count + 1 / 4))
+    return np.reshape(quantiles[twice_ranks], block.shape)

@@ -226,7 +226,9 @@ def _overridden(table: pl.DataFrame, overrides: Source | None) -> dict[int, str 
     rules = read_overrides(overrides)
     column = rules.require("name")
     known = {names.normalise(name) for name in table["name"]}
-    unknown = [names.normalise(name) not in known for name in values.text(rules, column, required=True)]
+    unknown = [
+        names.normalise(name) not in known for name in values.text(rules, column, required=True)
+    ]
     rules.reject_where(pl.Series(unknown), column, "is nobody who was scaled. Check its spelling.")
     for key in ("body", "session"):
         if found := rules.find(key):

@@ -16,6 +16,7 @@ from hustings.tables.result import Value
 
 MAX_DIMS = 10
 _SHORT_RECORD = 50  # votes a member
+_CROWD = 200  # with fewer members, the items' prior keeps the joint mode in hand
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def point_estimate(responses: Responses, dims: int, variance: float) -> PointEst
     size, count = votes.shape
     if dims > min(size - 1, count):
         raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
-    short = size > 2 * count and np.count_nonzero(votes) < _SHORT_RECORD * size
+    short = size > max(2 * count, _CROWD) and np.count_nonzero(votes) < _SHORT_RECORD * size
     marginal = short or responses.ordered is not None
     diagnostics: dict[str, Value] = {}
     if marginal:
