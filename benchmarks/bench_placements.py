@@ -7,6 +7,7 @@ and the model with a normal prior on stretches where candidates are local, as hu
 """
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ from benchmarks.harness import (
     within,
 )
 from hustings.numerics.convergence import convergence
+from hustings.positions.placements.aldrich_mckelvey import fit_classical
 from hustings.positions.placements.screening import screened
 from hustings.simulate import placements
 from hustings.sources.citizens.placements import read_placements
@@ -83,10 +85,12 @@ def _classical(case, frame, scratch):
     frame.write_csv(scratch)
     with one_thread():
         took, fit = timed(lambda: hustings.aldrich_mckelvey(frame), 50)
+        fitting, _ = timed(partial(fit_classical, read_placements([frame])), 50)
     theirs = lone_peer("placements.R", "aldmck", scratch, packages=["basicspace"])
     case = f"{case}, {frame.height} complete cases"
     yield speedup(case, took, theirs and theirs["seconds"], "aldmck", 1)
     if theirs:
+        yield speedup(f"{case}, without reading", fitting, theirs["seconds"], "aldmck", 1)
         gap = _gaps(fit.table, theirs).max()
         yield Measurement(f"{case}, largest gap", "", "aldmck", f"{gap:.0e}", "1e-06", gap < 1e-6)
 

@@ -63,6 +63,13 @@ def test_wide_follows(tmp_path):
         read_follows([pl.DataFrame({"a": [1, 0], "b": [0, 7]})])
 
 
+def test_remarks_are_listed_and_a_gap_is_not_a_donor():
+    wide = pl.DataFrame({"a": [1, 0], "b": [1, 1], "remarks": ["checked", None]})
+    assert read_follows([wide]).dropped["id"].to_list() == ["remarks"]
+    with pytest.raises(hustings.InputError, match="row 2, column 'donor': 'NA' is not an id"):
+        read_gifts([pl.DataFrame({"donor": ["a", "NA"], "id": "x", "amount": 5})])
+
+
 def test_long_and_wide_placements_agree_and_zero_is_a_placement():
     wide = pl.DataFrame({"rater": [1, 2], "x": [0, 3], "Self": [2, None], "y": [None, 10]})
     long = wide.unpivot(index="rater", variable_name="id", value_name="placement")

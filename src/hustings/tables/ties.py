@@ -71,8 +71,8 @@ class Ties:
 
     def listing(self, kind: str, ids: pl.Series, reason: str) -> pl.DataFrame:
         """``dropped`` with these added. They can be millions, so they stay a column."""
-        rows = ids.to_frame("id").select(kind=pl.lit(kind), id="id", reason=pl.lit(reason))
-        return pl.concat([self.dropped, rows])
+        kinds, reasons = (pl.Series([text]).new_from_index(0, len(ids)) for text in (kind, reason))
+        return self.dropped.vstack(pl.DataFrame({"kind": kinds, "id": ids, "reason": reasons}))
 
 
 def scores_table(

@@ -34,7 +34,7 @@ class Follows:
     @cached_property
     def level(self) -> Ints:
         """Each user's place in ``degrees``."""
-        return np.searchsorted(self.degrees, np.diff(self.matrix.indptr))
+        return np.asarray(np.searchsorted(self.degrees, np.diff(self.matrix.indptr)))
 
     @cached_property
     def theta(self) -> Floats:

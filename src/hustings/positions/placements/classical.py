@@ -79,6 +79,9 @@ def classical(lines: Lines, sweeps: int = 3000) -> Classical:
     """
     raters, counts = len(lines.sizes), lines.per_candidate(np.ones(len(lines.unit)))
     x = lines.per_candidate(lines.unit) / counts + 1e-3 * np.sin(np.arange(1, len(counts) + 1))
+    if counts.min() == raters >= len(counts):  # with no gaps, start at the answer
+        unit = lines.unit.reshape(raters, -1)
+        x = np.linalg.eigh(unit.T @ unit)[1][:, -1] * np.sqrt(len(counts))
     freedom, change = (lines.sizes - 2).sum(), np.inf
     for _ in range(sweeps):
         _, squares, slope, seen = lines.regress(x)

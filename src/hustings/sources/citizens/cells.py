@@ -1,6 +1,7 @@
 """What long and wide files of gifts, follows and placements have in common."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -18,6 +19,8 @@ from hustings.tables.rollcalls import natural_order
 CANDIDATE_COLUMNS = ("id", "candidate", "candidate_id", "cand_id", "recipient", "recipient_id")
 
 _ROW_LABELS = ("id", "name", "index")
+_GAPS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>")
+_NUMBER = r"^\W*\d[\d\W]*[km]?$"
 _UNNAMED = ("column 1", "Unnamed: 0")  # exactly so: column_1 is a name that Polars gives
 
 
@@ -80,13 +83,30 @@ def candidate_columns(table: Table, others: Sequence[str | None], layout: str) -
     return names
 
 
+def holds_only_words(column: pl.Series, known: Collection[str]) -> bool:
+    """Whether a column has text, and none of it is a number or ``known``."""
+    if column.dtype != pl.String or re.match(_NUMBER, column[0] or ""):
+        return False
+    typed = column.drop_nulls().str.to_lowercase()
+    typed = typed.filter(~typed.is_in(values.BLANKS))
+    return len(typed) > 0 and not (typed.str.contains(_NUMBER) | typed.is_in(list(known))).any()
+
+
+def citizen_ids(table: Table, column: str) -> pl.Series:
+    """Ids. R's and spreadsheets' words for a gap would otherwise all be one citizen."""
+    ids = values.ids(table, column)
+    if table.frame[column].dtype == pl.String:
+        table.reject_where(ids.is_in(_GAPS), column, "is not an id. Fill it in or remove the row.")
+    return ids
+
+
 def row_labels(table: Table, column: str | None, first: int = 1) -> pl.Series:
     """The ids of a wide table's rows; without such a column, their numbers from ``first``."""
     unnamed = (name for name in _UNNAMED if name in table.frame.columns)
     column = column or table.find(*_ROW_LABELS) or next(unnamed, None)
     if column is None:
         return pl.int_range(first, first + table.frame.height, eager=True).cast(pl.String)
-    return values.ids(table, column)
+    return citizen_ids(table, column)
 
 
 def described(table: Table, ids: pl.Series) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -25,6 +26,8 @@ USER_COLUMNS = ("user", "user_id", "follower", "follower_id")
 ACCOUNT_COLUMNS = (*CANDIDATE_COLUMNS, "account", "account_id", "followed")
 
 MAX_CYCLES = 200
+
+_FLAGS = ("true", "false", "t", "f", "yes", "no", "y", "n")
 
 
 def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
@@ -67,10 +70,21 @@ class _Pile:
         self._values: list[Floats] = []
         self._descriptions: list[pl.DataFrame] = []
         self._wide_rows = 0
+        self._remarks: dict[str, list[str]] = {}
+
+    def filled(self, table: Table, others: Sequence[str | None], layout: str) -> cells.Cells:
+        """A wide table's cells, but for columns that held only words in the file's first batch."""
+        names = cells.candidate_columns(table, others, layout)
+        if table.origin not in self._remarks:
+            wordy = [one.name for one in table.frame if cells.holds_only_words(one, _FLAGS)]
+            self._remarks[table.origin] = [name for name in wordy if name in names]
+        if remarks := self._remarks[table.origin]:
+            names = cells.candidate_columns(table, [*others, *remarks], layout)
+        return cells.filled_cells(table, names, zeros=False)
 
     def add_long(self, table: Table, citizen: str, candidate: str, amounts: Floats) -> None:
         ids = values.ids(table, candidate)
-        self._rows.append(self._citizens.codes(values.ids(table, citizen)))
+        self._rows.append(self._citizens.codes(cells.citizen_ids(table, citizen)))
         self._columns.append(self._candidates.codes(ids))
         self._values.append(amounts)
         self._descriptions.append(cells.described(table, ids))
@@ -109,6 +123,7 @@ class _Pile:
             candidates=cells.candidates_table(ids, self._descriptions),
             matrix=csr_array((amounts, (rows, columns)), shape=shape),
             cycles=cycles,
+            dropped=dropped("column", chain(*self._remarks.values()), "holds only words"),
         )
 
 
@@ -138,8 +153,7 @@ def _add_gifts(pile: _Pile, table: Table) -> None:
         columns = table.require(*DONOR_COLUMNS), table.require(*CANDIDATE_COLUMNS)
         pile.add_long(table, *columns, amounts)
     else:
-        names = cells.candidate_columns(table, (donor, cycle, date), "donor, id and amount")
-        filled = cells.filled_cells(table, names, zeros=False)
+        filled = pile.filled(table, (donor, cycle, date), "donor, id and amount")
         amounts = values.money(filled, "value").fill_null(0).to_numpy()
         pile.add_wide(filled, donor, amounts)
         cycles = None if cycles is None else cycles.gather(filled.row)
@@ -154,8 +168,7 @@ def _add_follows(pile: _Pile, table: Table) -> None:
         follows = _follows(table, flag) if flag else np.ones(table.frame.height, np.float32)
         pile.add_long(table, user, account, follows)
     else:
-        names = cells.candidate_columns(table, (user,), "user and id")
-        filled = cells.filled_cells(table, names, zeros=False)
+        filled = pile.filled(table, (user,), "user and id")
         pile.add_wide(filled, user, _follows(filled, "value"))
 
 

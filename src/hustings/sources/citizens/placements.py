@@ -74,7 +74,7 @@ def read_placements(sources: Sequence[Source], missing: Missing = None) -> Ties:
 
 
 def _long(table: Table, codes: list[float] | None) -> _Part:
-    rater = values.ids(table, table.require(*RATER_COLUMNS))
+    rater = cells.citizen_ids(table, table.require(*RATER_COLUMNS))
     ids = values.ids(table, table.require(*CANDIDATE_COLUMNS, "stimulus"))
     placement = _placements(table, table.require(*PLACEMENT_COLUMNS), codes)
     rows = pl.DataFrame({"rater": rater, "id": ids, "placement": placement, "row": table.rows})
@@ -128,8 +128,7 @@ def _describes_raters(column: pl.Series) -> bool:
         return True
     if column.dtype != pl.String:
         return not column.dtype.is_numeric()
-    typed = column.drop_nulls().str.to_lowercase()
-    return not (typed.str.contains(r"^\W*\d[\d\W]*$").any() or typed.is_in(list(_WORDS)).any())
+    return cells.holds_only_words(column, _WORDS)
 
 
 def _raters(
@@ -202,9 +201,11 @@ def _ties(parts: Sequence[_Part]) -> Ties:
     ids, candidate_place = candidate_labels.finish(natural=True)
     about = {"rater": names}
     for name in ("self", "party"):
-        known = raters[name].is_not_null()
-        places = rater_place[listed[known.to_numpy()]]
-        about[name] = raters[name].clear(len(names)).scatter(places, raters[name].filter(known))
+        given = raters.get_column(name)
+        about[name] = given.clear(len(names))
+        if given.null_count() < len(given):
+            places = rater_place[listed[given.is_not_null().to_numpy()]]
+            about[name].scatter(places, given.drop_nulls())
 
     placed = rows["placement"].to_numpy()
     at = np.flatnonzero(~np.isnan(placed))
