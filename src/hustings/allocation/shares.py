@@ -48,7 +48,7 @@ def spending_regressions(panel: pl.DataFrame) -> pl.DataFrame:
 def finance_regressions(incumbents: pl.DataFrame) -> pl.DataFrame:
     """Three models of an incumbent's percentage of what the finance industry gave incumbents."""
     if not (incumbents["amount"] > 0).any():
-        return unfilled("both", 1, "needs gifts to incumbents that carry an industry code")
+        return unfilled("both", 1, "needs the public list of incumbents, and gifts by industry")
     return pl.concat(_in_steps(_as_shares(incumbents), FINANCE_STEPS, "both"))
 
 

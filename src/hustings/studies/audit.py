@@ -3,7 +3,7 @@
 import datetime as dt
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hustings.errors import InputError, check_choice, check_range, some
@@ -16,6 +16,7 @@ from hustings.sources.table import Source
 from hustings.studies.audit_money import Period, own_evidence, public_evidence
 from hustings.studies.audit_tables import Election, audited
 from hustings.studies.forecaster import MODELS, Choices, Forecaster
+from hustings.studies.nominees import nominees as public_nominees
 from hustings.studies.options import Day, Numbers, day, number_list
 from hustings.studies.saved_forecast import load_forecast
 from hustings.tables.audit import Audit
@@ -49,6 +50,8 @@ class _Request:
         with progress(f"Auditing {year or 'spending'}"):
             if self.table is not None or year is None:
                 evidence = own_evidence(read_spending(self.table), period)
+                if year and self.forecast is None:  # a public model: these are the real districts
+                    evidence = replace(evidence, nominees=public_nominees([year]))
             else:
                 evidence = public_evidence(
                     year, self.files, period, nominees=self.nominees, totals_only=self.totals
