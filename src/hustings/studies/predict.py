@@ -57,9 +57,9 @@ def predict(
         maintain_order="left",
     )
     unused = (
-        f"For {PARTIES[party]}, {measure} is not used: it must tell apart at least {FEWEST} of "
-        "their members, to learn what it means."
-        for party, measure in placed.unused
+        f"Not used for {PARTIES[party]}: {source}. A source must tell apart at least {FEWEST} "
+        "members, and cover a nominee who has no record."
+        for party, source in placed.unused
     )
     held_out = placed.held_out.with_columns(body=pl.lit("house"))
     return Predictions(

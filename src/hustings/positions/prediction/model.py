@@ -30,7 +30,7 @@ class Placed(NamedTuple):
             without a record ``lean_only``, the score from district lean alone.
         held_out: ``party, sources, person, score, benchmark``: each sitting member's prediction
             when left out, and their record, as sources are added.
-        unused: ``party, measure`` for the scores that too few members have.
+        unused: ``party, source`` where too few members have it, or nobody without a record.
     """
 
     nominees: pl.DataFrame
@@ -91,13 +91,15 @@ def _place_party(evidence: Evidence, party: str) -> Placed:
         if slope(people[column], known):
             used[source] = people[column].is_not_null().to_numpy()
 
+    unused = []
     if evidence.gifts is not None:
         weight = reliability(evidence.gifts, people["holder"])
         if (known & (has := weight > 0)).sum() >= FEWEST:
             blocks = donor_blocks(evidence.gifts, party, people["holder"].filter(has), known[has])
             belief = belief.refined(blocks, weight)
             steps["with gifts"], used["gifts"] = belief.mean, has
-    unused = []
+        if not ("gifts" in used and (has & ~known).any()):
+            unused.append((party, "gifts"))
     scores = [] if evidence.scores is None else evidence.scores.partition_by("measure")
     for given in scores:
         name = given["measure"][0]
@@ -106,7 +108,7 @@ def _place_party(evidence: Evidence, party: str) -> Placed:
         if blocks := slope(values.filter(has), known[has], _LIKELY_TO_MATTER):
             belief = belief.refined(blocks, has.astype(np.float64))
             steps[f"with {name}"], used[name] = belief.mean, has
-        elif (has & ~known).any():
+        if not (blocks and (has & ~known).any()):
             unused.append((party, name))
 
     sources = [", ".join(name for name in used if used[name][row]) for row in range(len(level))]
