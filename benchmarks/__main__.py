@@ -22,7 +22,8 @@ def main():
         module = importlib.import_module(f"benchmarks.bench_{name}")
         title, _, method = module.__doc__.strip().partition("\n")
         lines = [f"## {title.rstrip('.')}", "", f"`python -m benchmarks {name}`. {method.strip()}"]
-        lines += ["", "| Case | hustings | Peer | Result | Target | |", "|---|---|---|---|---|---|"]
+        headings = getattr(module, "HEADINGS", ("Case", "hustings", "Peer", "Result", "Target"))
+        lines += ["", f"| {' | '.join(headings)} | |", "|---|---|---|---|---|---|"]
         print("\n".join(lines), flush=True)
         for row in module.run():
             cells = (row.case, row.ours, row.peer, row.result, row.target, _VERDICTS[row.met])

@@ -28,9 +28,9 @@ def data_folder():
     return Path(os.environ["HUSTINGS_DATA"]).resolve()
 
 
-def timed(function, repeats=5):
-    """The median seconds of a warm call, and its result."""
-    result, seconds = function(), []
+def timed(function, repeats=5, warm=True):
+    """The median seconds of a call, after one that is not timed if ``warm``, and its result."""
+    result, seconds = warm and function(), []
     for _ in range(repeats):
         start = time.perf_counter()
         result = function()

@@ -17,6 +17,9 @@ import polars as pl
 from hustings.errors import HustingsError, InputError, some
 from hustings.sources.unpack import content_ending, decoded, unpacked
 
+ROW_LABELS = "(unnamed 1)"
+"""The name given to a first column with a blank header, as R and pandas write row labels."""
+
 _SEPARATORS = ",\t;|"
 _TOP_ROWS = 60  # the header is looked for among these
 
@@ -55,7 +58,7 @@ def read_grid(path: Path, expect: Set[str]) -> Grid:
             case ".rda" | ".rdata" | ".rds":
                 return _r_data(content, path, ending)
             case _:
-                return delimited(decoded(content, path), str(path), expect)
+                return delimited(decoded(content), str(path), expect)
     except (HustingsError, MemoryError):
         raise
     except Exception as error:  # each format's library has its own errors for a damaged file
@@ -127,7 +130,7 @@ def from_pandas(frame: Any) -> pl.DataFrame:
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         unnamed = [None] * frame.index.nlevels == list(frame.index.names)
         repeated = any(name in frame.columns for name in frame.index.names)
-        names = ["column 1"] if unnamed and frame.index.nlevels == 1 else None
+        names = [ROW_LABELS] if unnamed and frame.index.nlevels == 1 else None
         frame = frame.reset_index(drop=repeated, names=names)
     names = _column_names([str(name) for name in frame.columns], "The frame")
     columns = []
@@ -181,7 +184,7 @@ def _header_index(rows: Sequence[Sequence[str | None]], expect: Set[str]) -> int
 
 
 def _column_names(header: Sequence[str | None], origin: str) -> list[str]:
-    names = [(cell or "").strip() or f"column {i}" for i, cell in enumerate(header, 1)]
+    names = [(cell or "").strip() or f"(unnamed {i})" for i, cell in enumerate(header, 1)]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
         raise InputError(f"{origin} has two columns named {some(repeated)}. Rename or remove one.")

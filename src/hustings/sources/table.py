@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -154,5 +153,5 @@ def _trimmed(frame: pl.DataFrame) -> pl.DataFrame:
             stacked.slice(i * frame.height, frame.height).alias(name)
             for i, name in enumerate(texts)
         )
-    blank = [n for n in frame.columns if re.fullmatch(r"column \d+", n) and frame[n].count() == 0]
+    blank = [n for n in frame.columns if n.startswith("(unnamed ") and frame[n].count() == 0]
     return frame.drop(blank)

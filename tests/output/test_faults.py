@@ -1,0 +1,109 @@
+import errno
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import hustings
+from hustings.output.files import write_table
+from hustings.simulate.rollcalls import legislature
+
+TABLE = pl.DataFrame({"id": ["a"], "score": [0.5]})
+
+
+@pytest.fixture
+def votes(tmp_path):
+    legislature(20, 40).wide().write_csv(tmp_path / "votes.csv")
+    return tmp_path / "votes.csv"
+
+
+@pytest.mark.parametrize(
+    ("fault", "code", "message"),
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), 1, "No space left"),
+        (KeyboardInterrupt(), 130, "Interrupted"),
+    ],
+)
+def test_a_write_that_breaks_off_leaves_the_old_file_whole(
+    cli, votes, monkeypatch, fault, code, message
+):
+    (out := votes.with_name("scores.csv")).write_text("last week's")
+
+    def half(path, content):
+        with path.open("wb") as stream:
+            stream.write(content[: len(content) // 2])
+        raise fault
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    stopped = cli("scale", "irt", votes, "--out", out)
+    assert stopped[0] == code and message in stopped[2]
+    assert out.read_text() == "last week's"
+    assert sorted(path.name for path in out.parent.iterdir()) == ["scores.csv", "votes.csv"]
+
+
+def test_an_input_is_never_replaced(cli, votes):
+    before = votes.read_bytes()
+    assert "is an input" in cli("scale", "irt", votes, "--out", votes)[2]
+    assert votes.read_bytes() == before
+
+
+def test_an_unknown_ending_is_refused_before_any_work(cli):
+    assert "must end in" in cli("scale", "irt", "absent.csv", "--out", "scores.doc")[2]
+
+
+def test_a_folder_in_the_way_is_a_clear_error(tmp_path):
+    (tmp_path / "out.csv").mkdir()
+    with pytest.raises(hustings.HustingsError, match="Cannot write"):
+        write_table(TABLE, tmp_path / "out.csv")
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
+)
+def test_a_chart_saves_in_each_format(votes, ending, start):
+    hustings.irt(votes).save(path := votes.with_suffix(f".{ending}"))
+    assert path.read_bytes().startswith(start)
+
+
+def test_text_stays_text_in_markdown_and_latex(tmp_path):
+    frame = pl.DataFrame({"name": ["a|b <i> 5% \\input{x}"]})
+    for ending, expected in (
+        ("md", r"a\|b \<i\> 5% \\input{x}"),
+        ("tex", r"5\% \textbackslash{}input\{x\}"),
+    ):
+        write_table(frame, path := tmp_path / f"table.{ending}")
+        assert expected in path.read_text()
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, atexit; atexit.register(lambda: print({'numpy', 'polars'} & set(sys.modules)))\nfrom hustings.cli.main import main; main(['--help'])"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "allocate" in printed and printed.endswith("set()\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_stops_a_long_job_without_a_traceback(votes):
+    command = [
+        "scale",
+        "wnominate",
+        votes,
+        "--trials",
+        "10000",
+        "--out",
+        votes.with_name("out.csv"),
+    ]
+    job = subprocess.Popen(
+        [sys.executable, "-m", "hustings", *command],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    next(line for line in job.stderr if line.endswith("...\n"))
+    job.send_signal(signal.SIGINT)
+    message = job.communicate(timeout=60)[1]
+    assert job.returncode == 130 and "Traceback" not in message
+    assert [path.name for path in votes.parent.iterdir()] == ["votes.csv"]
