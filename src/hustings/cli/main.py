@@ -86,6 +86,7 @@ def build_app() -> App:
         result_action="return_none",
         suppress_keyboard_interrupt=False,
     )
+    app.meta.suppress_keyboard_interrupt = False
     _register(app, _COMMANDS)
     for name, (about, commands) in _GROUPS.items():
         _register(app.command(App(name=name, help=about)), commands)
