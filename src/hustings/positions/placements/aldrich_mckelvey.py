@@ -143,7 +143,8 @@ def _sample(
     seeds = np.random.SeedSequence(seed).spawn(_CHAINS)
     chains = [sampler.start(rough, placements.shape[0], one, flat=flat) for one in seeds]
     piece = max(50, 200_000_000 // placements.nnz)  # sweeps between reports of progress
-    batches, done, wanted = [], 0, _WARM_UP + sweeps
+    warm_up = _WARM_UP + placements.shape[0] // 700  # a narrower posterior takes longer to reach
+    batches, done, wanted = [], 0, warm_up + sweeps
     with progress("Sampling", wanted) as advance:
         for _ in range(_DOUBLINGS + 1):
             while count := min(piece, wanted - done):
@@ -152,7 +153,7 @@ def _sample(
                 batches.append(np.stack([batch for _, batch in steps]))
                 done += count
                 advance(count, wanted)
-            kept = np.concatenate(batches, axis=1)[:, _WARM_UP:]
+            kept = np.concatenate(batches, axis=1)[:, warm_up:]
             # The likelihood cannot tell a scale from its mirror image.
             kept[:, :, 0] *= np.where(kept[:, :, 0] @ rough < 0, -1, 1)[..., None]
             verdict = convergence(_slowest(kept[:, :, 0]))

@@ -97,10 +97,10 @@ def _sweeps(
     normals, uniforms = np.empty(2 * _COLLAPSED_STEPS), np.empty(_COLLAPSED_STEPS)
     for sweep in range(len(draws)):
         variance, shape, rate = shared[0], shared[1], shared[2]
-        if len(common) and not flat and sweep % 3 == 0:
+        if len(common) and not flat:
             for step in range(2 * _COLLAPSED_STEPS):
                 normals[step], uniforms[step // 2] = random.standard_normal(), random.random()
-            j, priors = common[sweep // 3 % len(common)], (variance, _CANDIDATE_SHAPE)
+            j, priors = common[sweep % len(common)], (variance, _CANDIDATE_SHAPE)
             collapsed_move(
                 starts, columns, placed, x, tau_j, tau_i, j, priors, scratch, normals, uniforms
             )
