@@ -97,3 +97,10 @@ def test_a_likely_missing_code_must_be_explained(code):
 def test_labels_of_the_seven_point_scale():
     rows = pl.DataFrame({"x": ["Very liberal", "Not sure"], "y": ["Somewhat Conservative", "4"]})
     assert read_placements([rows]).matrix.data.tolist() == [1, 5, 4]
+
+
+def test_row_names_saved_by_r_are_ids(tmp_path):
+    (tmp_path / "wide.csv").write_text('"","a","b"\n"u7",1,0\n"u9",1,1\n')
+    ties = read_follows([tmp_path / "wide.csv"])
+    assert ties.citizens["user"].to_list() == ["u7", "u9"]
+    assert ties.candidates["id"].to_list() == ["a", "b"]

@@ -59,7 +59,7 @@ def _chunks(path: Path, name: str, expect: Sequence[str]) -> Iterator[Table]:
             return
         note_input(path.name, path)
         keys = {formats.column_key(column) for column in expect}
-        text = decoded(content, name).replace("\r\n", "\n")
+        text = decoded(content).replace("\r\n", "\n")
         separator, header, row, lines = formats.find_header(text, keys)
         text = text.split("\n", lines)[-1]
         while text:
@@ -67,7 +67,7 @@ def _chunks(path: Path, name: str, expect: Sequence[str]) -> Iterator[Table]:
             yield from _numbered(grid.frame, name, grid.first_row, separator)
             row += grid.frame.height
             content = _whole_rows(stream)
-            text = decoded(content, name).replace("\r\n", "\n") if content else ""
+            text = decoded(content).replace("\r\n", "\n") if content else ""
 
 
 def _whole_rows(stream: IO[bytes]) -> bytes:

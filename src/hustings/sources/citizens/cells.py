@@ -11,7 +11,7 @@ import polars as pl
 from hustings.errors import InputError
 from hustings.numerics.arrays import Ints
 from hustings.sources import values
-from hustings.sources.formats import column_key
+from hustings.sources.formats import ROW_LABELS, column_key
 from hustings.sources.members import NAME_COLUMNS, PARTY_COLUMNS
 from hustings.sources.table import Table
 from hustings.tables.rollcalls import natural_order
@@ -21,7 +21,7 @@ CANDIDATE_COLUMNS = ("id", "candidate", "candidate_id", "cand_id", "recipient", 
 _ROW_LABELS = ("id", "name", "index")
 _GAPS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>")
 _NUMBER = r"^\W*\d[\d\W]*[km]?$"
-_UNNAMED = ("column 1", "Unnamed: 0")  # exactly so: column_1 is a name that Polars gives
+_UNNAMED = (ROW_LABELS, "Unnamed: 0")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
