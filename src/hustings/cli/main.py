@@ -1,5 +1,6 @@
 """The ``hustings`` command. Each subcommand's module is imported only when it is run."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -117,6 +118,8 @@ def build_app() -> App:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A failure exits non-zero with a message and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name need not fit the terminal's encoding
     try:
         build_app().meta(arguments)
         sys.stdout.flush()

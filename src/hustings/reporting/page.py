@@ -148,8 +148,8 @@ def _ideology(next_house: Result | None) -> list[Block]:
     about = "Positions run from about −1, the most liberal, to 1, the most conservative."
     if means["dem_median"] is not None and means["rep_median"] is not None:
         about += (
-            f" The middle Democrat is expected at {means['dem_median']:.2f} and the middle "
-            f"Republican at {means['rep_median']:.2f}. The chamber's median member casts the "
+            f" The middle Democrat is expected at {words.position(means['dem_median'])} and the middle "
+            f"Republican at {words.position(means['rep_median'])}. The chamber's median member casts the "
             "deciding vote, and where that member stands turns on who wins the majority."
         )
     return [
@@ -163,7 +163,7 @@ def _record(record: Result | None, model: str) -> list[Block]:
         return []
     names = {
         model: "This model",
-        "538-classic": "FiveThirtyEight Classic",
+        "538-classic": "538 Classic",
         "lean-only": "Lean alone",
     }
     rows = record.table.drop_nulls("brier").filter(pl.col("model").is_in(list(names)))

@@ -122,7 +122,7 @@ def _polls(polls: list[Row]) -> Row:
     )
     return {
         "heading": heading,
-        "columns": ["Ended", "Pollster", "Sample", "Two-party lead"],
+        "columns": ["Ended", "Pollster", "Sample", "Lead"],
         "rows": rows,
     }
 
@@ -131,7 +131,7 @@ def _candidates(candidates: list[Row]) -> Row:
     rows = [
         [
             f"{row['name']} ({row['party']})" if row["name"] else _PARTIES[row["party"]],
-            f"{row['score']:+.2f}",
+            words.position(row["score"]),
             f"±{1.2816 * row['se']:.2f}",
         ]
         for row in candidates

@@ -34,3 +34,8 @@ def money(dollars: float | None) -> str:
 def date(day: dt.date) -> str:
     """``5 November 2024``."""
     return f"{day.day} {day:%B %Y}"
+
+
+def position(score: float) -> str:
+    """``−0.40`` or ``+0.51``."""
+    return f"{score:+.2f}".replace("-", "−")

@@ -22,6 +22,7 @@ function fitted(spec, width, fixed) {
     return { ...part, width: Math.max(room - AXIS_ROOM, 50) };
   };
   if (spec.vconcat) return { ...spec, vconcat: spec.vconcat.map((part) => widened(part, width)) };
+  if (spec.height?.step) return { ...spec, width: width - AXIS_ROOM };
   const square = typeof spec.width === "number" && spec.width === spec.height;
   const size = square ? { width: Math.min(width, 520), height: Math.min(width, 520) - AXIS_ROOM } : { width };
   return { ...spec, ...size, autosize: { type: "fit-x", contains: "padding" } };
@@ -37,7 +38,7 @@ async function draw(box) {
   if (!width || (variants && !rows) || box.dataset.drawn === wanted) return;
   box.dataset.drawn = wanted;
   const shown = structuredClone({ ...fitted(spec, width, fixed), ...(rows && { datasets: { chosen: rows } }) });
-  const { view } = await vegaEmbed(box, shown, { renderer: "svg", actions: false, logLevel: 1 });
+  const { view } = await vegaEmbed(box, shown, { renderer: "svg", actions: false });
   views.get(box)?.finalize();
   views.set(box, view);
   view.addEventListener("click", (_, item) => openDistrict(item?.datum?.district));

@@ -24,7 +24,7 @@ class Figure:
         heading: In place of the chart's own title.
         caption: In place of its subtitle.
         variants: Rows to draw in place of the chart's main data, by the key of what is chosen.
-        fixed: Shrink it whole on a narrow screen, since its shape has meaning.
+        fixed: Keep its shape, and scroll it sideways on a narrow screen.
     """
 
     chart: Any
