@@ -17,13 +17,15 @@ from hustings.sources.table import Source, Table, read_table
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "hon", "rev", "sen", "rep", "senator", "md", "phd"}
 _TITLES |= {"representative", "esq", "col", "ltc", "capt", "ret", "dds", "cpa", "honorable"}
+_ASIDES = _SUFFIXES | _TITLES
 _PARTICLES = {"de", "del", "la", "le", "van", "von", "der", "den", "mc", "mac", "st", "di", "o"}
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _NICKNAME = re.compile(
     r"\"+([^\"]*)\"+|“([^”]*)”|[(\[]([^)\]]*)[)\]]|(?<!\w)['‘]([^'’]+)['’](?!\w)"
 )
+_MARKS = re.compile(r"[\u0300-\u036f'’`\\]|\b(m\.d|ph\.d)\b")
+_WORD = re.compile(r"[^\W_]+")
 _CONFLICT, _UNKNOWN, _INITIAL, _VARIANT, _SAME = range(5)
-_Index = dict[tuple[Any, ...], set[tuple[str, str]]]
 
 
 class Name(NamedTuple):
@@ -62,10 +64,13 @@ class Links:
 @lru_cache(maxsize=1 << 17)
 def parse(name: str) -> Name:
     """Read ``First Last``, ``LAST, First``, ``Last`` or ``Last J.``, with titles and nicknames."""
-    asides = " ".join(part for found in _NICKNAME.findall(name) for part in found)
-    parts = [_words(part) for part in _NICKNAME.sub(" ", name).split(",")]
+    nicknames: list[str] = []
+    if quoted := _NICKNAME.findall(name):
+        nicknames = _words(" ".join(part for found in quoted for part in found))
+        name = _NICKNAME.sub(" ", name)
+    parts = [_words(part) for part in name.split(",")]
     suffix = next((word for part in parts for word in part if word in _SUFFIXES), "")
-    bare = [[word for word in part if word not in _SUFFIXES | _TITLES] for part in parts]
+    bare = [[word for word in part if word not in _ASIDES] for part in parts]
     first, *rest = [part for part in bare if part] or parts
     if rest:
         given, surname = [word for part in rest for word in part], first
@@ -76,7 +81,7 @@ def parse(name: str) -> Name:
         while cut > 0 and first[cut - 1] in _PARTICLES and (cut > 1 or len(first[0]) > 1):
             cut -= 1
         given, surname = first[: max(cut, 0)], first[cut:]
-    return Name(tuple(given), tuple(surname), tuple(_words(asides)), suffix)
+    return Name(tuple(given), tuple(surname), tuple(nicknames), suffix)
 
 
 def normalise(name: str) -> str:
@@ -104,9 +109,11 @@ def likeness(one: str, other: str, *, loose: bool = False) -> int:
     not conflict, unless ``loose``.
     """
     a, b = parse(one), parse(other)
-    given = _given_fit(a, b)
     surname = max(_surname_fit(a, b), _surname_fit(b, a))
-    if surname == 0 or (surname == 1 and given < _VARIANT):
+    if surname == 0:
+        return 0
+    given = _given_fit(a, b)
+    if surname == 1 and given < _VARIANT:
         return 0
     if given == _CONFLICT and not (loose and surname == 3):
         return 0
@@ -147,13 +154,17 @@ def link(
         fits = overridden(left, read_overrides(overrides), normalise)
     right = right.drop_nulls(["id", "name"]).with_columns(pl.col("id").cast(pl.String))
     for turn, block in enumerate(blocks):
-        rows = enumerate(left.select("name", *block).iter_rows())
-        waiting = {row: wanted for row, wanted in rows if row not in fits and None not in wanted}
-        index = _index(right.select("id", "name", *block), {each[1:] for each in waiting.values()})
-        best = {
-            wanted: _best(wanted, index, loose and turn == 0) for wanted in set(waiting.values())
-        }
-        fits |= {row: best[wanted] for row, wanted in waiting.items() if best[wanted]}
+        waiting: dict[tuple[Any, ...], list[tuple[int, str]]] = {}
+        for row, wanted in enumerate(left.select("name", *block).iter_rows()):
+            if row not in fits and None not in wanted:
+                waiting.setdefault(wanted[1:], []).append((row, wanted[0]))
+        people: dict[tuple[Any, ...], set[tuple[str, str]]] = {key: set() for key in waiting}
+        for person in right.select("id", "name", *block).iter_rows() if waiting else ():
+            if (neighbours := people.get(person[2:])) is not None:
+                neighbours.add(person[:2])
+        for key, rows in waiting.items():
+            best = _best({name for _, name in rows}, people[key], loose and turn == 0)
+            fits |= {row: best[name] for row, name in rows if name in best}
     found = pl.Series([fits.get(row, []) for row in range(left.height)], dtype=pl.List(pl.String))
     count = found.list.len()
     ids = pl.select(pl.when(count == 1).then(found.list.first()).alias("id")).to_series()
@@ -173,22 +184,20 @@ def read_overrides(source: Source) -> Table:
     return table
 
 
-def _index(people: pl.DataFrame, blocks: set[tuple[Any, ...]]) -> _Index:
-    """The ``id`` and ``name`` of the people in these blocks, by handle and block."""
-    index: _Index = {}
-    for id_, name, *block in people.unique().iter_rows():
-        if tuple(block) in blocks:
-            for handle in _handles(name):
-                index.setdefault((handle, *block), set()).add((id_, name))
-    return index
-
-
-def _best(wanted: tuple[Any, ...], index: _Index, loose: bool) -> list[str]:
-    name, *key = wanted
-    near = {person for handle in _handles(name) for person in index.get((handle, *key), ())}
-    scored = [(likeness(name, other, loose=loose), id_) for id_, other in near]
-    top = max((score for score, _ in scored), default=0)
-    return sorted({id_ for score, id_ in scored if score == top > 0})
+def _best(names: set[str], people: set[tuple[str, str]], loose: bool) -> dict[str, list[str]]:
+    """The ids of the ``people`` (id, name) who fit best, for each name that fits anyone."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    wanted = frozenset[str]().union(*map(_handles, names)) if people else frozenset[str]()
+    for person in people:
+        for handle in _handles(person[1]) & wanted:
+            index.setdefault(handle, []).append(person)
+    best = {}
+    for name in names if index else ():
+        near = {person for handle in _handles(name) for person in index.get(handle, ())}
+        scored = [(likeness(name, other, loose=loose), id_) for id_, other in near]
+        if scored and (top := max(scored)[0]):
+            best[name] = sorted({id_ for score, id_ in scored if score == top})
+    return best
 
 
 def _cased(word: str) -> str:
@@ -201,9 +210,10 @@ def _cased(word: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKD", text.casefold()).translate(_LETTERS)
-    text = re.sub(r"[\u0300-\u036f'’`\\]|\b(m\.d|ph\.d)\b", "", text)
-    return re.findall(r"[^\W_]+", text)
+    text = text.casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text).translate(_LETTERS)
+    return _WORD.findall(_MARKS.sub("", text))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -221,6 +231,8 @@ def _surname_fit(a: Name, b: Name) -> int:
     mine, theirs = "".join(a.surname), "".join(b.surname)
     if not mine:
         return 0
+    if mine == theirs:
+        return 3
     words = (*b.given, *b.surname)
     if any(mine == "".join(words[cut:]) for cut in range(len(b.given) + 1)):
         return 3
