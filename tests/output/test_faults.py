@@ -80,7 +80,10 @@ def test_text_stays_text_in_markdown_and_latex(tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, atexit; atexit.register(lambda: print({'numpy', 'polars'} & set(sys.modules)))\nfrom hustings.cli.main import main; main(['--help'])"
+    script = (
+        "import sys; from hustings.cli.main import main; main(['--help']); "
+        "print({'numpy', 'polars'} & set(sys.modules))"
+    )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "allocate" in printed and printed.endswith("set()\n")
 

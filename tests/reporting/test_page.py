@@ -118,10 +118,8 @@ def test_scale_validate_and_audit_write_pages(demo, visit, cli, tmp_path):
 
 
 def test_a_real_year_has_every_part_and_credits_its_sources(data, visit, cli, tmp_path):
-    assert (
-        cli("report", "--year", 2018, "--budget", "5m", "--out", path := tmp_path / "a.html")[0]
-        == 0
-    )
+    path = tmp_path / "a.html"
+    assert cli("report", "--year", 2018, "--budget", "5m", "--out", path)[0] == 0
     assert path.stat().st_size < 3e6
     page = visit(path)
     assert page.locator("nav a").all_text_contents() == [

@@ -30,7 +30,7 @@ def plan_bars(table: pl.DataFrame, title: str) -> Chart:
 
 
 def value_against_money(table: pl.DataFrame) -> Chart:
-    """Each race's ``base`` against its ``value``, with a line up to what the ``amount`` makes it."""
+    """Each race's ``base`` against its ``value``, with an arrow for the ``amount`` added."""
     points = alt.Chart(
         data(table.select("district", "party", "value", "base", "amount")), height=400
     ).encode(

@@ -82,7 +82,7 @@ class Report(Result):
             sides=_sides(forecast),
             sections=[section for section in sections if section.blocks],
             panels=race_panels(contents),
-            footer=f"Made with hustings {__version__}, model “{forecast.model}”. This page holds all of its own data and asks nothing of the network.",
+            footer=f"Made with hustings {__version__}, model “{forecast.model}”.",
         )
 
 
@@ -90,7 +90,8 @@ def _title(forecast: Forecast) -> str:
     prize = "the House" if forecast.table.height == HOUSE_SEATS else "a majority"
     chance = forecast.majority_probability
     if chance is None:
-        return f"Democrats can expect {forecast.expected_seats:.0f} of these {forecast.table.height} seats"
+        seats, total = forecast.expected_seats, forecast.table.height
+        return f"Democrats can expect {seats:.0f} of these {total} seats"
     if words.chance(chance) == "50%":
         return f"The two parties have an even chance of winning {prize}"
     party = "Democrats" if chance > 0.5 else "Republicans"
@@ -148,9 +149,10 @@ def _ideology(next_house: Result | None) -> list[Block]:
     about = "Positions run from about −1, the most liberal, to 1, the most conservative."
     if means["dem_median"] is not None and means["rep_median"] is not None:
         about += (
-            f" The middle Democrat is expected at {words.position(means['dem_median'])} and the middle "
-            f"Republican at {words.position(means['rep_median'])}. The chamber's median member casts the "
-            "deciding vote, and where that member stands turns on who wins the majority."
+            f" The middle Democrat is expected at {words.position(means['dem_median'])} and the "
+            f"middle Republican at {words.position(means['rep_median'])}. The chamber's median "
+            "member casts the deciding vote, and where that member stands turns on who wins the "
+            "majority."
         )
     return [
         Text(about),

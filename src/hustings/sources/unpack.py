@@ -40,7 +40,8 @@ def opened(path: Path, member: str = "*") -> Iterator[IO[bytes]]:
 
 def unpacked(path: Path, member: str = "*") -> bytes:
     """All of the unpacked bytes, up to ``MAX_BYTES``."""
-    chunks, size = [], 0
+    chunks: list[bytes] = []
+    size = 0
     with opened(path, member) as stream:
         while size <= MAX_BYTES and path.stat().st_size <= MAX_BYTES:
             if not (chunk := stream.read(_CHUNK)):

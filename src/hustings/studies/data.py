@@ -15,7 +15,7 @@ from hustings.progress import progress
 from hustings.sources import catalogue, store
 from hustings.sources.entry import Entry
 from hustings.sources.provenance import sha256
-from hustings.sources.unpack import opened
+from hustings.sources.unpack import unpacked
 from hustings.tables.result import Result
 
 
@@ -77,7 +77,7 @@ def _status(entry: Entry[Any]) -> str:
         return "absent"
     try:
         if entry.sha256 and _checksum(entry, path) not in (None, entry.sha256):
-            return f"failed: {path} does not have the catalogue's checksum. Delete it and get it again."
+            return f"failed: {path} has the wrong checksum. Delete it and get it again."
         entry.read(path)
     except HustingsError as error:
         return f"failed: {error}"
@@ -89,8 +89,7 @@ def _checksum(entry: Entry[Any], path: Path) -> str | None:
     served = Path(entry.path).name
     if path.name != served + ".gz":
         return sha256(path) if path.name == served else None
-    with opened(path) as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.sha256(unpacked(path)).hexdigest()
 
 
 def _copy(entry: Entry[Any], path: Path, folder: Path) -> None:

@@ -1,9 +1,10 @@
 """``hustings.demo``."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -31,7 +32,8 @@ class Demo(Result):
     def headline(self) -> list[str]:
         folder = Path(str(self.settings["out"]))
         return [
-            f"Open {folder / 'report.html'}. The files in {folder / 'inputs'} are templates for your own."
+            f"Open {folder / 'report.html'}.",
+            f"The files in {folder / 'inputs'} are templates for your own.",
         ]
 
 
@@ -80,7 +82,7 @@ def _write_inputs(folder: Path, world: Country) -> None:
 
 def _positions(inputs: Path, world: Country) -> Iterator[Step]:
     votes, members = inputs / "votes.csv", inputs / "candidates.csv"
-    fits = {
+    fits: dict[str, Callable[[], Result]] = {
         "irt": lambda: hustings.irt(votes),
         "wnominate": lambda: hustings.wnominate(votes),
         "oc": lambda: hustings.oc(votes),
@@ -144,7 +146,7 @@ def _election(folder: Path, world: Country, seed: int) -> Iterator[Step]:
 
 
 def _report(folder: Path, seed: int) -> None:
-    files = {
+    files: dict[str, Any] = {
         name: folder / "inputs" / f"{name}.csv" for name in ("races", "polls", "spent", "positions")
     }
     hustings.report(YEAR, **files, simulated=True, seed=seed).save(folder / "report.html")

@@ -31,7 +31,7 @@ def render(page: Page) -> str:
         store=_Store(),
         kind=lambda block: type(block).__name__,
         grid=_grid,
-        vega=Markup(vl_convert.javascript_bundle().replace("</script", r"<\/script")),
+        vega=Markup(vl_convert.javascript_bundle(None).replace("</script", r"<\/script")),
         style=Markup((_HERE / "page.css").read_text("utf-8")),
         script=Markup((_HERE / "page.js").read_text("utf-8")),
     )
