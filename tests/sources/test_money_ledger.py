@@ -23,7 +23,7 @@ from money_files import (
 
 from hustings.errors import InputError, MissingDataError
 from hustings.simulate import money as simulated
-from hustings.sources.money import blocks, ledger, rules, sums
+from hustings.sources.money import blocks, ledger, parsers, rules, sums
 from hustings.sources.money.ledger import cycle_of, gifts, transactions
 
 PIPES = {"separator": "|", "include_header": False, "quote_style": "never"}
@@ -314,3 +314,34 @@ def test_real_files(data):
         assert found.reconciliation["rows"].sum() == rows
         assert found.rows.height and found.dropped.is_empty()
     assert cycle_of(folder / "fec-pas2/pas216_snapshot_2015-03.zip") == 2016
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["", "0", "250", "-7", "12.50", "123456789", "1x", "9" * 20]),
+            st.sampled_from(["", "02291988", "02291987", "1011988", "13011988", "00001988", "x"]),
+            st.text('AB, ."é', max_size=30),
+            st.sampled_from(["", "19001", "190011234", "94110"]),
+            st.sampled_from(["", "|" * 70, "|" + "x" * 200]),
+        ),
+        min_size=1,
+        max_size=8,
+    ),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_the_fec_parser_agrees_with_splitting_each_line(cells, ending):
+    lines = [itcont(a, date=d, name=n, zip_code=z) + more for a, d, n, z, more in cells]
+    rows = parsers.itcont(ending.join(lines).encode(), b"").collect()
+    names = ["amount", "date", "name", "zip", "more"]
+    plain = pl.DataFrame(cells, names, orient="row").select(
+        pl.col("amount").cast(pl.Float64, strict=False),
+        pl.col("date").str.zfill(8).str.to_date("%m%d%Y", strict=False),
+        person=pl.struct(
+            pl.col("name").str.extract("^([^,]*(,.?[^ .,]*)?)"), pl.col("zip").str.head(5)
+        ),
+    )
+    assert rows["amount", "date"].equals(plain["amount", "date"])
+    assert rows["record"].to_list() == [int(line.split("|")[20]) for line in lines]
+    assert rows["person"].is_first_distinct().equals(plain["person"].is_first_distinct())

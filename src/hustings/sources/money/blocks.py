@@ -44,11 +44,11 @@ def first_line(path: Path) -> bytes:
 
 
 def blocks(span: Span, *, quoted: bool) -> Iterator[bytes]:
-    """Whole rows as valid UTF-8. The next block is unpacked while this one is in use."""
+    """Whole rows. The next block is unpacked while this one is in use."""
     with opened(span.path, _member(span.path)) as stream:
         if span.stop is not None:
             stream.seek(span.start)
-            yield _as_utf8(stream.read(span.stop - span.start))
+            yield stream.read(span.stop - span.start)
             return
         with ThreadPoolExecutor(1) as ahead:
             coming = ahead.submit(_next_block, stream, span.path, quoted)
@@ -63,7 +63,7 @@ def _next_block(stream: IO[bytes], path: Path, quoted: bool) -> bytes:
     while inside and pieces[-1] and len(pieces) < 1000:  # a quoted cell may span lines
         pieces.append(_rest_of_row(stream, path))
         inside ^= pieces[-1].count(b'"') % 2 == 1
-    return _as_utf8(b"".join(pieces))
+    return b"".join(pieces)
 
 
 def _rest_of_row(stream: IO[bytes], path: Path) -> bytes:
@@ -71,10 +71,6 @@ def _rest_of_row(stream: IO[bytes], path: Path) -> bytes:
     if len(rest) == _LONGEST_ROW:
         raise InputError(f"{path} has a row of over 1 MiB. Download it again.")
     return rest
-
-
-def _as_utf8(block: bytes) -> bytes:
-    return block if block.isascii() else block.decode("utf-8-sig", "replace").encode()
 
 
 def _member(path: Path) -> str:

@@ -49,7 +49,7 @@ ITCONT = Layout(
     ("individuals",),
     parsers.itcont,
     PERSON_TYPES | {"24I": "direct"},  # counted only when a candidate's own committee filed it
-    parsers.PERSON_KEY,
+    pl.col("person"),
 )
 NOTICES = Layout("FEC notices", rb"(?i).*\bspe_id\b.*\bexp_amo\b", types=COMMITTEE_TYPES)
 PACS = Layout(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources.money.rules import FIELDS, OTHER_TYPE, OWN_MONEY, REFUNDS
+from hustings.sources.money.rules import FIELDS, OTHER_TYPE, OWN_MONEY, REFUNDS, TYPES
 from hustings.sources.publishers.opensecrets import cells
 
 _FEC = (
@@ -23,11 +23,6 @@ _INDIVS = (
     *("amount", "street", "city", "state", "zip", "standing", "type", "committee"),
 )
 _DIME = ("transaction.type", "amount", "date", "bonica.cid", "contributor.type", "bonica.rid")
-
-PERSON_KEY = pl.struct(
-    pl.col("name").str.extract(r"^[^,]*(?:, [^ .,]*)?", 0), pl.col("zip").str.head(5)
-).hash()
-"""The FEC gives people no id. A person is a surname, a first name and a five-digit ZIP code."""
 
 
 def pas2(block: bytes, _first: bytes) -> pl.LazyFrame:
@@ -72,7 +67,7 @@ def dime(block: bytes, first: bytes) -> pl.LazyFrame:
     if missing := [name for name in _DIME if name not in names]:
         raise InputError(f"it lacks DIME's column {missing[0]!r}")
     rows = pl.scan_csv(
-        block,
+        _as_utf8(block),
         has_header=False,
         schema=dict.fromkeys(names, pl.String),
         null_values=["", "NA", "\\N"],
@@ -105,36 +100,28 @@ def filing_day(image: pl.Expr) -> pl.Expr:
 
 
 def _fec(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
-    numbers = {"amount": pl.Float64, "filing": pl.Int64, "record": pl.UInt64}
-    rows = pl.scan_csv(
-        block,
-        separator="|",
-        has_header=False,
-        quote_char=None,
-        schema={name: numbers.get(name, pl.String) for name in names},
-        skip_lines=int(block.startswith(b"CMTE_ID|")),
-        truncate_ragged_lines=True,
-        missing_columns="insert",
-        extra_columns="ignore",
-        ignore_errors=True,
-    )
-    rows = rows.with_columns(pl.col("date").str.zfill(8).str.to_date("%m%d%Y", strict=False))
-    # A row that is cut short, or has a cell too many or too few, lacks its record number and more.
-    whole = pl.col("record").is_not_null() | pl.all_horizontal(
-        pl.col("date", "filing").is_not_null()
-    )
-    return rows.with_columns(
+    from hustings.sources.money.fec_rows import split
+
+    headings, own = split(block, names)
+    shared = headings.select(
+        pl.col("^(filer|report_type|filing|other|candidate|amount)$"),
+        pl.col("type").cast(TYPES, strict=False),
         amended=pl.col("amendment") == "A",
         filed=filing_day(pl.col("image")),
         memo=pl.col("memo").eq_missing("X"),
         primary=not_general(pl.col("election")),
-        amount=pl.when(whole).then("amount"),
+    ).collect()
+    rows = own.lazy().with_columns(pl.lit(column).gather("heading") for column in shared.rechunk())
+    # A row that is cut short, or has a cell too many or too few, lacks its record number and more.
+    whole = pl.col("record").is_not_null() | pl.all_horizontal(
+        pl.col("date", "filing").is_not_null()
     )
+    return rows.with_columns(amount=pl.when(whole).then(pl.coalesce("dollars", "amount")))
 
 
 def _opensecrets(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
     code = pl.col("industry").str.to_uppercase()
-    return cells(block, names).with_columns(
+    return cells(_as_utf8(block), names).with_columns(
         record=pl.col("record").cast(pl.UInt64, strict=False),
         industry=code,
         date=pl.col("date").str.to_date("%m/%d/%Y", strict=False),
@@ -144,6 +131,10 @@ def _opensecrets(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
         .when(code.str.contains("^Z[49]"))
         .then(pl.lit(OTHER_TYPE)),
     )
+
+
+def _as_utf8(block: bytes) -> bytes:
+    return block if block.isascii() else block.decode("utf-8-sig", "replace").encode()
 
 
 def _returned_as_positive() -> pl.Expr:

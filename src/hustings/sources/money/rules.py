@@ -65,7 +65,7 @@ OUTCOME = pl.Enum(
     ]
 )
 
-_TYPES = pl.Enum(
+TYPES = pl.Enum(
     ["", *COMMITTEE_TYPES, *PERSON_TYPES, "15C", "16C", "15I", "15T", "24I", "24T", "15S", "15L"]
 )
 _LAST_MONTH = {"Q1": 3, "Q2": 6, "Q3": 9, "MY": 6, "YE": 12}
@@ -95,7 +95,7 @@ class Rules:
 def judged(rows: pl.LazyFrame, types: Mapping[str, str], rules: Rules) -> pl.LazyFrame:
     """Parsed rows with their ``outcome``, ``kind``, ``against`` and signed ``amount``."""
     code, amount, date = pl.col("type"), pl.col("amount"), pl.col("date")
-    rows = rows.with_columns(code.cast(_TYPES, strict=False).fill_null(""))
+    rows = rows.with_columns(code.cast(TYPES, strict=False).fill_null(""))
     present = rows.collect_schema()
     candidates = [
         pl.col(name) if name == "candidate" else _looked_up(pl.col(name), rules.candidates)

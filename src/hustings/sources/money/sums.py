@@ -1,6 +1,6 @@
 """One pass over part of a file, keeping only sums."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -127,30 +127,31 @@ def combined(
     schema = pl.Schema({key: KEYS[key] for key in by} | {"amount": pl.Float64, "count": pl.UInt32})
     typed = [schema.to_frame()]
     for source in sources:
-        pieces = _in_pieces(pl.concat(kept.pop(source)), void)
-        while pieces:
-            typed.append(
-                pieces.pop(0).with_columns(source=pl.lit(source)).select(*schema).cast(schema)
-            )
+        typed += (
+            piece.with_columns(source=pl.lit(source)).select(*schema).cast(schema)
+            for piece in _in_pieces(kept.pop(source), void)
+        )
     whole = pl.concat(typed)
     apart = "source" in by or ("individual" in by and NOTICES.name not in sources)
     return whole if apart or len(sources) == 1 else _added(whole.lazy(), by)
 
 
-def _in_pieces(rows: pl.DataFrame, void: pl.Series) -> list[pl.DataFrame]:
-    """Sums for a few candidates at a time, so that no hash table grows large."""
-    keys = [name for name in rows.columns if name in KEYS]
+def _in_pieces(parts: list[pl.DataFrame], void: pl.Series) -> Iterator[pl.DataFrame]:
+    """Sums for a few candidates at a time, so that no hash table grows large. Empties ``parts``."""
+    keys = [name for name in parts[0].columns if name in KEYS]
     valid = ~pl.col("report").is_in(void.implode())
-    if "candidate" not in keys or rows.height <= _ROWS_AT_ONCE:
-        return [_added(rows.lazy().filter(valid), keys)]
-    sizes = rows.lazy().group_by("candidate").len().sort("candidate").collect()
-    shares = sizes.group_by(pl.col("len").cum_sum() // _ROWS_AT_ONCE, maintain_order=True)
-    return [
-        _added(
-            rows.lazy().filter(pl.col("candidate").is_in(share["candidate"].implode()), valid), keys
-        )
-        for _, share in shares
-    ]
+    count = sum(part.height for part in parts) // _ROWS_AT_ONCE + 1
+    if "candidate" not in keys or count == 1:
+        yield _added(pl.concat(parts).lazy().filter(valid), keys)
+        return
+    pieces: dict[int, list[pl.DataFrame]] = {}
+    piece = pl.col("candidate").cast(pl.String).hash() % count
+    while parts:
+        rows = parts.pop(0).filter(valid).drop("report").with_columns(piece=piece)
+        for (number,), share in rows.partition_by("piece", as_dict=True, include_key=False).items():
+            pieces.setdefault(number, []).append(share)
+    for number in sorted(pieces):
+        yield _added(pl.concat(pieces.pop(number), rechunk=True).lazy(), keys)
 
 
 def _added(rows: pl.LazyFrame, keys: Sequence[str]) -> pl.DataFrame:
