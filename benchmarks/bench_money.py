@@ -48,6 +48,8 @@ def run(small=5, large=50):
                         nominees, 10**6, people=millions * 10**5, year=YEAR, seed=part
                     )
                     made.file.write_csv(stream, **PIPES)
+            if millions == small:  # compile first
+                process("-c", OURS, gifts, names, YEAR, ours, env=alone)
             took[millions], peak = process("-c", OURS, gifts, names, YEAR, ours, env=alone)
             answer, peer = json.loads(ours.read_text()), None
             if find_spec("pandas"):
