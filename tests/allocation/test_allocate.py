@@ -1,4 +1,5 @@
 import datetime as dt
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -12,6 +13,8 @@ from scipy.stats import norm
 import hustings
 from hustings.allocation.contest import Contest
 from hustings.allocation.projection import LateMoney, learn_late_money, project
+from hustings.studies import finances
+from hustings.studies.base_money import projected_base
 
 SWING = np.linspace(-0.12, 0.12, 61)
 WEIGHTS = norm.pdf(SWING, 0, 0.02) / norm.pdf(SWING, 0, 0.02).sum()
@@ -73,6 +76,42 @@ def test_plans_match_exhaustive_search(seed):
     values = objective(table, plans, needed, 0.04)
     assert objective(table, amounts, needed, 0.04) == pytest.approx(values.max(), abs=1e-9)
     assert result.diagnostics["gain"] == pytest.approx(values.max() - values[0], rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_exhaustive_search_with_channels_costs_locks_and_lopsided_chambers(seed):
+    table, needed = chamber(5, seed, [0.4, 0.5, 0.58][seed // 3]), [None, 2, 4][seed % 3]
+    cost, lock = np.random.default_rng(seed).uniform(0.5, 3, 5), 37_000
+    goal = {"goal": "majority", "seats_needed": needed} if needed else {}
+    result = plan(
+        table,
+        budget=5.5e5,
+        round_to=1e5,
+        most_races=3 + seed % 2,
+        max_growth=100,
+        theta=0.04,
+        limits=table.select("district", cost=cost, locked=pl.Series([lock, *[None] * 4])),
+        channels=pl.DataFrame(
+            {"channel": ["independent", "direct"], "cap": [2e5, 1.5e5], "price": [3, 1]}
+        ),
+        **goal,
+    )
+    plans = np.array(list(product([lock], *[[0, 1e5, 2e5, 3e5]] * 4)))
+    plans = plans[(plans.sum(axis=1) <= 5.5e5) & ((plans > 0).sum(axis=1) <= 3 + seed % 2)]
+    bought = (np.minimum(plans, 1.5e5) + np.maximum(plans - 1.5e5, 0) / 3) / cost
+    gains = objective(table, bought, needed, 0.04) - objective(table, np.zeros(5), needed, 0.04)
+    [chosen] = gains[(plans == column(result, table)).all(axis=1)]
+    assert chosen == pytest.approx(gains.max(), rel=1e-6)
+    assert result.diagnostics["gain"] == pytest.approx(chosen, rel=1e-3)
+
+
+@pytest.mark.parametrize("needed", [20, 35, 55])
+def test_a_large_chambers_shortcuts_lose_nothing(needed):
+    table = chamber(80)
+    options = {"budget": 3e6, "goal": "majority", "seats_needed": needed}
+    # A limit on races, even an idle one, makes the search check every step.
+    quick, careful = (plan(table, **options, most_races=most) for most in (None, 80))
+    assert quick.diagnostics["gain"] == pytest.approx(careful.diagnostics["gain"], rel=1e-4)
 
 
 def test_a_general_solver_finds_no_better_plan():
@@ -288,7 +327,36 @@ def test_long_shots_are_pointed_out_and_can_be_left_out():
         dem_share=pl.Series([0.5, 0.43, 0.5]), dem_spent=pl.Series([9e6, 1e5, 9e6])
     )
     assert "under a 10% chance" in repr(plan(table, budget=1e6))
-    assert column(plan(table, budget=1e6, min_chance=0.1), table)[1] == 0
+    for rule, amount in (({}, 0), ({"cap": 5e4}, 0), ({"locked": 5e4}, 5e4)):
+        limits = pl.DataFrame({"district": ["AK-01"], "cost": 1, **rule})
+        assert column(plan(table, budget=1e6, min_chance=0.1, limits=limits), table)[1] == amount
+
+
+def test_a_races_cost_is_the_opponents_too():
+    table = house_seats()
+    before = [
+        plan(table, budget=0, opponent_plan=table.select("district", amount=amount), limits=limits)
+        for amount, limits in ((1e5, None), (2e5, table.select("district", cost=2)))
+    ]
+    assert before[0].diagnostics["seats_before"] == before[1].diagnostics["seats_before"] < 1.5
+
+
+def test_a_state_is_matched_by_name_or_code():
+    table = chamber(2).with_columns(district=pl.Series(["Ohio", "New Hampshire"]))
+    spent = table.with_columns(district=pl.Series(["OH", "nh"]))
+    assert plan(table, budget=1e5, spent=spent).table.equals(plan(table, budget=1e5).table)
+
+
+@pytest.mark.parametrize("goal", ["seats", "majority"])
+@pytest.mark.parametrize("mode", [{}, {"spent": None}, {"opponent_budget": 1e5}])
+@pytest.mark.parametrize(
+    "options",
+    [{"budget": 0}, {"cap": 0}, {"round_to": 1e7}, {"minimum": 1e7}, {"min_chance": 1}],
+)
+def test_when_no_gift_is_allowed_nothing_is_placed(goal, mode, options):
+    result = plan(chamber(3), **{"budget": 1e5, "goal": goal, "seats_needed": 2} | mode | options)
+    assert result.table["amount"].to_list() == [0, 0, 0]
+    assert "nan" not in repr(result).lower().split()
 
 
 def test_honest_gains():
@@ -391,6 +459,29 @@ def test_a_real_plan_adds_to_projected_spending_and_sees_no_later_filing(data):
     assert (base["base"] >= base["spent"] + base["cash"] - 0.01).all()
     assert result.table["amount"].sum() == pytest.approx(5e6)
     assert "Democratic nominee" not in result.table["recipient"].head(5)
+
+
+def test_the_projection_ignores_results_and_later_filings(data, monkeypatch):
+    day, shares = (
+        dt.date(2018, 10, 10),
+        hustings.races(2018).table.select("district", dem_share=0.5),
+    )
+    forecast = hustings.load_forecast(shares)
+    honest = projected_base(forecast, 2018, day, 1e5).details["base"]
+    nominees, filings = finances.find_nominees, finances.filings
+
+    def other_leaders(years, **options):
+        return nominees(years, **options).with_columns(lead=~pl.col("lead"))
+
+    def richer_later(people, year):
+        filed = filings(people, year)
+        factor = 1 + 9 * (pl.col("filed") > day) * (year == 2018)
+        reports = filed.reports.with_columns(pl.col("receipts", "spent", "cash") * factor)
+        return replace(filed, reports=reports)
+
+    monkeypatch.setattr(finances, "find_nominees", other_leaders)
+    monkeypatch.setattr(finances, "filings", richer_later)
+    assert projected_base(forecast, 2018, day, 1e5).details["base"].equals(honest)
 
 
 def test_the_papers_plan_from_the_command_line(data, cli):

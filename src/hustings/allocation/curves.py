@@ -12,6 +12,7 @@ Curve = Callable[[Floats], Floats]
 """Maps shifts (..., races) to values, up to a constant per race."""
 
 _MAX_DEGREE = 40
+_OUT_OF_REACH = 15  # standard deviations of a race's own error
 
 
 class WinCurves:
@@ -19,7 +20,10 @@ class WinCurves:
 
     def __init__(self, outcomes: Outcomes, low: Floats, high: Floats) -> None:
         self._middle, self._half = (low + high) / 2, np.maximum((high - low) / 2, 1e-300)
-        sd = np.where(outcomes.sd > 0, outcomes.sd * np.median(outcomes.scale), np.inf)
+        # A race that stays out of reach need not be traced finely, however narrow its error.
+        gap = np.abs(outcomes.expected + self._middle - 0.5) - self._half
+        width = np.maximum(outcomes.sd * np.median(outcomes.scale), gap / _OUT_OF_REACH)
+        sd = np.where(outcomes.sd > 0, width, np.inf)
         degree = min(4 + int(np.ceil(4 * (self._half / sd).max())), _MAX_DEGREE)
         points = chebyshev.chebpts1(degree + 1)
         self._to_coefficients = np.linalg.inv(chebyshev.chebvander(points, degree))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hustings.allocation.chamber import Chamber
+from hustings.allocation.marginal import seat_density
 from hustings.numerics.arrays import Floats
 from hustings.tables.outcomes import Chances, Outcomes, count_seats
 
@@ -37,6 +38,9 @@ class Goal(Protocol):
     def assess(self, shift: Floats) -> Assessment:
         """With ``shift`` (races,) added to the shares."""
 
+    def rough_stakes(self, shift: Floats) -> Floats:
+        """Stakes that are good enough to start a search from, and may cost less."""
+
 
 def marginal_values(goal: Goal, shift: Floats) -> Floats:
     """Q: the goal's slope in each race's share."""
@@ -65,6 +69,13 @@ class SeatGoal:
             )
         stakes = state.decisive * (self.per_majority * weights) + self.per_seat * weights
         return Assessment(value + self.per_majority * state.majority, stakes)
+
+    def rough_stakes(self, shift: Floats) -> Floats:
+        """With seats taken as normal at each node."""
+        state = self.chamber.at(shift)
+        near = seat_density(state.chances, state.needed or 0)[:, 0]
+        by_node = state.weights * (self.per_seat + self.per_majority * near)
+        return np.broadcast_to(by_node[:, None], state.chances.win.shape)
 
 
 class MedianGoal:
@@ -101,3 +112,6 @@ class MedianGoal:
             median -= self._step * (weights @ counts)[self.chamber.needed :].sum()
             stakes += decisive * (own - other)
         return Assessment(-float(median), stakes * (self._step * weights[:, None]))
+
+    def rough_stakes(self, shift: Floats) -> Floats:
+        return self.assess(shift).stakes

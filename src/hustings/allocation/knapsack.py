@@ -14,6 +14,7 @@ from hustings.numerics.arrays import Floats, Ints
 
 _TOLERANCE = 1e-7  # of the gain
 _MAX_NODES = 200
+_SLACK = 1 + 1e-13  # for rounding errors in a sum of amounts
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def best_split(amounts: Floats, values: Floats, budget: float, most_races: int) 
 class _Search:
     def __init__(self, amounts: Floats, values: Floats, budget: float, most_races: int) -> None:
         self.amounts, self.values, self.most_races = amounts, values, most_races
-        self.budget = budget
+        self.budget = float(budget)
         self.rows = np.arange(len(amounts))
 
     def value(self, options: Ints) -> float:
@@ -70,7 +71,7 @@ class _Search:
         return float(self.amounts[self.rows, options].sum())
 
     def affordable(self, options: Ints) -> bool:
-        return self.spent(options) <= self.budget * (1 + 1e-13)
+        return self.spent(options) <= self.budget * _SLACK
 
     def relax(self, low: Ints, high: Ints) -> _Relaxed | None:
         """Find the crossing price by intersecting tangents of the dual; ``None`` if infeasible."""
@@ -83,14 +84,16 @@ class _Search:
         poor, rich = low, self._respond(values, 0.0)
         if self.affordable(rich):
             return _Relaxed(rich, rich, self.value(rich))
+        ends = [(each, self.value(each), self.spent(each)) for each in (poor, rich)]
         while True:
-            price = (self.value(rich) - self.value(poor)) / (self.spent(rich) - self.spent(poor))
-            level = self.value(poor) - price * self.spent(poor)
+            (poor, poor_value, poor_spent), (rich, rich_value, rich_spent) = ends
+            price = (rich_value - poor_value) / (rich_spent - poor_spent)
+            level = poor_value - price * poor_spent
             options = self._respond(values, price)
-            reached = self.value(options) - price * self.spent(options)
-            if reached <= level + 1e-13 * (abs(level) + abs(price) * self.budget):
+            value, spent = self.value(options), self.spent(options)
+            if value - price * spent <= level + 1e-13 * (abs(level) + abs(price) * self.budget):
                 return _Relaxed(poor, rich, level + price * self.budget)
-            poor, rich = (options, rich) if self.affordable(options) else (poor, options)
+            ends[spent > self.budget * _SLACK] = options, value, spent
 
     def fill(self, relaxed: _Relaxed) -> tuple[Floats, float, int | None]:
         """Spend the rest on the races that jump. Also gives a race that leaves a gap, if any."""

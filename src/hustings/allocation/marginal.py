@@ -43,14 +43,12 @@ def majority_values_at(state: State, needed: int) -> MajorityValues:
     """As :func:`majority_values`, from chances that are already worked out."""
     chances, weights, decisive = state.chances, state.weights, state.decisive
     seats, variance = _seat_moments(chances)
-    sd = np.sqrt(variance)
-    x = (needed - 0.5 - seats) / sd
-    height = weights * (_density(x) / sd)[:, 0]
+    height = weights * seat_density(chances, needed)[:, 0]
     return MajorityValues(
         exact=weights @ (chances.tie_density * decisive),
         decisive=weights @ decisive,
         mean_effect=height @ chances.tie_density,
-        variance_effect=(height * (x / (2 * sd))[:, 0])
+        variance_effect=(height * ((needed - 0.5 - seats) / (2 * variance))[:, 0])
         @ (chances.tie_density * (chances.lose - chances.win)),
     )
 
@@ -73,8 +71,14 @@ def tie_probability(outcomes: Outcomes) -> Floats:
     return np.maximum(outcomes.weights @ between, 0)
 
 
+def seat_density(chances: Chances, needed: int) -> Floats:
+    """(nodes, 1): φ(x)/s, the normal approximation to the density of seats at ``needed − ½``."""
+    seats, variance = _seat_moments(chances)
+    return _density((needed - 0.5 - seats) / np.sqrt(variance)) / np.sqrt(variance)  # type: ignore[no-any-return]
+
+
 def _seat_moments(chances: Chances) -> tuple[Floats, Floats]:
-    variance = (chances.win * chances.lose).sum(axis=1, keepdims=True)
+    variance = np.einsum("kn,kn->k", chances.win, chances.lose)[:, None]
     return chances.win.sum(axis=1, keepdims=True), np.maximum(variance, 1e-12)
 
 

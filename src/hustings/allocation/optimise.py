@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,7 +18,10 @@ _ZOOMS = 3
 _ZOOM_OPTIONS = 8  # on each side
 _MAX_ROUNDS = 25
 _TOLERANCE = 1e-5  # of the gain
+_SAFE_STEP = 1e-2  # of the gain; in a large chamber so small a step leaves the stakes as they are
 _FEW_RACES = 12  # with no more, each race sways the others' stakes enough to hide the optimum
+_SMALL_CHAMBER = 60  # with no more, it can still matter which races are funded together
+_SWAPPED = 6  # races on each side of the line between funded and not
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,29 +61,36 @@ class Problem:
         nothing = curve(self.given)
         return lambda amounts: curve(self.shift(amounts)) - nothing
 
+    def worth_near(self, amounts: Floats) -> Curve:
+        """The same, while the other races have these ``amounts``."""
+        return self.worth(self.curves.weighed(self.assess(amounts).stakes))
+
 
 def best_plan(problem: Problem, start: Floats | None = None) -> Floats:
     """The amounts (races,). ``start`` is any amounts thought to be near them."""
-    first, top = problem.spender.ranges()
+    limits, top = problem.spender.limits, problem.spender.ranges()[1]
     start = np.zeros_like(top) if start is None else start
     if problem.goal.additive:
-        coefficients = problem.curves.weighed(problem.assess(start).stakes)
-        return split_budget(problem.worth(coefficients), problem.spender)
-    open_races = np.flatnonzero(top > problem.spender.limits.required())
-    if len(open_races) > _FEW_RACES:
-        return _climb(problem, start)[1]
-    starts = [start, top, *(np.where(np.arange(len(top)) == race, top, 0) for race in open_races)]
-    value, amounts = max((_climb(problem, point) for point in starts), key=lambda found: found[0])
-    while problem.spender.limits.unit:
-        moves = [
-            (problem.assess(move).value, move)
-            for move in _transfers(problem.spender, amounts, first, top)
-        ]
-        best = max(moves, key=lambda found: found[0], default=(value, amounts))
-        if best[0] <= value + 1e-14:
-            break
-        value, amounts = best
-    return amounts
+        return split_budget(problem.worth_near(start), problem.spender)
+    open_races = np.flatnonzero(top > limits.required())
+    few, starts = len(open_races) <= _FEW_RACES, [start]
+    if few:
+        starts += [top, *(np.where(np.arange(len(top)) == race, top, 0) for race in open_races)]
+    small, selective = len(top) <= _SMALL_CHAMBER, limits.most_races or limits.smallest_gift
+    if not (small or few or selective):
+        return _climb(problem, problem.goal.rough_stakes(problem.shift(start)), _SAFE_STEP)[1]
+    climbs = (_climb(problem, problem.assess(point).stakes) for point in starts)
+    value, amounts = max(climbs, key=itemgetter(0))
+    while True:
+        moves = [*_swaps(problem, amounts)] if small and selective else []
+        moves += _transfers(problem.spender, amounts) if few and limits.unit else []
+        tried = ((problem.assess(move).value, move) for move in moves)
+        best = max(tried, key=itemgetter(0), default=(value, amounts))
+        if best[0] <= value + 1e-14 * abs(value):
+            return amounts
+        value, amounts = max(
+            best, _climb(problem, problem.assess(best[1]).stakes), key=itemgetter(0)
+        )
 
 
 def split_budget(worth: Curve, spender: Spender) -> Floats:
@@ -117,16 +128,22 @@ def split_budget(worth: Curve, spender: Spender) -> Floats:
     return np.where(limits.least == limits.most, limits.least, limits.floor(amounts))
 
 
-def _climb(problem: Problem, start: Floats) -> tuple[float, Floats]:
-    """Solve with the stakes held fixed, then update them; more gently after each overshoot."""
-    coefficients = problem.curves.weighed(problem.assess(start).stakes)
-    best_value, best, pace = -np.inf, start, 1.0
+def _climb(problem: Problem, stakes: Floats, safe_step: float = 0.0) -> tuple[float, Floats]:
+    """Solve with the stakes held fixed, then update them; more gently after each overshoot.
+
+    A step that promises less than ``safe_step`` of the gain is taken on trust, and is the last.
+    """
+    coefficients = problem.curves.weighed(stakes)
+    best_value, best, pace = -np.inf, 0 * problem.given, 1.0
     for _ in range(_MAX_ROUNDS):
         worth = problem.worth(coefficients)
         amounts = split_budget(worth, problem.spender)
         gain = worth(amounts).sum()
-        if best_value > -np.inf and gain - worth(best).sum() <= _TOLERANCE * abs(gain):
+        promised = gain - worth(best).sum() if best_value > -np.inf else np.inf
+        if promised <= _TOLERANCE * abs(gain):
             break
+        if pace == 1 and promised <= safe_step * abs(gain):
+            return best_value + promised, amounts
         value, stakes = problem.assess(amounts)
         if value > best_value:
             best_value, best = value, amounts
@@ -136,9 +153,24 @@ def _climb(problem: Problem, start: Floats) -> tuple[float, Floats]:
     return best_value, best
 
 
-def _transfers(spender: Spender, amounts: Floats, first: Floats, top: Floats) -> Iterator[Floats]:
+def _swaps(problem: Problem, amounts: Floats) -> Iterator[Floats]:
+    """Plans that drop one of the least useful races for one of the most promising."""
+    limits, (first, top) = problem.spender.limits, problem.spender.ranges()
+    worth = problem.worth_near(amounts)
+    funded, unfunded = np.argsort(worth(amounts)), np.argsort(-worth(top))
+    givers = funded[((amounts > 0) & (limits.least == 0))[funded]]
+    takers = unfunded[((amounts == 0) & (top > 0))[unfunded]]
+    spare = max(problem.spender.budget - amounts.sum(), 0)
+    for giver, taker in product(givers[:_SWAPPED], takers[:_SWAPPED]):
+        plan = amounts.copy()
+        plan[giver], plan[taker] = 0, min(limits.floor(amounts + spare)[giver], top[taker])
+        if plan[taker] >= first[taker]:
+            yield plan
+
+
+def _transfers(spender: Spender, amounts: Floats) -> Iterator[Floats]:
     """Every allowed plan that moves some round sum from one race to another."""
-    limits = spender.limits
+    limits, (first, top) = spender.limits, spender.ranges()
     for giver, taker in permutations(np.flatnonzero(top > limits.required()), 2):
         for moved in np.unique(
             limits.floor(np.append(amounts[giver] / 8 * np.arange(1, 9), limits.unit))

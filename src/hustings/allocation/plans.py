@@ -98,7 +98,8 @@ def added_money_plan(request: Request) -> Plan:
         f"Gains are modelled. θ = {spender.theta:g} is an assumption: doubling a race's money "
         f"is taken to add {100 * doubling:.2g} points to its share."
     )
-    notes = (note, *_long_shot_notes(plan.table), *plan.notes)
+    answered = ["The figures before and after this plan both count the opponent's new money."]
+    notes = (note, *answered * (theirs is not None), *_long_shot_notes(plan.table), *plan.notes)
     return replace(plan, details={"plans": compared.drop("value"), **details}, notes=notes)
 
 

@@ -1,5 +1,7 @@
 """What a user brings to a plan. Each reader aligns its rows with the forecast's districts."""
 
+import unicodedata
+
 import numpy as np
 import polars as pl
 
@@ -8,7 +10,7 @@ from hustings.numerics.arrays import Floats
 from hustings.sources import values
 from hustings.sources.forecast_files import DISTRICT_COLUMNS
 from hustings.sources.table import Source, Table, read_table
-from hustings.tables.districts import parse_district
+from hustings.tables.districts import parse_district, state_code
 
 _MONEY_LIMITS = {
     "minimum": ("minimum", "min"),
@@ -19,7 +21,8 @@ _MONEY_LIMITS = {
 
 def seat_key(name: str) -> str:
     """What is compared when seats' names are."""
-    return parse_district(name) or " ".join(name.casefold().split())
+    words = unicodedata.normalize("NFC", name).casefold().split()
+    return parse_district(name) or state_code(name) or " ".join(words)
 
 
 def rows_of(names: pl.Series, districts: pl.Series) -> pl.Series:

@@ -24,7 +24,6 @@ from hustings.tables.forecast import Forecast
 from hustings.tables.limits import Limits
 from hustings.tables.plan import Plan
 
-
 FLOOR = 100_000
 
 
@@ -126,9 +125,16 @@ def allocate(
     check_range("min_chance", min_chance, 0, 1)
     chance = outlook.table["dem_win_prob"].to_numpy()
     likely = (chance if party == "D" else 1 - chance) >= min_chance
-    own_limits = replace(general, most=np.where(likely, general.most, 0))
-    own_limits = plan_limits.with_race_limits(own_limits, districts, limits, exclude)
+    own_limits = plan_limits.with_race_limits(general, districts, limits, exclude)
+    wanted = likely | (own_limits.least > 0)
+    own_limits = replace(own_limits, most=np.where(wanted, own_limits.most, 0))
     own_limits.check(money, districts.to_list())
+    general = replace(general, cost=own_limits.cost)  # a market's prices are the opponent's too
+    if not added and donor is not None and donor.lower() != "party":
+        notes.append(
+            "This splits the money as if nobody else spent any. To add it to what others will "
+            "spend, give --as-of or --spent."
+        )
 
     def spender(side: str, amount: float, rules: Limits) -> Spender:
         start = base.dollars[side] if base else np.full(len(districts), least)
@@ -233,7 +239,8 @@ def _positions(
     if source is None:
         if year is None:
             raise InputError(
-                "The median goal needs candidates' positions, or a year to predict them for."
+                "The median goal needs --positions (district, party, score, se), or a --year to "
+                "predict them for."
             )
         source = hustings.predict(year, as_of=as_of)
     positions, filled = read_positions(source, districts)

@@ -20,6 +20,11 @@ from hustings.tables.districts import election_day
 from hustings.tables.forecast import Forecast
 from hustings.tables.result import dropped
 
+_LOW_OUTSIDE = (
+    "The record of outside money in {} is incomplete. Both parties get the one rate learnt from "
+    "it, so bases in close races are low, and gains there overstated."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Base:
@@ -58,7 +63,7 @@ def given_base(spent: Source, districts: pl.Series, party: str, floor: float) ->
 def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) -> Base:
     """Election-day spending as it could be projected on ``as_of``, and never below ``floor``."""
     shares = forecast.table.select("district", "dem_share")
-    outside, _ = outside_money(year, as_of) if year >= min(fec_reports.CYCLES) else (None, [])
+    outside, gaps = outside_money(year, as_of) if year >= min(fec_reports.CYCLES) else (None, [])
     sides = None if outside is None else _sides(shares, year, as_of, outside)
     if sides is None or sides["receipts"].count() == 0:
         raise InputError(
@@ -68,11 +73,14 @@ def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) 
     precedent = min(year - 2, medsl.LAST_YEAR)
     late, basis = LateMoney(), "receipts at the rate so far, and outside money only as filed"
     if precedent in fec_reports.CYCLES:
-        late = _late_money(precedent, election_day(precedent) - (election_day(year) - as_of))
+        late, rough = _late_money(precedent, election_day(precedent) - (election_day(year) - as_of))
+        gaps += [_LOW_OUTSIDE.format(precedent)] * rough
         basis = f"later receipts and outside money as they came in {precedent}"
     sides = project(sides, late).with_columns(pl.col("base").clip(floor))
     notes = [
-        f"The base is projected election-day spending: spent and in hand by {as_of}, with {basis}. It is at least ${floor:,.0f}."
+        f"The base is projected election-day spending: spent and in hand by {as_of}, with "
+        f"{basis}. It is at least ${floor:,.0f}.",
+        *gaps,
     ]
     close = sides.filter("imputed", (pl.col("dem_share") - 0.5).abs() < 0.05)
     if close.height:
@@ -84,20 +92,23 @@ def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) 
     return Base(dollars, tuple(notes), {"base": sides.drop("pace", "dem_share")})
 
 
-def _late_money(year: int, as_of: dt.date) -> LateMoney:
+def _late_money(year: int, as_of: dt.date) -> tuple[LateMoney, bool]:
+    """The rates from ``as_of`` on, and whether the record of outside money is incomplete."""
     results = (
         race_table(year + 2).before(year + 2).filter(year=year).select("district", "dem_share")
     )
-    outside, _ = outside_money(year)
+    outside, gaps = outside_money(year)
     final = _sides(results, year, dt.date(year + 1, 2, 1), outside)
     sides = _sides(results, year, as_of, outside)
-    return learn_late_money(sides.with_columns(final_receipts=final["receipts"]))
+    return learn_late_money(sides.with_columns(final_receipts=final["receipts"])), bool(gaps)
 
 
 def _sides(shares: pl.DataFrame, year: int, as_of: dt.date, outside: pl.DataFrame) -> pl.DataFrame:
     """The table that :mod:`hustings.allocation.projection` works on, in the order of ``shares``."""
     keys = ["district", "side"]
-    filed = finances(year, as_of).filter("lead").rename({"party": "side"})
+    # Of a party's several candidates, the best funded stands for it: who led is not yet known.
+    filed = finances(year, as_of).rename({"party": "side"}).drop_nulls("receipts")
+    filed = filed.sort("receipts", "name").unique(keys, keep="last")
     elapsed = (pl.col("through") - election_day(year - 2)).dt.total_days().clip(90)
     left = (election_day(year) - pl.col("through")).dt.total_days().clip(0)
     return (

@@ -58,8 +58,8 @@ class Plan(Result):
             )
         if "exploitability" in figures:
             lines.append(
-                "Both sides are in equilibrium: by changing plans they could together gain "
-                f"{figures['exploitability']:.2g} {self.settings['unit']}."
+                "Both sides answer each other. By changing plans they could together still gain "
+                f"{figures['exploitability']:.2g} {self.settings['unit']}; 0 is an exact equilibrium."
             )
         if "theta" in self.details:
             gains = ", ".join(
