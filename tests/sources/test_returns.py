@@ -3,9 +3,11 @@ import pytest
 
 from hustings.sources import store
 from hustings.sources.mends import mends
-from hustings.sources.publishers import medsl
+from hustings.sources.publishers import jacobson, medsl
+from hustings.sources.publishers.voteview_history import house_members
 from hustings.sources.table import read_table
 
+RACE = ["year", "district"]
 COLUMNS = ["district", "candidate", "party", "candidatevotes", "runoff", "special", "writein"]
 
 
@@ -51,14 +53,43 @@ def results(data):
     return medsl.results(store.load(medsl.HOUSE))
 
 
-def test_seat_totals_match_the_record(results):
-    # The Clerk of the House's totals, with each independent added to the party they sat with.
-    record = [292, 277, 243, 269, 253, 258, 260, 268, 259, 205, 208, 212, 213]
-    record += [206, 203, 233, 257, 193, 201, 188, 194, 235, 222, 213, 215]
-    won = [(pl.col("winner") == party).sum().alias(party) for party in "DR"]
-    seats = results.group_by("year").agg(won).sort("year")
-    assert seats["D"].to_list() == record
-    assert (seats["D"] + seats["R"]).to_list() == [435] * 25
+def test_every_seat_has_a_winner(results):
+    seats = results.filter(pl.col("winner").is_in(["D", "R"])).group_by("year").len().sort("year")
+    assert seats.rows() == [(year, 435) for year in range(1976, 2025, 2)]
+
+
+def test_winners_match_jacobsons_to_2016(results):
+    both = results.join(jacobson.house().unique(RACE), on=RACE)
+    assert both.height == 21 * 435
+    assert both.filter(pl.col("winner").ne_missing(pl.col("winner_right"))).is_empty()
+
+
+def test_winners_match_fivethirtyeights_from_2018_to_2022(results, data):
+    lines = pl.read_csv(
+        data / "elections/fte-results/election_results_house.csv.gz", infer_schema=False
+    )
+    winners = lines.filter(
+        pl.col("stage").is_in(["general", "jungle primary", "runoff"]),
+        pl.col("ballot_party").is_in(["DEM", "REP"]),
+        winner="true",
+        special="false",
+    )
+    seat = pl.col("office_seat_name").str.extract(r"(\d+)").str.zfill(2)
+    winners = winners.sort(pl.col("stage") == "runoff").select(
+        year=pl.col("cycle").cast(pl.Int64),
+        district=pl.col("state_abbrev") + "-" + seat,
+        theirs=pl.col("ballot_party").str.head(1),
+    )
+    both = results.filter(pl.col("year").is_between(2018, 2022))
+    both = both.join(winners.unique(RACE, keep="last"), on=RACE, how="left")
+    differ = both.filter(pl.col("winner").ne_missing(pl.col("theirs")))
+    assert differ.select(RACE).rows() == [(2018, "NC-09")]  # never certified
+
+
+def test_the_winners_of_2024_sat_in_the_next_house_for_their_party(results):
+    members = house_members(119).filter(congress=119).select("district", winner="party")
+    unseated = results.filter(year=2024).join(members, on=["district", "winner"], how="anti")
+    assert unseated["district"].to_list() == []
 
 
 @pytest.mark.parametrize(

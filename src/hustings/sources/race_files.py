@@ -21,7 +21,7 @@ def read_races(source: Source, year: int) -> pl.DataFrame:
 
     Without a ``year`` column, every row is for ``year``.
     """
-    table = read_table(source, expect=("district",), name="The races")
+    table = read_table(source, expect=("district",), name="The races table")
     table.require("lean")
     races = _read(table, year, _BEFORE | _AFTER)
     # The public table itself lacks some leans on new maps, and must read back.

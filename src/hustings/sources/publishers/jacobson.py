@@ -7,6 +7,7 @@ import polars as pl
 from hustings.sources import store, values
 from hustings.sources.derived import derived
 from hustings.sources.entry import Entry, github
+from hustings.sources.mends import mended
 from hustings.sources.table import read_table
 from hustings.tables.districts import STATES
 
@@ -63,6 +64,7 @@ def read_house(path: Path) -> pl.DataFrame:
         dem_spent="dexp",
         rep_spent="rexp",
     )
+    races = mended(races, "jacobson")
     previous = races.unique(["year", "district"], keep="first").select(
         pl.col("year") + 2, "district", last_winner="winner", earlier_pres="same_year_pres"
     )
