@@ -1,13 +1,11 @@
 """The ordered answers that a questionnaire allows."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
 from hustings.errors import InputError, some
-from hustings.sources.vote_codes import Codes, VoteCodes, spelling
+from hustings.sources.vote_codes import Codes, VoteCodes, listed, spelling
 from hustings.tables.answers import MAX_LEVELS
 
 _NO_OPINION = ("don't know", "dont know", "dk", "no answer", "no opinion", "not sure", "refused")
@@ -44,7 +42,7 @@ class AnswerScale:
     def evident(cls, typed: pl.Series, missing: Codes, *, numbers: bool) -> "AnswerScale | None":
         """The scale, if ``typed`` holds words of agreement or, with ``numbers``, just 1 to n."""
         blank = cls((), frozenset(listed(missing)))
-        seen = {_plain(value) for value in typed.drop_nulls().unique()}
+        seen = {spelling(value) for value in typed.drop_nulls().unique()}
         seen = {text for text in seen if blank._level(text) != 0}
         counted = tuple(str(n + 1) for n in range(len(seen)))
         if numbers and 2 <= len(seen) <= MAX_LEVELS and seen == set(counted):
@@ -58,7 +56,7 @@ class AnswerScale:
         """Int8 levels from 1, with 0 for no answer and null for anything unknown."""
         typed = typed.fill_null("")
         distinct = typed.unique()
-        levels = pl.Series([self._level(_plain(value)) for value in distinct], dtype=pl.Int8)
+        levels = pl.Series([self._level(spelling(value)) for value in distinct], dtype=pl.Int8)
         return typed.replace_strict(distinct, levels, return_dtype=pl.Int8)
 
     def _level(self, text: str) -> int | None:
@@ -73,23 +71,3 @@ class AnswerScale:
         if vote and (text in ("yes", "no") or (text.isalpha() and self.levels in ((), _BINARY))):
             return max(len(self.levels), 2) if vote > 0 else 1
         return 0 if vote == 0 else None
-
-
-def listed(codes: Codes) -> list[str]:
-    """Codes in plain spelling, with ranges such as ``1-5`` written out."""
-    if codes is None:
-        return []
-    parts: Iterable[object] = str(codes).split(",") if isinstance(codes, str | int) else codes
-    found = []
-    for text in map(_plain, parts):
-        if span := re.fullmatch(r"(-?[0-9]{1,3}) ?(?:[-–:]|\.\.|to) ?(-?[0-9]{1,3})", text):
-            first, last = int(span[1]), int(span[2])
-            step = 1 if first <= last else -1
-            found += [str(number) for number in range(first, last + step, step)]
-        elif text:
-            found.append(text)
-    return found
-
-
-def _plain(value: object) -> str:
-    return spelling(value).replace("’", "'")

@@ -22,7 +22,13 @@ Items = str | Sequence[str] | None
 """Column names, or text such as ``"q1,q4:q9"``, where a colon takes in all between."""
 
 _ANSWER_COLUMNS = ("answer", "response")
-_ID_COLUMNS = (*who.ID_COLUMNS, "respondent_id", "respondent", *who.NAME_COLUMNS, "column 1")
+_ID_COLUMNS = (
+    *who.ID_COLUMNS,
+    "respondent_id",
+    "respondent",
+    *who.NAME_COLUMNS,
+    *who.UNNAMED_COLUMNS,
+)
 
 
 def read_answers(

@@ -7,11 +7,13 @@ import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.sources import values
+from hustings.sources.formats import ROW_LABELS
 from hustings.sources.table import Source, Table, read_table
 from hustings.tables.rollcalls import RollCalls
 
 ID_COLUMNS = ("id", "icpsr", "member_id", "legislator_id", "people_id", "member", "legislator")
 NAME_COLUMNS = ("name", "bioname", "member_name", "full_name")
+UNNAMED_COLUMNS = (ROW_LABELS, "Unnamed: 0")  # row names, as R writes and as pandas reads them
 PARTY_COLUMNS = ("party", "party_code", "party_name", "current_party")
 SESSION_COLUMNS = ("session", "congress", "year")
 BODY_COLUMNS = ("body", "chamber", "legislature")
@@ -20,7 +22,7 @@ PLACE_COLUMNS = {"state": ("state", "state_abbrev"), "district": ("district", "d
 
 def id_column(table: Table) -> str:
     """The column that identifies members: an id, a name, or unnamed row labels."""
-    return table.require(*ID_COLUMNS, *NAME_COLUMNS, "column 1")
+    return table.require(*ID_COLUMNS, *NAME_COLUMNS, *UNNAMED_COLUMNS)
 
 
 def describe(table: Table) -> pl.DataFrame:

@@ -34,7 +34,7 @@ _NOT_MEASURES = {
     column_key(name)
     for names in (
         (*_IDS, *_NAMES, *_SESSIONS, *_PRESIDENTIAL, *who.PARTY_COLUMNS, *who.BODY_COLUMNS),
-        ("column 1", "Unnamed: 0", "as_of", "elected", "incumbent"),
+        (*who.UNNAMED_COLUMNS, "as_of", "elected", "incumbent"),
         *who.PLACE_COLUMNS.values(),
     )
     for name in names
@@ -135,7 +135,7 @@ def _people(table: Table) -> pl.DataFrame:
     if not table.find(*_IDS, *_NAMES):
         who.id_column(table)
     readers = {
-        "id": (_IDS if table.find(*_IDS, *_NAMES) else ("column 1",), _labels),
+        "id": (_IDS if table.find(*_IDS, *_NAMES) else who.UNNAMED_COLUMNS, _labels),
         "name": (_NAMES, values.text),
         "party": (who.PARTY_COLUMNS, values.parties),
         **{key: (names, _labels) for key, names in who.PLACE_COLUMNS.items()},

@@ -31,12 +31,12 @@ class VoteCodes:
 
     @classmethod
     def of(cls, yea: Codes, nay: Codes) -> "VoteCodes":
-        """The user's codes, each one value, a list, or text such as ``"1,2,3"``."""
+        """The user's codes, each one value, a list, or text such as ``"1,2"`` or ``"1-3"``."""
         if yea is None and nay is None:
             return cls()
         if yea is None or nay is None:
             raise InputError("Give both the yea and the nay codes, such as --yea 1 --nay 2.")
-        codes = cls(_spellings(yea), _spellings(nay), given=True)
+        codes = cls(frozenset(listed(yea)), frozenset(listed(nay)), given=True)
         if both := codes.yea & codes.nay:
             raise InputError(f"{some(sorted(both))} cannot be both a yea and a nay code.")
         return codes
@@ -67,9 +67,21 @@ class VoteCodes:
 VOTEVIEW_CODES = VoteCodes(frozenset("123"), frozenset("456"), given=True)
 
 
-def _spellings(codes: str | int | Iterable[str | int]) -> frozenset[str]:
-    listed = [codes] if isinstance(codes, str | int) else codes
-    return frozenset(spelling(part) for code in listed for part in str(code).split(","))
+def listed(codes: Codes) -> list[str]:
+    """Codes in plain spelling, with ranges such as ``1-5`` written out."""
+    if codes is None:
+        return []
+    one = isinstance(codes, str) or not isinstance(codes, Iterable)
+    parts: Iterable[object] = str(codes).split(",") if one else codes  # type: ignore[assignment]
+    found = []
+    for text in map(spelling, parts):
+        if span := re.fullmatch(r"(-?[0-9]{1,3}) ?(?:[-–:]|\.\.|to) ?(-?[0-9]{1,3})", text):
+            first, last = int(span[1]), int(span[2])
+            step = 1 if first <= last else -1
+            found += [str(number) for number in range(first, last + step, step)]
+        elif text:
+            found.append(text)
+    return found
 
 
 def spelling(value: object) -> str:
@@ -78,4 +90,4 @@ def spelling(value: object) -> str:
     if re.fullmatch(r"\s*[-+]?[0-9]{1,9}([.,][0-9]*)?(e[-+]?[0-9]{1,2})?\s*", text):
         number = float(text.replace(",", "."))
         return str(int(number)) if number.is_integer() else text
-    return " ".join(text.split())
+    return " ".join(text.replace("’", "'").split())

@@ -23,8 +23,8 @@ _COUNT_COLUMN = "rollcalls_in_session"
 NOT_VOTES = {
     column_key(name)
     for names in (
-        (*who.ID_COLUMNS, *who.NAME_COLUMNS, *who.PARTY_COLUMNS, _COUNT_COLUMN, "column 1"),
-        (*who.SESSION_COLUMNS, *who.BODY_COLUMNS, "index", "Unnamed: 0"),
+        (*who.ID_COLUMNS, *who.NAME_COLUMNS, *who.PARTY_COLUMNS, *who.UNNAMED_COLUMNS),
+        (*who.SESSION_COLUMNS, *who.BODY_COLUMNS, "index", _COUNT_COLUMN),
         *who.PLACE_COLUMNS.values(),
     )
     for name in names
@@ -48,7 +48,11 @@ def votes_from_table(table: Table, codes: VoteCodes) -> list[RollCalls]:
             for labels, at in _sessions(table)
         ]
     if item or vote:
-        table.require(*(VOTE_COLUMNS if item else ITEM_COLUMNS))
+        raise InputError(
+            f"{table.origin} has the column {item or vote!r}, and so needs a column named "
+            f"{'vote' if item else 'item'!r}. Give the columns id, item and vote, or one row per "
+            "member with a column for each vote."
+        )
     return _from_wide(table, codes)
 
 
@@ -112,6 +116,7 @@ def _from_wide(table: Table, codes: VoteCodes) -> list[RollCalls]:
             "member with a column for each vote."
         )
     check_size(height, len(names))
+    _refuse_members_years(table, members["id"])
     typed = pl.concat([values.text(table, name) for name in names])
     decoded = codes.decode(typed)
     unknown = decoded.is_null().to_numpy().reshape(len(names), height)
@@ -140,6 +145,18 @@ def _from_wide(table: Table, codes: VoteCodes) -> list[RollCalls]:
         )
         sessions.append(replace(part, **labels))
     return sessions
+
+
+def _refuse_members_years(table: Table, ids: pl.Series) -> None:
+    """A ``year`` that no member has two of may well be when each was born or elected."""
+    column = table.find(*who.SESSION_COLUMNS)
+    if column is None or column_key(column) != "year" or table.find(*who.BODY_COLUMNS):
+        return
+    if table.frame[column].n_unique() > 1 and ids.is_unique().all():
+        raise InputError(
+            f"{table.origin}: the column {column!r} would split the members into sessions that "
+            "share nobody. Rename it to session if that is meant, and otherwise remove it."
+        )
 
 
 def _looks_coded(typed: pl.Series) -> bool:
