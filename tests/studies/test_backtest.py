@@ -5,6 +5,7 @@ import pytest
 
 import hustings
 from hustings.forecasting.scoring import calibration, scores
+from hustings.simulate.elections import simulate_districts, simulate_elections
 from hustings.tables.backtest import predictions
 
 
@@ -72,3 +73,21 @@ def test_horizons_are_dates_before_each_election(data):
 def test_bad_options_get_a_message(options, message):
     with pytest.raises(hustings.InputError, match=message):
         hustings.backtest(**options)
+
+
+@pytest.mark.parametrize("public", [False, True])
+def test_results_to_be_scored_never_reach_the_forecast(public, request):
+    if public:
+        request.getfixturevalue("data")
+        races = hustings.races(2026).table.head(400)
+    else:
+        races = simulate_elections(simulate_districts(30), year=2026, earlier=3).races
+    now = races.filter(year=2026)
+    scored = [
+        hustings.backtest(2026, races=races, results=now.select("district", dem_share=share))
+        .details["races"]
+        .filter(model="full")
+        for share in (0.6, 0.3)
+    ]
+    assert scored[0]["dem_share"].equals(scored[1]["dem_share"])
+    assert [part["dem_won"].sum() for part in scored] == [now.height, 0]

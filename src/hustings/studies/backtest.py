@@ -17,12 +17,13 @@ from hustings.output.endings import FORECAST_ENDING
 from hustings.sources.fundamentals import read_fundamentals
 from hustings.sources.predictions import read_predictions
 from hustings.sources.publishers.past_forecasts import published
+from hustings.sources.race_files import read_results
 from hustings.sources.table import Source
 from hustings.sources.unpack import content_ending
 from hustings.studies.forecaster import Choices, Forecaster, as_of_day
 from hustings.studies.incerti import has_predictors
 from hustings.studies.options import Numbers, number_list
-from hustings.studies.race_table import check_year, race_table
+from hustings.studies.race_table import check_year, race_table, with_results
 from hustings.studies.saved_forecast import load_forecast
 from hustings.tables.backtest import Backtest, predictions
 from hustings.tables.districts import election_day
@@ -60,6 +61,7 @@ def backtest(
         horizon: When the models forecast: ``eve``, a day such as ``09-01``, or so many days or
             months ahead, such as ``30d`` or ``6m``. May be several.
         races: As in :func:`hustings.forecast`; so are ``polls``, ``results`` and ``seed``.
+            Results without a ``year`` column are those of the last election scored.
     """
     chosen = None if years is None else _election_years(years)
     given = (
@@ -72,8 +74,10 @@ def backtest(
         check_year(year)
         for when in horizons:
             as_of_day(year, _day(year, when))
-    base = Choices(races=races, polls=polls, results=results, seed=seed)
-    record, public = _record(chosen, base)
+    # Left undated, the results being scored would pass for those of the election before.
+    dated = None if results is None else read_results(results, max(chosen))
+    base = Choices(races=races, polls=polls, results=dated, seed=seed)
+    record, public = _record(chosen, races, dated)
     tasks = [(year, replace(base, model=name)) for year in chosen for name in models]
     parts = run_jobs(partial(_forecasts, horizons), tasks, "Backtesting")
     parts += [part.with_columns(horizon=pl.lit(_GIVEN)) for part in own]
@@ -155,15 +159,19 @@ def _forecasts(horizons: list[str], task: tuple[int, Choices]) -> pl.DataFrame:
     )
 
 
-def _record(years: list[int], choices: Choices) -> tuple[pl.DataFrame, bool]:
+def _record(
+    years: list[int], races: Source | None, results: pl.DataFrame | None
+) -> tuple[pl.DataFrame, bool]:
     """Every race with ``lean`` and ``dem_won``, and whether these are the real elections."""
-    if has_predictors(choices.races):
-        table, public = read_fundamentals(choices.races), False
+    if has_predictors(races):
+        table, public = read_fundamentals(races), False
         table = table.with_columns(lean="pres_lean", winner="certain")
     else:
-        last = max(years) + 2 * (choices.results is not None)  # results count from the next year
-        races = race_table(last, races=choices.races, results=choices.results)
-        table, public = races.table, races.public
+        known = race_table(last := max(years), races=races, results=results)
+        table, public = known.table, known.public
+        if results is not None and last in results["year"]:
+            latest = results.filter(year=last).join(known.omitted, on=_RACE, how="anti")
+            table = with_results(table, latest) if latest.height else table
     table = table.with_columns(
         dem_won=pl.coalesce(pl.col("winner") == "D", pl.col("dem_share") > 0.5)
     )

@@ -66,7 +66,7 @@ def race_table(year: int, *, races: Source | None = None, results: Source | None
                 "year", maintain_order=True
             )
         if newer is not None and step < year and step in newer["year"]:
-            table = _with_results(table, newer.filter(year=step))
+            table = with_results(table, newer.filter(year=step))
     left_out.append(dropped("race", omitted["district"], "it is not in your table"))
     return Races(table, public, omitted, pl.concat(left_out), _notes(table.filter(year=year)))
 
@@ -112,7 +112,8 @@ def _laid_over(own: pl.DataFrame, public: pl.DataFrame) -> pl.DataFrame:
     return _filled(rows).with_columns(pl.col("president").fill_null(public["president"][0]))
 
 
-def _with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+def with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    """``table`` with one year's ``results`` filled in."""
     year = results["year"][0]
     races = table.filter(year=year)
     if unknown := sorted(set(results["district"]) - set(races["district"])):
