@@ -1,4 +1,4 @@
-"""``format-1.forecast`` was saved from simulated data. Never write it again: users hold such files."""
+"""``format-1.forecast`` was saved from simulated data. Keep it as it is: users hold such files."""
 
 import datetime as dt
 import json

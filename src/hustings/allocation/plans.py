@@ -157,7 +157,8 @@ def _plan(
             "other race can change the outcome."
         )
     return Plan(
-        title=f"A plan for ${spender.budget:,.0f}: {PARTY_NAMES[contest.party]}, goal {contest.goal_name}",
+        title=f"A plan for ${spender.budget:,.0f}: {PARTY_NAMES[contest.party]}, "
+        f"goal {contest.goal_name}",
         table=table.sort("amount", "marginal_value", descending=True, maintain_order=True),
         notes=tuple(notes),
         diagnostics={

@@ -79,7 +79,7 @@ class Forecaster:
             notes=tuple(sorted(dict.fromkeys(notes), key=lambda n: not n.startswith(STALE))),
             inputs=dict(sorted((self._inputs | self._public_hashes(read)).items())),
             settings={**result.settings, "seed": self._choices.seed},
-            title=f"{result.title}, as of {result.as_of}",
+            title=f"{result.title}, as of {result.as_of}" + ", a backtest" * past,
         )
 
     def _stands_alone(self) -> bool:

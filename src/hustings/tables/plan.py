@@ -59,7 +59,8 @@ class Plan(Result):
         if "exploitability" in figures:
             lines.append(
                 "Both sides answer each other. By changing plans they could together still gain "
-                f"{figures['exploitability']:.2g} {self.settings['unit']}; 0 is an exact equilibrium."
+                f"{figures['exploitability']:.2g} {self.settings['unit']}; "
+                "0 is an exact equilibrium."
             )
         if "theta" in self.details:
             gains = ", ".join(
@@ -67,7 +68,8 @@ class Plan(Result):
                 for theta, gain in self.details["theta"].select("theta", "gain").iter_rows()
             )
             lines.append(
-                f"Gain in {self.settings['unit']}: {gains}. {self.table['robust'].sum()} races are funded at every θ."
+                f"Gain in {self.settings['unit']}: {gains}. "
+                f"{self.table['robust'].sum()} races are funded at every θ."
             )
         return lines
 
