@@ -23,12 +23,14 @@ class Estimate:
         weights: (samples, districts): the data itself, then each resample.
         values: (samples,).
         gradients: (samples, means).
+        without: (districts,): the value when each district is left out.
     """
 
     terms: Floats
     weights: Floats
     values: Floats
     gradients: Floats
+    without: Floats
 
     @property
     def value(self) -> float:
@@ -41,12 +43,15 @@ class Estimate:
             self.weights,
             self.values - other.values,
             np.hstack([self.gradients, -other.gradients]),
+            self.without - other.without,
         )
 
     def interval(self, limit: float = 1) -> tuple[float, float]:
-        """The 95% bootstrap-t interval, within ±``limit``, with errors by the delta method.
+        """The 95% bootstrap-t interval, within ±``limit``.
 
-        Money is so skewed that the plainer percentile interval covers much less often.
+        Money is so skewed that the plainer percentile interval covers much less often. Resamples
+        are studentised by the delta method, which understates the error where a few districts
+        carry the estimate, so the data's own error is the jackknife's.
         """
         count, gradients = self.terms.shape[1], self.gradients
         products = (self.terms[:, :, None] * self.terms[:, None, :]).reshape(-1, count * count)
@@ -57,9 +62,8 @@ class Estimate:
         if not usable[0]:
             return self.value, self.value
         spread = np.sqrt(variance[usable])
-        ends = self.value - spread[0] * np.quantile(
-            (self.values[usable] - self.value) / spread, _TAILS
-        )
+        own = max(spread[0], (len(self.without) - 1) * np.nanstd(self.without))
+        ends = self.value - own * np.quantile((self.values[usable] - self.value) / spread, _TAILS)
         return float(max(ends[0], -limit)), float(min(ends[1], limit))
 
 
@@ -69,13 +73,18 @@ def correlation(spending: Floats, value: Floats, seed: int) -> Estimate | None:
         return None
     x, y = (_standard(column) for column in (spending, value))
     terms, weights = np.column_stack([x, y, x * x, y * y, x * y]), _weights(len(x), seed)
-    mx, my, xx, yy, xy = (weights @ terms).T
+    others = (terms.sum(axis=0) - terms) / (len(x) - 1)
+    return Estimate(terms, weights, *_from_means(weights @ terms), _from_means(others)[0])
+
+
+def _from_means(means: Floats) -> tuple[Floats, Floats]:
+    """r and its gradient, for each row of means of x, y, x², y² and xy."""
+    mx, my, xx, yy, xy = means.T
     vx, vy = (np.where(v > _TINY, v, np.nan) for v in (xx - mx**2, yy - my**2))
     scale = np.sqrt(vx * vy)
     r = ((xy - mx * my) / scale).clip(-1, 1)
     by_means = [r * mx / vx - my / scale, r * my / vy - mx / scale]
-    gradients = np.column_stack([*by_means, -r / (2 * vx), -r / (2 * vy), 1 / scale])
-    return Estimate(terms, weights, r, gradients)
+    return r, np.column_stack([*by_means, -r / (2 * vx), -r / (2 * vy), 1 / scale])
 
 
 def _standard(column: Floats) -> Floats:
