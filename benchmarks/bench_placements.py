@@ -100,7 +100,8 @@ def _bayesian(case, rows, prior, draws, scratch):
     with one_thread():
         took, fit = timed(lambda: hustings.aldrich_mckelvey(rows, bayes=True), 1)
     theirs = lone_peer("placements.R", prior, scratch, draws, packages=["rjags"])
-    ours = np.median(convergence(fit.draws).ess) / took
+    effective = convergence(fit.draws).ess[:, 0]
+    ours = np.median(effective) / took
     if theirs is None:
         yield Measurement(
             f"{case}, effective draws", f"{ours:,.0f} a second", "JAGS: not installed"
@@ -115,6 +116,11 @@ def _bayesian(case, rows, prior, draws, scratch):
         noise = np.array(theirs["sd"]) / np.sqrt(theirs["ess"]) * np.sqrt(2 / np.pi)
         shown = f"JAGS's own error: {noise.mean():.3f}", f"{_gaps(fit.table, theirs).mean():.3f}"
         yield Measurement(f"{case}, mean gap", f"{fit.table.height} scored", *shown)
+        errors = {"id": theirs["id"], "score": noise / np.sqrt(2 / np.pi)}
+        own = fit.table.with_columns(score=pl.col("sd") / np.sqrt(effective))
+        apart = _gaps(fit.table, theirs) / np.hypot(*beside(own, errors))
+        shown = f"root mean square {np.sqrt(np.mean(apart**2)):.2f}, largest {apart.max():.1f}"
+        yield Measurement(f"{case}, gaps in Monte Carlo errors", "", "JAGS", shown)
     for name, table in groups.items():
         gap = _gaps(table, theirs).max()
         shown = f"{table.height} scored", "JAGS", f"{gap:.3f}"

@@ -18,7 +18,7 @@ def lone_peer(script, *arguments, packages):
 def beside(table, other):
     """Our scores and another table's or a peer's, for the ids in both."""
     theirs = pl.DataFrame({"id": other["id"], "theirs": other["score"]})
-    return table.join(theirs, on="id").select("score", "theirs").to_numpy().T
+    return table.join(theirs, on="id", maintain_order="left").select("score", "theirs").to_numpy().T
 
 
 def agreement(case, table, other, target=None):

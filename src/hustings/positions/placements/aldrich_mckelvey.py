@@ -92,18 +92,19 @@ def fit_bayesian(
     rough = classical(Lines(standard), sweeps=30).positions
     flat = bool(np.bincount(standard.indices).min() > ties.citizens.height / 2)
     chain, kept, verdict = _sample(standard, rough, -(-draws // _CHAINS), seed, flat)
-    sample = kept[:, :, 0]
-    orientation = direction(ties.candidates, sample.mean(axis=(0, 1)), anchor)
-    sample = sample * orientation.signs[0]
-    x = sample.mean(axis=(0, 1))
-    lower, upper = _interval(sample.reshape(-1, len(x)))
-    sd, gap = sample.std(axis=(0, 1)), np.zeros(len(x))
+    x, noise = kept.mean(axis=(0, 1), dtype=float)
+    orientation = direction(ties.candidates, x, anchor)
+    x, sample = x * orientation.signs[0], kept[:, :, 0] * orientation.signs[0]
+    pooled = sample.reshape(-1, len(x))
+    lower, upper = _interval(pooled)
+    squares = np.einsum("dc,dc->c", pooled, pooled) / len(pooled)
+    sd, gap = np.sqrt((squares - x**2).clip(0)), np.zeros(len(x))
     if flat:
         other = sampler.advance(standard, _WARM_UP + _CHECK_DRAWS, replace(chain, flat=False))[1]
         gap = (np.sign(other[_WARM_UP:, 0] @ x) @ other[_WARM_UP:, 0]) / _CHECK_DRAWS - x
     candidates = {"score": x, "se": np.hypot(sd, gap)}
     candidates |= {"lower": lower + gap.clip(max=0), "upper": upper + gap.clip(min=0), "sd": sd}
-    candidates["noise"] = kept[:, :, 1].mean(axis=(0, 1)) * unit
+    candidates["noise"] = noise * unit
     own = (ties.citizens["self"].to_numpy() - mean) / unit
     raters = _rater_posteriors(standard, chain, own, x, seed)
     raters |= {"shift": raters["shift"] * unit + mean}
@@ -153,10 +154,11 @@ def _sample(
                 batches.append(np.stack([batch for _, batch in steps]))
                 done += count
                 advance(count, wanted)
-            kept = np.concatenate(batches, axis=1)[:, warm_up:]
+            batches = [np.concatenate(batches, axis=1)] if len(batches) > 1 else batches
+            kept = batches[0][:, warm_up:]
             # The likelihood cannot tell a scale from its mirror image.
-            kept[:, :, 0] *= np.where(kept[:, :, 0] @ rough < 0, -1, 1)[..., None]
-            verdict = convergence(_slowest(kept[:, :, 0]))
+            kept[:, :, 0][kept[:, :, 0] @ rough.astype(np.float32) < 0] *= -1
+            verdict = convergence(_slowest(kept[:, :, 0]).astype(float))
             if verdict.reached() or kept.size > MAX_NUMBERS:
                 break
             wanted += kept.shape[1]
@@ -178,7 +180,7 @@ def _rater_posteriors(
     """A rater's position is (self − shift)/stretch, and their placement of it has noise too."""
     x, draws = sampler.rater_draws(placements, _RATER_DRAWS, chain)
     shift, stretch, noise = draws.transpose(1, 0, 2)
-    shift += stretch * x.mean(axis=1, keepdims=True).astype(np.float32)
+    shift += stretch * x.mean(axis=1, keepdims=True)
     stretch *= np.copysign(x.std(axis=1, ddof=1), x @ scores).astype(np.float32)[:, None]
     means = {"shift": shift, "stretch": stretch, "noise": noise}
     means = {name: values.mean(axis=0, dtype=float) for name, values in means.items()}
@@ -192,7 +194,7 @@ def _rater_posteriors(
 
 def _interval(draws: Floats) -> Floats:
     """The central 95% of each column."""
-    ordered, tail = np.array(draws.T, order="C"), len(draws) // 40
+    ordered, tail = np.array(draws.T, np.float32, order="C"), len(draws) // 40
     ordered.sort(axis=1)
     return ordered[:, [tail, -1 - tail]].T.astype(float)
 

@@ -55,16 +55,17 @@ def advance(placements: csr_array, sweeps: int, chain: Chain) -> tuple[Chain, Fl
 
     Each draw of the positions has mean 0 and sample SD 1.
     """
-    chain, draws = copy.deepcopy(chain), np.empty((sweeps, 2, len(chain.x)))
+    chain, draws = copy.deepcopy(chain), np.empty((sweeps, 2, len(chain.x)), np.float32)
     _run(placements, chain, draws, np.empty((0, 3, 0), np.float32))
     x = draws[:, 0]
-    draws[:, 0] = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, ddof=1, keepdims=True)
+    x -= x.mean(axis=1, keepdims=True)
+    x /= np.sqrt(np.vecdot(x, x) / (x.shape[1] - 1))[:, None]
     return chain, draws
 
 
 def rater_draws(placements: csr_array, sweeps: int, chain: Chain) -> tuple[Floats, Floats]:
     """(sweeps, candidates) positions as drawn, and (sweeps, 3, raters) shift, stretch, error SD."""
-    draws = np.empty((sweeps, 2, len(chain.x)))
+    draws = np.empty((sweeps, 2, len(chain.x)), np.float32)
     raters = np.empty((sweeps, 3, placements.shape[0]), np.float32)
     _run(placements, copy.deepcopy(chain), draws, raters)
     return draws[:, 0], raters

@@ -52,14 +52,20 @@ def filled_cells(table: Table, names: Sequence[str], *, zeros: bool) -> Cells:
         common = pl.Float64 if all(dtype.is_numeric() for dtype in types) else pl.String
         columns = [column.cast(common) for column in columns]
     stacked = pl.concat(columns, rechunk=False)
-    filled = stacked.is_not_null()
-    if not zeros and (stacked.dtype == pl.String or stacked.dtype.is_numeric()):
-        filled &= stacked != ("0" if stacked.dtype == pl.String else 0)
-    at = filled.arg_true().to_numpy()
-    column = at // np.uint32(table.frame.height)
-    row = at - column * np.uint32(table.frame.height)
+    if not zeros and stacked.dtype.is_integer() and not stacked.has_nulls():
+        arrays = [column.to_numpy() for column in columns]
+        places = [np.flatnonzero(array != 0) for array in arrays]
+        typed = pl.Series(np.concatenate(list(map(np.take, arrays, places))))
+        column = np.repeat(np.arange(len(names), dtype=np.uint32), list(map(len, places)))
+        row = np.concatenate(places, dtype=np.uint32, casting="unsafe")
+    else:
+        filled = stacked.is_not_null()
+        if not zeros and (stacked.dtype == pl.String or stacked.dtype.is_numeric()):
+            filled &= stacked != ("0" if stacked.dtype == pl.String else 0)
+        typed = stacked.filter(filled).rechunk()
+        column, row = np.divmod(filled.arg_true().to_numpy(), np.uint32(table.frame.height))
     return Cells(
-        frame=stacked.filter(filled).rechunk().to_frame("value"),
+        frame=typed.to_frame("value"),
         rows=table.rows.gather(row),
         origin=table.origin,
         separator=table.separator,

@@ -80,7 +80,8 @@ class _Pile:
             self._remarks[table.origin] = [name for name in wordy if name in names]
         if remarks := self._remarks[table.origin]:
             names = cells.candidate_columns(table, [*others, *remarks], layout)
-        return cells.filled_cells(table, names, zeros=False)
+        # In about the matrix's order, which then has little left to sort.
+        return cells.filled_cells(table, sorted(names), zeros=False)
 
     def add_long(self, table: Table, citizen: str, candidate: str, amounts: Floats) -> None:
         ids = values.ids(table, candidate)
