@@ -36,7 +36,7 @@ def added_money_equilibrium(goal: Goal, own: Spender, other: Spender) -> Equilib
         Problem(goal, curves, spender, 0 * own.base, sign)
         for spender, sign in ((own, 1), (other, -1))
     ]
-    beliefs = np.zeros((2, len(own.base)))  # the shift that each side is expected to buy
+    beliefs: Floats = np.zeros((2, len(own.base)))  # the shift that each side is expected to buy
     coefficients = curves.weighed(goal.assess(beliefs[0]).stakes)
 
     def respond(shifts: Floats) -> tuple[Floats, list[Curve]]:

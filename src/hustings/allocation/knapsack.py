@@ -38,6 +38,7 @@ def best_split(amounts: Floats, values: Floats, budget: float, most_races: int) 
     """
     search = _Search(amounts, values, budget, most_races)
     first = np.isinf(values[:, 0]).astype(np.int64)
+    queue: list[tuple[float, int, Ints, Ints]]
     queue = [(-np.inf, 0, first, np.full(len(first), amounts.shape[1] - 1))]
     best, best_value, nodes = amounts[search.rows, first], -np.inf, 0
     least = search.value(first)
@@ -135,7 +136,7 @@ class _Search:
 
     def _respond(self, values: Floats, price: float) -> Ints:
         surplus = values - price * self.amounts
-        options = surplus.argmax(axis=1)
+        options: Ints = surplus.argmax(axis=1)
         if np.count_nonzero(options) > self.most_races:
             advantage = surplus[self.rows, options] - surplus[:, 0]
             options[np.argsort(-advantage, kind="stable")[self.most_races :]] = 0

@@ -74,7 +74,7 @@ def tie_probability(outcomes: Outcomes) -> Floats:
 def seat_density(chances: Chances, needed: int) -> Floats:
     """(nodes, 1): φ(x)/s, the normal approximation to the density of seats at ``needed − ½``."""
     seats, variance = _seat_moments(chances)
-    return _density((needed - 0.5 - seats) / np.sqrt(variance)) / np.sqrt(variance)  # type: ignore[no-any-return]
+    return _density((needed - 0.5 - seats) / np.sqrt(variance)) / np.sqrt(variance)
 
 
 def _seat_moments(chances: Chances) -> tuple[Floats, Floats]:

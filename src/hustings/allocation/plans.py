@@ -52,7 +52,7 @@ def whole_budget_plan(request: Request) -> Plan:
         return replace(plan, settings={**plan.settings, "question": "whole budget"})
     columns: dict[str, Floats] = {}
     figures: dict[str, Value] = {}
-    shift = np.zeros(request.races.height)
+    shift: Floats = np.zeros(request.races.height)
     if opponent is not None:
         rest = whole_budget_equilibrium(goal, spender, opponent, request.growth)
         shift, columns = rest.shift, {"opponent_amount": rest.other}

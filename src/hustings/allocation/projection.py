@@ -32,7 +32,7 @@ class LateMoney:
 
 
 def learn_late_money(earlier: pl.DataFrame) -> LateMoney:
-    """From an earlier cycle at the same point, with its ``final_receipts`` and all its outside money."""
+    """From an earlier cycle at the same point, with ``final_receipts`` and all outside money."""
     known = earlier.drop_nulls(["receipts", "final_receipts", "dem_share"])
     if known.height < _NEIGHBOURS:
         return LateMoney()
@@ -41,8 +41,9 @@ def learn_late_money(earlier: pl.DataFrame) -> LateMoney:
     later = (known["final_receipts"] - known["receipts"]).clip(0).to_numpy()
     design = np.column_stack([pace, pace * close])
     weights = 1 / np.sqrt(size + size.mean())  # larger sums vary more
-    rates = np.linalg.lstsq(design * weights[:, None], later * weights)[0].clip(0)
-    return LateMoney(*rates.tolist(), float(known["outside"].to_numpy().sum() / (size @ close)))
+    per_pace, if_close = np.linalg.lstsq(design * weights[:, None], later * weights)[0].clip(0)
+    outside = known["outside"].to_numpy().sum() / (size @ close)
+    return LateMoney(float(per_pace), float(if_close), float(outside))
 
 
 def project(sides: pl.DataFrame, late: LateMoney) -> pl.DataFrame:
@@ -70,4 +71,4 @@ def project(sides: pl.DataFrame, late: LateMoney) -> pl.DataFrame:
 
 
 def _closeness(sides: pl.DataFrame) -> Floats:
-    return np.exp(-0.5 * ((sides["dem_share"].to_numpy() - 0.5) / _CLOSE) ** 2)
+    return np.exp(-0.5 * ((sides["dem_share"].to_numpy() - 0.5) / _CLOSE) ** 2)  # type: ignore[no-any-return]

@@ -32,7 +32,7 @@ class Spender:
     def shift(self, amounts: Floats) -> Floats:
         """The rise in share that ``amounts`` (..., races) buy."""
         growth = np.log1p(self.limits.effective(amounts) / self.base)
-        return self.theta * (np.expm1(self.power * growth) / self.power if self.power else growth)  # type: ignore[no-any-return]
+        return self.theta * (np.expm1(self.power * growth) / self.power if self.power else growth)
 
     def ranges(self) -> tuple[Floats, Floats]:
         """The least and the most that each race gets if it gets anything."""

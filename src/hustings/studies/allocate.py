@@ -185,7 +185,12 @@ def allocate(
         title=f"{plan.title}. {outlook.title}",
         notes=(*plan.notes, *notes, *base.notes, *outlook.notes),
         details={**plan.details, **base.details},
-        settings={**plan.settings, "curve": curve, "donor": donor, "as_of": date and str(date)},
+        settings={
+            **plan.settings,
+            "curve": curve,
+            "donor": donor,
+            "as_of": str(date) if date else None,
+        },
         dropped=base.dropped,
     )
 

@@ -96,8 +96,9 @@ def channels_for(
     )
     if donor is not None:
         notes.append(
-            f"Federal limits for one House general election, as of {min(day, legal_limits.KNOWN_UNTIL)}, "
-            "with nothing given so far. Check them before giving; --channels overrides them."
+            "Federal limits for one House general election, as of "
+            f"{min(day, legal_limits.KNOWN_UNTIL)}, with nothing given so far. Check them before "
+            "giving; --channels overrides them."
         )
         if not all(map(parse_district, districts)):
             notes.append("These are not all House races, so other limits may apply.")

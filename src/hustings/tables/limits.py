@@ -12,7 +12,7 @@ CHANNELS = ("direct", "coordinated", "independent")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Channel:
-    """A way to spend. ``price`` dollars buy what one of a candidate's would; ``cap`` is (races,)."""
+    """A way to spend. ``price`` dollars buy what a candidate's one would; ``cap`` is (races,)."""
 
     name: str
     price: float
@@ -87,8 +87,8 @@ class Limits:
             )
         if required.sum() > budget * (1 + 1e-12):
             raise InputError(
-                f"Minimums and locked gifts come to ${required.sum():,.0f}, more than the budget of "
-                f"${budget:,.0f}. Raise it or lower them."
+                f"Minimums and locked gifts come to ${required.sum():,.0f}, more than the budget "
+                f"of ${budget:,.0f}. Raise it or lower them."
             )
         if self.most_races is not None and np.count_nonzero(required) > self.most_races:
             raise InputError(

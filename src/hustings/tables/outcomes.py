@@ -113,7 +113,7 @@ class Outcomes:
         """(races,): the standard deviation of the share, from all sources."""
         spread = self.weights @ (self.scale**2 * (1 + self.tail_weight * (self.tail_ratio**2 - 1)))
         shared = self.weights @ (self.swings - (self.expected - self.mean)) ** 2
-        return np.sqrt(self.sd**2 * spread + shared)  # type: ignore[no-any-return]
+        return np.sqrt(self.sd**2 * spread + shared)
 
     def chances(self, threshold: Floats | float = 0.5) -> Chances:
         """The chance at each node that each race's share passes ``threshold``."""
@@ -136,7 +136,7 @@ class Outcomes:
         from scipy.special import ndtri
 
         spread = self.total_sd
-        share = self.expected + spread * ndtri(level)
+        share: Floats = self.expected + spread * ndtri(level)
         reach = spread / np.sqrt(min(level, 1 - level))  # Chebyshev's bound
         low, high = self.expected - reach, self.expected + reach
         for _ in range(60):
