@@ -345,3 +345,9 @@ def test_the_fec_parser_agrees_with_splitting_each_line(cells, ending):
     assert rows["amount", "date"].equals(plain["amount", "date"])
     assert rows["record"].to_list() == [int(line.split("|")[20]) for line in lines]
     assert rows["person"].is_first_distinct().equals(plain["person"].is_first_distinct())
+
+
+def test_a_header_or_blank_lines_alone_hold_no_money(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 50)
+    assert total(write(tmp_path / "header.txt", "CMTE_ID" + "|X" * 21)) == 0
+    assert total(write(tmp_path / "gap.txt", pas2(1), "\n" * 300, pas2(2, filing=""))) == 3

@@ -18,6 +18,7 @@ from hustings.sources.unpack import content_ending, decoded, opened
 BATCH_BYTES = 16 * 1024**2
 BATCH_CELLS = 6_000_000
 
+_LONGEST_LINE = 16 * 1024**2
 _LINES_IN_A_VALUE = 1000  # a quotation mark still open after these was only a character
 _TEXT = ("", ".csv", ".tsv", ".txt", ".tab", ".zip")
 
@@ -53,7 +54,7 @@ def _slices(frame: pl.LazyFrame, name: str) -> Iterator[Table]:
 
 def _chunks(path: Path, name: str, expect: Sequence[str]) -> Iterator[Table]:
     with opened(path) as stream, progress(f"Reading {name}"):
-        content = _whole_rows(stream)
+        content = whole_rows(stream, BATCH_BYTES)
         if len(content) < BATCH_BYTES or b"\0" in content or content.count(b"\n") < 2:
             yield read_table(name, expect=expect)
             return
@@ -66,16 +67,16 @@ def _chunks(path: Path, name: str, expect: Sequence[str]) -> Iterator[Table]:
             grid = formats.under_header(text, separator, header, name, row)
             yield from _numbered(grid.frame, name, grid.first_row, separator)
             row += grid.frame.height
-            content = _whole_rows(stream)
+            content = whole_rows(stream, BATCH_BYTES)
             text = decoded(content).replace("\r\n", "\n") if content else ""
 
 
-def _whole_rows(stream: IO[bytes]) -> bytes:
-    """The next batch, read on to the end of a line that is not inside a quoted value."""
-    lines = [stream.read(BATCH_BYTES) + stream.readline(BATCH_BYTES)]
-    quotes = lines[0].count(b'"')
+def whole_rows(stream: IO[bytes], size: int, *, quoted: bool = True) -> bytes:
+    """``size`` bytes, read on to the end of a line that is not inside a quoted value."""
+    lines = [stream.read(size), stream.readline(_LONGEST_LINE)]
+    quotes = sum(line.count(b'"') for line in lines) if quoted else 0
     while quotes % 2 and len(lines) < _LINES_IN_A_VALUE:
-        lines.append(stream.readline(BATCH_BYTES))
+        lines.append(stream.readline(_LONGEST_LINE))
         quotes += lines[-1].count(b'"')
     return b"".join(lines)
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import IO
 
 from hustings.errors import InputError
+from hustings.sources.batches import whole_rows
 from hustings.sources.unpack import opened
 
 BLOCK_BYTES = 20 * 1024**2
@@ -32,7 +32,8 @@ def spans(path: Path, *, quoted: bool) -> list[Span]:
     with opened(path) as stream:
         while starts[-1] < size:
             stream.seek(starts[-1] + BLOCK_BYTES)
-            _rest_of_row(stream, path)
+            if len(stream.readline(_LONGEST_ROW)) == _LONGEST_ROW:
+                raise InputError(f"{path} has a row of over 1 MiB. Download it again.")
             starts.append(min(stream.tell(), size))
     return [Span(path, start, stop) for start, stop in pairwise(starts)]
 
@@ -51,26 +52,10 @@ def blocks(span: Span, *, quoted: bool) -> Iterator[bytes]:
             yield stream.read(span.stop - span.start)
             return
         with ThreadPoolExecutor(1) as ahead:
-            coming = ahead.submit(_next_block, stream, span.path, quoted)
+            coming = ahead.submit(whole_rows, stream, BLOCK_BYTES, quoted=quoted)
             while block := coming.result():
-                coming = ahead.submit(_next_block, stream, span.path, quoted)
+                coming = ahead.submit(whole_rows, stream, BLOCK_BYTES, quoted=quoted)
                 yield block
-
-
-def _next_block(stream: IO[bytes], path: Path, quoted: bool) -> bytes:
-    pieces = [stream.read(BLOCK_BYTES), _rest_of_row(stream, path)]
-    inside = quoted and sum(piece.count(b'"') for piece in pieces) % 2 == 1
-    while inside and pieces[-1] and len(pieces) < 1000:  # a quoted cell may span lines
-        pieces.append(_rest_of_row(stream, path))
-        inside ^= pieces[-1].count(b'"') % 2 == 1
-    return b"".join(pieces)
-
-
-def _rest_of_row(stream: IO[bytes], path: Path) -> bytes:
-    rest = stream.readline(_LONGEST_ROW)
-    if len(rest) == _LONGEST_ROW:
-        raise InputError(f"{path} has a row of over 1 MiB. Download it again.")
-    return rest
 
 
 def _member(path: Path) -> str:

@@ -39,7 +39,8 @@ def split(block: bytes, names: Sequence[str]) -> tuple[pl.LazyFrame, pl.DataFram
     seen = np.zeros(1 << (count + count // 4).bit_length(), np.int32)
     cuts = np.empty(len(names) + WIDTH + 1, np.int64)
     found = _scan(text, len(names), _month_starts(), cuts, seen, values, firsts)
-    lines = [block[start:stop] for _, start, stop in firsts[1 : found + 1].tolist()]
+    _, starts, stops = firsts[1 : found + 1].T.tolist()
+    lines = [block[start:stop] for start, stop in zip(starts, stops, strict=True)]
     numbers = {"amount": pl.Float64, "filing": pl.Int64}
     headings = pl.scan_csv(
         b"|" * (len(names) - 1) + b"\n" + b"".join(lines),  # heading 0 is a blank line's

@@ -111,7 +111,7 @@ def _fec(block: bytes, names: Sequence[str]) -> pl.LazyFrame:
         memo=pl.col("memo").eq_missing("X"),
         primary=not_general(pl.col("election")),
     ).collect()
-    rows = own.lazy().with_columns(pl.lit(column).gather("heading") for column in shared.rechunk())
+    rows = own.hstack(shared.rechunk()[own["heading"]]).lazy()
     # A row that is cut short, or has a cell too many or too few, lacks its record number and more.
     whole = pl.col("record").is_not_null() | pl.all_horizontal(
         pl.col("date", "filing").is_not_null()
