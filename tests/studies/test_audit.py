@@ -131,3 +131,21 @@ def test_candidate_totals_carry_a_year_without_transactions(data):
     assert (
         rows["allied_pac"]["correlation"] is None and "transactions" in rows["allied_pac"]["note"]
     )
+
+
+@pytest.mark.parametrize(
+    ("amount", "share", "races"),
+    [(0, None, 12), (None, 1.0, 12), (None, 0.5, 12), (None, None, 1)],
+    ids=["no money", "every seat safe", "every seat tied", "one race"],
+)
+def test_a_degenerate_audit_says_why_it_is_empty(amount, share, races):
+    table = pl.DataFrame({"seat": range(1, races + 1)}).select(
+        district=pl.format("PA-{}", "seat"),
+        side=pl.lit("D"),
+        amount=pl.col("seat") * 1000 if amount is None else amount,
+        dem_share=0.35 + pl.col("seat") / 40 if share is None else share,
+    )
+    found = hustings.audit(
+        files=table.drop("dem_share"), forecast=table["district", "dem_share"], seats_needed=1
+    ).table.filter(goal="seats")
+    assert found["correlation"].count() == 0 and not found["note"].has_nulls()

@@ -18,21 +18,22 @@ from hustings.charts.style import (
 
 _SCORE = "Nokken-Poole score (higher is more conservative)"
 _BINS = 120
+_BASES = ["Own record", "Predicted"]
 _MAJORITIES = {"D": "Democratic majority", "R": "Republican majority", "tie": "Tie"}
 
 
 def nominees(table: pl.DataFrame, title: str) -> Chart:
     """Each nominee's score and 80% interval against the district's lean."""
-    basis = pl.when(sources="record").then(pl.lit("Own record")).otherwise(pl.lit("Predicted"))
+    basis = pl.when(sources="record").then(pl.lit(_BASES[0])).otherwise(pl.lit(_BASES[1]))
     shown = table.drop_nulls("lean").with_columns(basis=basis)
     base = alt.Chart(data(shown)).encode(
         x=alt.X("lean:Q", title="District's lean to the Democrats").axis(format="+%"),
         color=party_color(shown["party"]).legend(symbolOpacity=1),
     )
     ranges = base.mark_rule(opacity=0.12).encode(y=alt.Y("lower80:Q", title=_SCORE), y2="upper80:Q")
-    points = base.mark_point(size=18, strokeWidth=1).encode(
+    points = base.mark_point(size=22, strokeWidth=1.2).encode(
         y="score:Q",
-        shape=alt.Shape("basis:N", title=None).scale(range=["circle", "cross"]),
+        shape=alt.Shape("basis:N", title=None).scale(domain=_BASES, range=["circle", "stroke"]),
         tooltip=["name:N", "district:N", alt.Tooltip("score:Q", format=".2f"), "sources:N"],
     )
     unshown = table.height - shown.height

@@ -19,6 +19,8 @@ from hustings.tables.result import Result
 
 MAX_DRAWS = 1_000_000
 
+_LARGEST = 1e9
+
 
 def next_house(
     year: int | None = None,
@@ -67,6 +69,8 @@ def next_house(
 
     table = read_table(positions, expect=DISTRICT_COLUMNS, name="The positions table")
     stands, filled = read_positions(table, outlook.table["district"])
+    if max(abs(figures).max() for figures in stands.values()) > _LARGEST:
+        raise InputError(f"{table.origin} has a score or error above {_LARGEST:g}. Rescale them.")
     simulated = chambers(outlook.outcomes, stands, _shared_errors(table), draws, seed)
     races = outlook.table.height
     if filled:

@@ -20,7 +20,7 @@ def screened(ties: Ties) -> Ties:
     ties = ties.keep_citizens(np.diff(ties.matrix.indptr) >= 3, "places fewer than 3 candidates")
     if ties.citizens.height:
         placed, starts = ties.matrix.data, ties.matrix.indptr[:-1]
-        varied = np.maximum.reduceat(placed, starts) > np.minimum.reduceat(placed, starts)
+        varied = np.maximum.reduceat(placed, starts) - np.minimum.reduceat(placed, starts) > 1e-12
         ties = ties.keep_citizens(varied, "places everyone alike")
     if ties.citizens.height < 2:
         raise InputError(
