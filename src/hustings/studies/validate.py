@@ -12,6 +12,7 @@ from hustings.numerics.threads import serial_blas
 from hustings.positions.oc.cuts import MAX_MEMBERS
 from hustings.positions.oc.scaling import fit_oc
 from hustings.positions.screening import NoDividedVoteError
+from hustings.sources.members import with_known
 from hustings.sources.score_tables import ScoreTable
 from hustings.sources.table import Source
 from hustings.sources.vote_codes import Codes
@@ -122,7 +123,7 @@ def validate_sessions(
     seed: int = 0,
 ) -> Validation:
     """As :func:`validate`, on what has been read. ``public`` says that the votes are Voteview's."""
-    sessions = _testable(sessions)
+    sessions = _testable(_with_parties(sessions, table))
     seated = roster(sessions, public)
     seated, source = with_benchmark(seated, sessions)
     joined = join_scores(table, seated, sessions, overrides=overrides, prospective=prospective)
@@ -169,6 +170,15 @@ def validate_sessions(
         ),
         notes=(*joined.notes, *notes),
     )
+
+
+def _with_parties(sessions: Sequence[RollCalls], table: ScoreTable) -> Sequence[RollCalls]:
+    """Votes that name no party take the parties in the scores."""
+    known = table.rows.drop_nulls(["id", "party"]).select("id", "party", "session")
+    seated = pl.concat(part.members.select("id", "party") for part in sessions)
+    if seated["party"].count() or known.join(seated, on="id").is_empty():
+        return sessions
+    return with_known(sessions, known)
 
 
 def _testable(sessions: Sequence[RollCalls]) -> list[RollCalls]:

@@ -19,7 +19,7 @@ MAX_CELLS = 1_000_000_000
 _FEWEST_BRIDGES = 5
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RollCalls:
     """The votes of one body in one session.
 
@@ -49,6 +49,10 @@ class RollCalls:
             raise InputError(f"Votes must be int8 of shape {shape}; got {self.votes.shape}.")
         if self.members["id"].is_duplicated().any():
             raise InputError("Each member must have one row of votes.")
+
+    def __repr__(self) -> str:
+        size = f"{self.members.height:,} members, {self.items.height:,} votes"
+        return f"<RollCalls {f'{self.label}: ' * bool(self.label)}{size}>"
 
     @property
     def label(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from hustings.errors import InputError, some
+from hustings.errors import HustingsError, InputError, some
 from hustings.numerics.arrays import Floats
 from hustings.tables.result import Result
 from hustings.tables.rollcalls import RollCalls
@@ -48,13 +48,20 @@ class Scores(Result):
         return positions.ranked_positions(self.table, self.title)
 
     def to_arviz(self) -> Any:
-        """The draws as the ``xarray.DataTree`` that ArviZ works on."""
-        import xarray as xr
+        """The draws as the ``xarray.DataTree`` that ArviZ works on.
 
+        ArviZ before version 1 needs ``arviz.from_datatree`` around it.
+        """
         if self.draws is None:
             raise InputError("This fit has no draws. Ask for a posterior or a bootstrap.")
-        axes = ("chain", "draw", "id", "dimension")
-        score = xr.DataArray(self.draws, dims=axes, coords={"id": self.table["id"].to_list()})
+        try:
+            import xarray as xr
+        except ModuleNotFoundError:
+            raise HustingsError("This needs ArviZ. Run: pip install arviz") from None
+
+        chains, count, _, dims = self.draws.shape
+        axes = {"chain": range(chains), "draw": range(count), "id": self.table["id"].to_list()}
+        score = xr.DataArray(self.draws, coords=axes | {"dimension": range(1, dims + 1)})
         return xr.DataTree.from_dict({"posterior": xr.Dataset({"score": score})})
 
 

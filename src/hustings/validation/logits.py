@@ -31,7 +31,7 @@ class Logits:
 def fit_logits(votes: Ints, scores: Floats) -> Logits:
     """Maximum likelihood for ``votes`` (members, items), coded 1, −1, 0, on ``scores``."""
     order = np.argsort(scores, kind="stable")
-    centre, spread = scores.mean(), scores.std() or 1.0
+    centre, spread = scores.mean(), np.ptp(scores) / 4 or 1.0
     x = (scores[order] - centre) / spread
     by_item = np.ascontiguousarray(votes[order].T)
     coefficients, separated = _separating_lines(by_item, x)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hustings.errors import InputError, check_range
+from hustings.errors import InputError, check_choice, check_range
 from hustings.numerics.arrays import Floats
 from hustings.positions.item_response.marginal import marginal_mode
 from hustings.positions.item_response.model import Model
@@ -44,7 +44,7 @@ class PointEstimate:
 
 def point_estimate(responses: Responses, dims: int, variance: float) -> PointEstimate:
     """The joint mode for roll calls; the marginal mode for answers and for short records."""
-    check_range("dims", dims, 1, MAX_DIMS)
+    check_choice("dims", dims, range(1, MAX_DIMS + 1))
     check_range("item_variance", variance, 0.01, 1e4)
     votes = responses.votes.votes
     size, count = votes.shape

@@ -134,7 +134,7 @@ def _lengths(model: Model, sampling: Sampling) -> tuple[int, int]:
             f"Ask for {room:,} or fewer."
         )
     least, most = (max(_FEWEST_PER_CHAIN, -(-n // sampling.chains)) for n in (sampling.draws, most))
-    return least, most
+    return int(least), int(most)
 
 
 def _warm_up(task: tuple[Model, Floats, np.random.SeedSequence]) -> Chain:
