@@ -137,7 +137,7 @@ def combined(
 
 
 def _in_pieces(parts: list[pl.DataFrame], void: pl.Series) -> Iterator[pl.DataFrame]:
-    """Sums for a few candidates at a time, so that no hash table grows large. Empties ``parts``."""
+    """Sums for some of the keys at a time, so that no hash table grows large. Empties ``parts``."""
     keys = [name for name in parts[0].columns if name in KEYS]
     valid = ~pl.col("report").is_in(void.implode())
     count = sum(part.height for part in parts) // _ROWS_AT_ONCE + 1
@@ -145,7 +145,8 @@ def _in_pieces(parts: list[pl.DataFrame], void: pl.Series) -> Iterator[pl.DataFr
         yield _added(pl.concat(parts).lazy().filter(valid), keys)
         return
     pieces: dict[int, list[pl.DataFrame]] = {}
-    piece = pl.col("candidate").cast(pl.String).hash() % count
+    piece = pl.col("candidate").cast(pl.String).hash()
+    piece = (piece ^ pl.col("donor").hash(1) if "donor" in keys else piece) % count
     while parts:
         rows = parts.pop(0).filter(valid).drop("report").with_columns(piece=piece)
         for (number,), share in rows.partition_by("piece", as_dict=True, include_key=False).items():
