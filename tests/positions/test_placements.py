@@ -139,3 +139,14 @@ def test_real_files_from_the_command_line(cli, data, tmp_path):
     for method in ("aldrich-mckelvey", "experts"):
         cces = scores(method, "cces2018_sample_placements")
         assert cces["Kamala Harris"] < cces["Supreme Court"] < cces["Ted Cruz"]
+
+
+@pytest.mark.parametrize("bayes", [False, True])
+@pytest.mark.parametrize(
+    "rows",
+    [[(1, 2, 3)], [(4, 4, 4), (2, 2, 2)], [(1e-200, 0.0, 3e-200)] * 2],
+    ids=["one rater", "all alike", "alike to rounding"],
+)
+def test_too_little_to_scale(rows, bayes):
+    with pytest.raises(hustings.InputError, match="Too little"):
+        hustings.aldrich_mckelvey(pl.DataFrame(rows, list("abc"), orient="row"), bayes=bayes)

@@ -82,6 +82,7 @@ def test_command_needs_no_public_data_and_repeats_itself(cli, tmp_path, monkeypa
         ({"forecast": SHARES, "positions": STANDS, "draws": 0}, "draws"),
         ({"forecast": SHARES, "positions": STANDS[:3]}, "party R"),
         ({"forecast": SHARES, "positions": STANDS.with_columns(party_se=-1)}, "negative"),
+        ({"forecast": SHARES, "positions": STANDS.with_columns(se=1e300)}, "Rescale"),
     ],
 )
 def test_refusals(options, message):
