@@ -18,6 +18,7 @@ from hustings.positions.item_response.likelihood import (
 
 _DENSE = 0.2  # above this share of cells filled, whole rows are faster than lists of cells
 _LOG_GAP_LIMIT = 30.0
+_NO_INFORMATION = np.empty((0, 0, 0)), np.empty((0, 0, 0)), np.empty((0, 0, 0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,6 @@ class Derivatives:
         cross: (items, terms, dims, members), or empty.
     """
 
-    value: float
     position_gradient: Floats
     item_gradient: Floats
     position_information: Floats
@@ -72,37 +72,41 @@ class Model:
         if self._rows is not None:
             options = (self.dims, self.variance)
             return binary_log_posterior(*self._rows, *options, point, gradient, want_value)
+        # As few array operations as will do: a chain calls this thousands of times.
+        cells, dims = self.cells, self.dims
         positions, items = self.split(point)
-        found = self.derivatives([positions], items, order=1)
+        x, natural = positions.T.copy(), self.natural(items) * self.used
+        pulls = -x, natural / -self.variance
+        value = (np.vdot(x, pulls[0]) + np.vdot(natural, pulls[1])) / 2
+        value += ordered_derivatives(
+            cells.members, cells.starts, cells.levels, x, natural, *pulls, *_NO_INFORMATION
+        )
         of_positions, of_items = self.split(gradient)
-        of_positions[:], of_items[:] = found.position_gradient, found.item_gradient
-        return found.value
+        of_positions[:], padding = pulls[0].T, items * ~self.used
+        of_items[:] = self._in_free_terms(pulls[1], items) - padding
+        log_gaps = np.vdot(items[:, dims + 1 :], self.used[:, dims + 1 :])
+        return float(value + log_gaps - np.vdot(padding, padding) / 2)
 
     def derivatives(
-        self, positions: Sequence[Floats], items: Floats, *, order: int = 2, cross: bool = False
+        self, positions: Sequence[Floats], items: Floats, *, cross: bool = False
     ) -> Derivatives:
         """Average over sets of ``positions``, with one set of ``items`` or one for each.
 
         With several sets of items, the derivatives in the gaps are those at their mean.
         """
         dims, terms, count = self.dims, self.terms, len(self.used)
-        second = order == 2
         sums = (
             np.zeros((dims, self.size)),
             np.zeros((count, terms)),
-            np.zeros((dims, dims, self.size * second)),
-            np.zeros((count * second, terms, terms)),
+            np.zeros((dims, dims, self.size)),
+            np.zeros((count, terms, terms)),
             np.zeros((count * cross, terms, dims, self.size), np.float32),
         )
         cells, sets = self.cells, len(positions)
         each = np.broadcast_to(self.natural(items), (sets, count, terms))
-        value = 0.0
         for x, natural in zip(positions, each, strict=True):
             inputs = (np.array(x.T, order="C"), np.array(natural, order="C"))
-            value += ordered_derivatives(cells.members, cells.starts, cells.levels, *inputs, *sums)
-            value -= 0.5 * (
-                np.square(x).sum() + np.square(natural[self.used]).sum() / self.variance
-            )
+            ordered_derivatives(cells.members, cells.starts, cells.levels, *inputs, *sums)
             sums[0][:] -= x.T
             sums[1][:] -= natural * self.used / self.variance
         for total in sums:
@@ -111,19 +115,21 @@ class Model:
 
         items = items.reshape(-1, count, terms).mean(axis=0)
         jacobian = self._jacobian(items)
-        is_gap, padding = self.used & (np.arange(terms) > dims), items * ~self.used
-        value = value / sets + items[is_gap].sum() - 0.5 * np.square(padding).sum()
-        of_items = np.einsum("jn,jnf->jf", of_items, jacobian) + is_gap - padding
-        if second:
-            item_information += np.eye(terms) / self.variance
-            item_information = jacobian.mT @ item_information @ jacobian
-            item_information += np.eye(terms) * (is_gap | ~self.used)[:, None]
+        of_items = self._in_free_terms(of_items, items) - items * ~self.used
+        item_information += np.eye(terms) / self.variance
+        item_information = jacobian.mT @ item_information @ jacobian
+        item_information += np.diag(np.arange(terms) > dims)
         if cross and terms > dims + 1:
             across = np.einsum("jnf,jnai->jfai", jacobian.astype(np.float32), across)
         position_information = position_information.T + np.eye(dims)
-        return Derivatives(
-            float(value), of_positions.T, of_items, position_information, item_information, across
-        )
+        return Derivatives(of_positions.T, of_items, position_information, item_information, across)
+
+    def _in_free_terms(self, gradient: Floats, items: Floats) -> Floats:
+        """From slopes in the natural parameters, with the change of variables' own."""
+        dims = self.dims
+        onward = gradient[:, : dims - 1 : -1].cumsum(axis=1)[:, ::-1]
+        of_gaps = self.used[:, dims + 1 :] - onward[:, 1:] * self._gaps(items)
+        return np.concatenate([gradient[:, :dims], onward[:, :1], of_gaps], axis=1)
 
     def _gaps(self, items: Floats) -> Floats:
         logs = items[..., self.dims + 1 :].clip(-_LOG_GAP_LIMIT, _LOG_GAP_LIMIT)
