@@ -12,7 +12,7 @@ from scipy.stats import norm
 
 import hustings
 from hustings.allocation.contest import Contest
-from hustings.allocation.projection import LateMoney, learn_late_money, project
+from hustings.allocation.projection import learn_late_money, project
 from hustings.studies import finances
 from hustings.studies.base_money import projected_base
 
@@ -427,26 +427,19 @@ def test_a_saved_forecast_loads_back_whole_and_gives_the_same_plan(cli, tmp_path
     np.testing.assert_allclose(written["amount"], direct["amount"])
 
 
-def test_the_projection_recovers_how_late_money_arrives():
+def test_the_projection_recovers_how_late_money_arrives_and_carries_to_a_richer_cycle():
     random = np.random.default_rng(0)
-    share, receipts = random.uniform(0.3, 0.7, 200), np.exp(random.normal(13, 1, 200))
-    close = np.exp(-0.5 * ((share - 0.5) / 0.05) ** 2)
-    later, outside = 0.2 * receipts * (1.5 + 2 * close), 1.2 * receipts * close * 0.8
-    sides = pl.DataFrame(
-        {
-            "side": "D",
-            "dem_share": share,
-            "receipts": receipts,
-            "pace": 0.2 * receipts,
-            "spent": receipts / 4,
-            "cash": receipts * 0.75,
-        }
-    )
-    late = learn_late_money(sides.with_columns(outside=outside, final_receipts=receipts + later))
-    assert vars(late) == pytest.approx(vars(LateMoney(1.5, 2, 0.8)))
-    np.testing.assert_allclose(
-        project(sides.with_columns(outside=0.0), late)["base"], receipts + later + outside
-    )
+    chance, size = random.uniform(0, 1, 200), np.exp(random.normal(0, 0.6, 200))
+    close, size = 4 * chance * (1 - chance), size / size.mean()
+    final = 1e6 * np.exp(0.2 + np.log(size) + close * (1 - 0.3 * np.log(size)))
+    sides = pl.DataFrame({"win_prob": chance, "receipts": 8e5 * size, "pace": 2e5 * size})
+    late = learn_late_money(sides.with_columns(outside=0.1 * final, final_spent=0.9 * final))
+    assert late.rates == pytest.approx((0.2, 1, 1, -0.3))
+    richer = sides.with_columns(pl.col("receipts", "pace") * 2, outside=0.0)
+    projected = project(richer.with_columns(spent="pace", cash="pace"), late)
+    np.testing.assert_allclose(projected["base"], 2 * final)
+    parts = pl.sum_horizontal("spent", "cash", "expected_receipts", "expected_outside")
+    np.testing.assert_allclose(projected.select(parts).to_series(), 2 * final)
 
 
 def test_a_real_plan_adds_to_projected_spending_and_sees_no_later_filing(data):

@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class Grid:
     labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """What is compared when column names are: ``Dem. Share`` and ``dem_share`` are the same."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())

@@ -54,7 +54,7 @@ def unpacked(path: Path, member: str = "*") -> bytes:
     )
 
 
-def decoded(content: bytes, origin: object = None) -> str:
+def decoded(content: bytes) -> str:
     """Text saved as UTF-8, UTF-16 or Windows-1252."""
     from bs4 import UnicodeDammit
 

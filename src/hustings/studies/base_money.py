@@ -14,7 +14,7 @@ from hustings.sources.plan_files import rows_of
 from hustings.sources.publishers import fec_reports, medsl
 from hustings.sources.table import Source
 from hustings.studies.finances import finances
-from hustings.studies.race_table import race_table
+from hustings.studies.forecaster import Choices, Forecaster
 from hustings.studies.spending import outside_money
 from hustings.tables.districts import election_day
 from hustings.tables.forecast import Forecast
@@ -62,9 +62,8 @@ def given_base(spent: Source, districts: pl.Series, party: str, floor: float) ->
 
 def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) -> Base:
     """Election-day spending as it could be projected on ``as_of``, and never below ``floor``."""
-    shares = forecast.table.select("district", "dem_share")
     outside, gaps = outside_money(year, as_of) if year >= min(fec_reports.CYCLES) else (None, [])
-    sides = None if outside is None else _sides(shares, year, as_of, outside)
+    sides = None if outside is None else _sides(forecast, year, as_of, outside)
     if sides is None or sides["receipts"].count() == 0:
         raise InputError(
             f"No candidate's report for {year} is on file by {as_of}, so spending cannot be "
@@ -73,7 +72,8 @@ def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) 
     precedent = min(year - 2, medsl.LAST_YEAR)
     late, basis = LateMoney(), "receipts at the rate so far, and outside money only as filed"
     if precedent in fec_reports.CYCLES:
-        late, rough = _late_money(precedent, election_day(precedent) - (election_day(year) - as_of))
+        then = election_day(precedent) - max(election_day(year) - as_of, dt.timedelta(0))
+        late, rough = _late_money(precedent, max(then, dt.date(precedent - 1, 1, 1)))
         gaps += [_LOW_OUTSIDE.format(precedent)] * rough
         basis = f"later receipts and outside money as they came in {precedent}"
     sides = project(sides, late).with_columns(pl.col("base").clip(floor))
@@ -82,29 +82,28 @@ def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) 
         f"{basis}. It is at least ${floor:,.0f}.",
         *gaps,
     ]
-    close = sides.filter("imputed", (pl.col("dem_share") - 0.5).abs() < 0.05)
+    close = sides.filter("imputed", pl.col("win_prob").is_between(0.05, 0.95))
     if close.height:
         names = close.select(pl.format("{} ({})", "district", "side")).to_series()
         notes.append(
             f"With no report on file, these take the money of similar nominees: {some(names)}."
         )
     dollars = {side: sides.filter(side=side)["base"].to_numpy() for side in "DR"}
-    return Base(dollars, tuple(notes), {"base": sides.drop("pace", "dem_share")})
+    return Base(dollars, tuple(notes), {"base": sides.drop("pace", "win_prob")})
 
 
 def _late_money(year: int, as_of: dt.date) -> tuple[LateMoney, bool]:
     """The rates from ``as_of`` on, and whether the record of outside money is incomplete."""
-    results = (
-        race_table(year + 2).before(year + 2).filter(year=year).select("district", "dem_share")
-    )
+    forecast = Forecaster(year, Choices())(as_of)
     outside, gaps = outside_money(year)
-    final = _sides(results, year, dt.date(year + 1, 2, 1), outside)
-    sides = _sides(results, year, as_of, outside)
-    return learn_late_money(sides.with_columns(final_receipts=final["receipts"])), bool(gaps)
+    final = _sides(forecast, year, dt.date(year + 1, 2, 1), outside)
+    sides = _sides(forecast, year, as_of, outside)
+    return learn_late_money(sides.with_columns(final_spent=final["spent"])), bool(gaps)
 
 
-def _sides(shares: pl.DataFrame, year: int, as_of: dt.date, outside: pl.DataFrame) -> pl.DataFrame:
-    """The table that :mod:`hustings.allocation.projection` works on, in the order of ``shares``."""
+def _sides(forecast: Forecast, year: int, as_of: dt.date, outside: pl.DataFrame) -> pl.DataFrame:
+    """The table that :mod:`hustings.allocation.projection` works on, in the forecast's order."""
+    chances = {"D": pl.col("dem_win_prob"), "R": 1 - pl.col("dem_win_prob")}
     keys = ["district", "side"]
     # Of a party's several candidates, the best funded stands for it: who led is not yet known.
     filed = finances(year, as_of).rename({"party": "side"}).drop_nulls("receipts")
@@ -112,7 +111,10 @@ def _sides(shares: pl.DataFrame, year: int, as_of: dt.date, outside: pl.DataFram
     elapsed = (pl.col("through") - election_day(year - 2)).dt.total_days().clip(90)
     left = (election_day(year) - pl.col("through")).dt.total_days().clip(0)
     return (
-        pl.concat(shares.with_columns(side=pl.lit(side)) for side in "DR")
+        pl.concat(
+            forecast.table.select("district", side=pl.lit(side), win_prob=chance)
+            for side, chance in chances.items()
+        )
         .join(
             filed.select(*keys, "receipts", "spent", "cash", "through"),
             on=keys,

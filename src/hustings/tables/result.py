@@ -24,8 +24,9 @@ _PREVIEW_ROWS = 20
 
 def dropped(kind: str = "", ids: Iterable[object] = (), reason: str = "") -> pl.DataFrame:
     """Rows for a ``dropped`` table: the things of one kind that were left out for one reason."""
-    names = pl.Series("id", [str(id_) for id_ in ids], pl.String).to_frame()
-    return names.select(kind=pl.lit(kind), id="id", reason=pl.lit(reason)).cast(_DROPPED)  # type: ignore[arg-type]
+    names = [str(id_) for id_ in ids]
+    columns = {"kind": [kind] * len(names), "id": names, "reason": [reason] * len(names)}
+    return pl.DataFrame(columns, _DROPPED)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

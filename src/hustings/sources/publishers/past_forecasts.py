@@ -66,7 +66,7 @@ def _read_2018(path: Path) -> pl.DataFrame:
 
 def _read_votes(version: str, year: int, path: Path) -> pl.DataFrame:
     """Expected votes, separated by spaces under a header that is printed twice."""
-    header, *lines = (line.split() for line in decoded(unpacked(path), path).splitlines())
+    header, *lines = (line.split() for line in decoded(unpacked(path)).splitlines())
     cells = [line for line in lines if line and line != header]
     if any(len(line) != len(header) for line in cells):
         raise InputError(f"{path} is not a table of AREA, DEM, REP and OTH. Download it again.")
