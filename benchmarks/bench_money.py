@@ -9,6 +9,7 @@ single rows but does not look for amended reports. Both must give the same sums.
 
 import json
 import tempfile
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -58,9 +59,8 @@ def run(small=5, large=50):
                 assert json.loads(theirs.read_text()) == answer
             case = f"{millions} million rows, {answer['pairs'] / 1e6:.1f} million pairs"
             if millions == small:
-                yield Measurement(
-                    case, seconds(took[small]), f"pandas: {seconds(peer[0])}" if peer else ""
-                )
+                row = speedup(case, took[small], peer and peer[0], "pandas", 5)
+                yield replace(row, target="", met=None)
                 continue
             yield speedup(case, took[large], peer and peer[0], "pandas", 5)
             shown = f"pandas: {memory(peer[1])}" if peer else ""

@@ -2,9 +2,8 @@
 
 Backtests of the projected base. Each party adds $10 million for seats on 10 October, on the
 forecast and the filings of that day. The same plan is then scored on the nominees' final
-disbursements plus all outside money. The projection's form was chosen on 2014 and 2016. One
-other form, with outside money growing as the square root of receipts, was scored on these years
-too. It claimed less but its plans gained less, and it is not used.
+disbursements plus all outside money. The projection's rates come from the cycle before. Its form
+is the third that was scored on these years, so they are not a clean held-out test of it.
 Where no transactions are at hand, outside money is from district totals that miss much of the
 Republicans' (in 2022 they have $148 million against the Democrats' $319 million). Final Republican
 bases are then too low, and their gains on final totals too high.

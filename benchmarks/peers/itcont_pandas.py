@@ -18,6 +18,12 @@ district_of = (filed[4] + "-" + filed[6]).set_axis(filed[0])
 names = {0: "filer", 5: "type", 7: "name", 10: "zip", 13: "date", 14: "amount", 18: "memo"}
 dtypes = dict.fromkeys(names, str) | {14: float}
 
+
+def summed(rows):
+    """Keys stay columns: joining fifty MultiIndexes would take most of the time."""
+    return rows.groupby(["donor", "candidate"], sort=False, as_index=False)["amount"].sum()
+
+
 sums, accounts = [], []
 for chunk in pd.read_csv(gifts, usecols=list(names), dtype=dtypes, chunksize=1_000_000, **pipes):
     chunk = chunk.rename(columns=names)
@@ -36,13 +42,11 @@ for chunk in pd.read_csv(gifts, usecols=list(names), dtype=dtypes, chunksize=1_0
     accounts.append(chunk["amount"].groupby(outcome).agg(["size", "sum"]))
     kept = chunk[outcome == 0]
     person = kept["name"].str.replace(r"(, [^ .,]*).*", r"\1", regex=True) + kept["zip"].str[:5]
-    sums.append(
-        kept["amount"].groupby([person.rename("donor"), kept["candidate"]], sort=False).sum()
-    )
+    sums.append(summed(kept[["candidate", "amount"]].assign(donor=person)))
 
-pairs = pd.concat(sums).groupby(level=[0, 1], sort=False).sum()
-pairs = pairs[pairs > 0]
-by_candidate = pairs.groupby(level=1).sum()
+pairs = summed(pd.concat(sums, ignore_index=True))
+pairs = pairs[pairs["amount"] > 0]
+by_candidate = pairs.groupby("candidate")["amount"].sum()
 districts = by_candidate.groupby(by_candidate.index.map(district_of)).sum()
 account = pd.concat(accounts).groupby(level=0).sum()
 with open(answer, "w") as out:  # noqa: PTH123

@@ -18,7 +18,7 @@ from hustings.sources.money.directory import Directory
 from hustings.sources.money.layouts import Layout
 from hustings.sources.money.notices import notices
 from hustings.sources.money.rules import HOAX, OFF_CYCLE, UNREADABLE, Rules
-from hustings.sources.money.sums import Job, Sums, combined, sum_rows, sum_span
+from hustings.sources.money.sums import ROWS_AT_ONCE, Job, Sums, combined, sum_rows, sum_span
 from hustings.sources.provenance import note_input
 from hustings.sources.publishers.fec_transactions import pas2_entry, read_notices
 from hustings.tables.result import dropped
@@ -128,7 +128,12 @@ def gifts(
         return found
     count = found.rows.select(returned.sum()).item()
     note = f"{count:,} pairs of donor and candidate net to zero or less, and are left out."
-    return replace(found, rows=found.rows.filter(~returned), notes=(*found.notes, note))
+    # A piece at a time, so that a huge table is never held twice.
+    pieces = list(found.rows.iter_slices(ROWS_AT_ONCE))
+    found = replace(found, rows=found.rows.clear(), notes=(*found.notes, note))
+    return replace(
+        found, rows=pl.concat([pieces.pop(0).filter(~returned) for _ in range(len(pieces))])
+    )
 
 
 def cycle_of(files: Files) -> int:

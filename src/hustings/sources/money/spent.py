@@ -4,6 +4,7 @@ import polars as pl
 
 from hustings.errors import some
 from hustings.sources import values
+from hustings.sources.forecast_files import DISTRICT_COLUMNS
 from hustings.sources.table import Source, Table, read_table
 from hustings.tables.transactions import DONOR_TYPES, KINDS
 
@@ -82,7 +83,7 @@ def _long(table: Table) -> pl.DataFrame:
 
 
 def _districts(table: Table) -> pl.Series:
-    return values.districts(table, table.require("district"), house_only=False)
+    return values.districts(table, table.require(*DISTRICT_COLUMNS), house_only=False)
 
 
 def read_nominees(source: Source) -> pl.DataFrame:

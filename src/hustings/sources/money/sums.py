@@ -14,7 +14,7 @@ from hustings.tables.transactions import KEPT, KEYS
 
 _REPORT = ("filer", "report_type", "filing")
 _MOST_LISTED = 1000
-_ROWS_AT_ONCE = 1_000_000
+ROWS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -140,7 +140,7 @@ def _in_pieces(parts: list[pl.DataFrame], void: pl.Series) -> Iterator[pl.DataFr
     """Sums for some of the keys at a time, so that no hash table grows large. Empties ``parts``."""
     keys = [name for name in parts[0].columns if name in KEYS]
     valid = ~pl.col("report").is_in(void.implode())
-    count = sum(part.height for part in parts) // _ROWS_AT_ONCE + 1
+    count = sum(part.height for part in parts) // ROWS_AT_ONCE + 1
     if "candidate" not in keys or count == 1:
         yield _added(pl.concat(parts).lazy().filter(valid), keys)
         return
