@@ -25,4 +25,4 @@ def spectral_start(votes: Ints, dims: int) -> Floats:
     rotation = np.linalg.svd(basis.T @ centred, full_matrices=False)[0]
     start = (basis @ rotation[:, :dims]).astype(np.float64) / voted.mean(axis=1)[:, None]
     start -= start.mean(axis=0)
-    return np.clip(start / np.maximum(start.std(axis=0), 1e-12), -3, 3)
+    return np.asarray(np.clip(start / np.maximum(start.std(axis=0), 1e-12), -3, 3))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hustings.numerics.arrays import Floats, Ints
-from hustings.numerics.jit import kernel
+from hustings.numerics.jit import inline, kernel
 from hustings.numerics.special import log, normal, probit
 
 
@@ -133,7 +133,7 @@ def ordered_derivatives(
     return likelihood
 
 
-@kernel
+@inline
 def _between(count: int, z: Floats, gap: float, d_high: Floats, d_low: Floats) -> float:
     """Σ log(Φ(z) − Φ(z − gap)), and its slope in each threshold."""
     total = 0.0
@@ -147,7 +147,7 @@ def _between(count: int, z: Floats, gap: float, d_high: Floats, d_low: Floats) -
     return total
 
 
-@kernel
+@inline
 def _sum(count: int, values: Floats) -> float:
     total = 0.0
     for c in range(count):

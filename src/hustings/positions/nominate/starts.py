@@ -8,11 +8,14 @@ from hustings.numerics.arrays import Floats, Ints
 from hustings.positions.starts import spectral_start
 
 _RELATIVE_WEIGHTS = np.array([1.0, 0.4])
+_ROUNDING = 1e-3
 
 
 def session_start(votes: Ints) -> Floats:
     """(members, 2), the second dimension the weaker."""
     start = spectral_start(votes, min(2, *votes.shape))
+    strengths = np.linalg.norm(np.linalg.qr(start)[0].T.astype(np.float32) @ votes, axis=1)
+    start = start * (strengths >= _ROUNDING * strengths[0])  # two solid blocs have no second
     return np.asarray(np.pad(start, ((0, 0), (0, 2 - start.shape[1]))) * _RELATIVE_WEIGHTS)
 
 
