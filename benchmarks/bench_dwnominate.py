@@ -21,8 +21,8 @@ from benchmarks.harness import (
     timed,
 )
 from hustings.positions.nominate.dwnominate import fit_dwnominate
-from hustings.sources.points import read_points
 from hustings.sources.publishers import voteview
+from hustings.sources.voting.points import read_points
 
 
 def run():

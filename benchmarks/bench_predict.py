@@ -12,7 +12,7 @@ import hustings
 from benchmarks import harness
 from benchmarks.harness import Measurement
 from hustings.simulate.money import individual_gifts
-from hustings.studies.nominees import nominees
+from hustings.studies.record.nominees import nominees
 
 GIFTS = 2_000_000
 

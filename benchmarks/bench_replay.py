@@ -16,10 +16,10 @@ import polars as pl
 
 import hustings
 from benchmarks.harness import Measurement
-from hustings.sources import store
+from hustings.sources.public import store
 from hustings.sources.publishers import fec_bulk
-from hustings.studies.nominees import nominees
-from hustings.studies.spending import outside_money
+from hustings.studies.money.spending import outside_money
+from hustings.studies.record.nominees import nominees
 
 
 def final_spending(year):

@@ -13,8 +13,8 @@ from scipy.stats import norm
 import hustings
 from hustings.allocation.contest import Contest
 from hustings.allocation.projection import learn_late_money, project
-from hustings.studies import finances
-from hustings.studies.base_money import projected_base
+from hustings.studies.planning.base_money import projected_base
+from hustings.studies.record import finances
 
 SWING = np.linspace(-0.12, 0.12, 61)
 WEIGHTS = norm.pdf(SWING, 0, 0.02) / norm.pdf(SWING, 0, 0.02).sum()

@@ -8,7 +8,7 @@ import pytest
 import hustings
 from hustings.forecasting.incerti_polls import forecast_with_polls
 from hustings.simulate.polls import simulate_polls
-from hustings.sources.polls import read_polls
+from hustings.sources.elections.polls import read_polls
 from hustings.tables.forecast import Forecast
 from hustings.tables.outcomes import Outcomes
 from hustings.tables.polls import known_polls

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 import hustings
 from hustings.positions.citizens.correspondence import correspondence
 from hustings.simulate import citizens
-from hustings.studies.published import published_scores
+from hustings.studies.measures.published import published_scores
 
 FIELD = citizens.field(30, np.random.default_rng(0))
 GIFTS = citizens.gifts(FIELD, 1500).rows

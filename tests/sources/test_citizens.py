@@ -5,10 +5,10 @@ import pytest
 
 import hustings
 from hustings.simulate import citizens
-from hustings.sources import batches
 from hustings.sources.citizens.networks import read_follows, read_gifts
 from hustings.sources.citizens.placements import read_placements
-from hustings.sources.table import read_table
+from hustings.sources.files import batches
+from hustings.sources.files.table import read_table
 
 GIFTS = citizens.gifts(8, 200).rows
 

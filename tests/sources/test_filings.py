@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from hustings.errors import InputError
-from hustings.sources.filings import filings, money_as_of
+from hustings.sources.elections.filings import filings, money_as_of
 from hustings.sources.publishers.fec_bulk import read_pipes, totals_entry
 
 HEADER = (

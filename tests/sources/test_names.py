@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from hustings.errors import InputError
-from hustings.sources.names import likeness, link, normalise, readable
+from hustings.sources.identity.names import likeness, link, normalise, readable
 
 
 @pytest.mark.parametrize(

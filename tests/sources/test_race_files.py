@@ -1,7 +1,7 @@
 import pytest
 
 from hustings.errors import InputError
-from hustings.sources.race_files import read_races, read_results
+from hustings.sources.elections.race_files import read_races, read_results
 
 
 @pytest.fixture

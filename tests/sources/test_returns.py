@@ -1,11 +1,11 @@
 import polars as pl
 import pytest
 
-from hustings.sources import store
-from hustings.sources.mends import mends
+from hustings.sources.files.table import read_table
+from hustings.sources.public import store
+from hustings.sources.public.mends import mends
 from hustings.sources.publishers import jacobson, medsl
 from hustings.sources.publishers.voteview_history import house_members
-from hustings.sources.table import read_table
 
 RACE = ["year", "district"]
 COLUMNS = ["district", "candidate", "party", "candidatevotes", "runoff", "special", "writein"]

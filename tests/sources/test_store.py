@@ -13,9 +13,9 @@ import polars as pl
 import pytest
 
 import hustings
-from hustings.sources import catalogue, store
-from hustings.sources.entry import Entry
-from hustings.sources.table import read_table
+from hustings.sources.files.table import read_table
+from hustings.sources.public import catalogue, store
+from hustings.sources.public.entry import Entry
 
 GOOD = b"id,score\n1,0.5\n"
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from hustings import InputError
 from hustings.output.files import write_table
-from hustings.sources import unpack, values
-from hustings.sources.table import read_table
+from hustings.sources.files import unpack, values
+from hustings.sources.files.table import read_table
 
 CLEAN = "district,name,dem_share\nPA-07,Sánchez,0.52\nAK-01,O’Neil,0.4\n"
 EXPECTED = [("PA-07", "Sánchez", 0.52), ("AK-01", "O’Neil", 0.4)]

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import hustings
-from hustings.sources.derived import derived
+from hustings.sources.public.derived import derived
 
 CASES = [
     ("full", dt.date(2018, 9, 20)),

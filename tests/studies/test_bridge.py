@@ -13,7 +13,7 @@ from hustings import InputError
 from hustings.positions.bridging.maps import Seats, fit_maps
 from hustings.simulate.rollcalls import voting
 from hustings.simulate.states import states
-from hustings.sources.seat_links import link_seats
+from hustings.sources.identity.seat_links import link_seats
 
 
 def two_bodies(x, y, variance):

@@ -8,9 +8,9 @@ import pytest
 import hustings
 from hustings.simulate.elections import simulate_districts, simulate_elections
 from hustings.simulate.polls import simulate_polls
-from hustings.sources import store
-from hustings.sources.entry import Entry
-from hustings.sources.provenance import sha256
+from hustings.sources.public import store
+from hustings.sources.public.entry import Entry
+from hustings.sources.public.provenance import sha256
 from hustings.tables.fundamentals import PREDICTORS
 
 MODELS = ("full", "incerti", "incerti-polls")

@@ -9,10 +9,10 @@ from polars.testing import assert_frame_equal
 
 import hustings
 from hustings import InputError
-from hustings.studies import evidence
-from hustings.studies.evidence_sources import with_scores, with_state_records
-from hustings.studies.predict import gather
-from hustings.studies.score_sources import load_scores
+from hustings.studies.measures.score_sources import load_scores
+from hustings.studies.prediction import evidence
+from hustings.studies.prediction.evidence_sources import with_scores, with_state_records
+from hustings.studies.prediction.predict import gather
 
 ELECTION = dt.date(2016, 11, 8)
 GIFTS = "money/fec-pas2/itpas2_2016_general.txt"

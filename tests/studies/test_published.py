@@ -3,7 +3,7 @@ import datetime as dt
 import polars as pl
 import pytest
 
-from hustings.studies.published import MEASURES, published_scores
+from hustings.studies.measures.published import MEASURES, published_scores
 
 
 def test_every_measure_puts_republicans_to_the_right(data):

@@ -6,9 +6,9 @@ import pytest
 import hustings
 from hustings.errors import InputError
 from hustings.sources.publishers import jacobson
-from hustings.studies.finances import finances
-from hustings.studies.nominees import nominees, unlinked
-from hustings.studies.race_table import race_table
+from hustings.studies.record.finances import finances
+from hustings.studies.record.nominees import nominees, unlinked
+from hustings.studies.record.race_table import race_table
 
 pytestmark = pytest.mark.usefixtures("data")
 

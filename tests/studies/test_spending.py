@@ -10,7 +10,7 @@ from hustings.sources.money.directory import Directory
 from hustings.sources.money.layouts import RECIPIENTS
 from hustings.sources.money.spent import read_spending, read_spent
 from hustings.sources.publishers import committee_seats
-from hustings.studies.spending import outside_money
+from hustings.studies.money.spending import outside_money
 
 
 def spent(tmp_path, *rows, extra=(), nominees=NOMINEES, **options):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hustings
-from hustings.sources.polls import read_polls
-from hustings.studies.polls import approval_rows, poll_rows
+from hustings.sources.elections.polls import read_polls
+from hustings.studies.record.polls import approval_rows, poll_rows
 from hustings.tables.approval import net_approval
 from hustings.tables.polls import known_polls
 

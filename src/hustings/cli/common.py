@@ -39,7 +39,7 @@ class Output:
         from hustings.output.files import write_table
         from hustings.output.text import plain_table, printable
         from hustings.progress import say
-        from hustings.sources.provenance import recording
+        from hustings.sources.public.provenance import recording
 
         with recording() as inputs:
             result = job()

@@ -54,7 +54,7 @@ class Scenario:
 
     def applied_to(self, forecast: Forecast) -> Forecast:
         """The forecast, given what is supposed."""
-        from hustings.sources.calls import read_calls
+        from hustings.sources.elections.calls import read_calls
 
         called = read_calls(self.call, self.calls)
         return forecast.given(national_vote=self.national_vote, called=called)

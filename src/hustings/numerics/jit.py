@@ -21,11 +21,14 @@ def kernel(function: F) -> F:
     compiles several times slower and is not safe to enter from two threads.
     """
     options = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-    return cast(F, numba.njit(**options)(function))
+    return cast(F, numba.njit(no_cfunc_wrapper=True, **options)(function))
 
 
 def inline(function: F) -> F:
-    """Compile a small function into each kernel that calls it, so that its loop vectorises."""
+    """Compile a small function into each kernel that calls it, so that its loop vectorises.
+
+    It cannot be called from Python.
+    """
     options = {"forceinline": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
     return cast(F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function))
 

@@ -99,8 +99,8 @@ def _summary(row: Row) -> str:
     chance = words.chance_phrase(max(row["dem_win_prob"], 1 - row["dem_win_prob"]))
     return (
         f"{favourite[0].upper()}{favourite[1:]} has {chance} of beating {rival}. "
-        f"The forecast margin is {words.margin(row['dem_share'])}; four times in five it falls between "
-        f"{words.margin(row['lower80'])} and {words.margin(row['upper80'])}."
+        f"The forecast margin is {words.margin(row['dem_share'])}; four times in five it falls "
+        f"between {words.margin(row['lower80'])} and {words.margin(row['upper80'])}."
     )
 
 

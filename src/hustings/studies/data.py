@@ -12,10 +12,10 @@ import polars as pl
 from hustings.errors import HustingsError
 from hustings.output.atomic import PathLike, replacing
 from hustings.progress import progress
-from hustings.sources import catalogue, store
-from hustings.sources.entry import Entry
-from hustings.sources.provenance import sha256
-from hustings.sources.unpack import unpacked
+from hustings.sources.files.unpack import unpacked
+from hustings.sources.public import catalogue, store
+from hustings.sources.public.entry import Entry
+from hustings.sources.public.provenance import sha256
 from hustings.tables.result import Result
 
 

@@ -15,7 +15,7 @@ from hustings.output.files import csv_text, write_table
 from hustings.progress import progress
 from hustings.reporting.page import SIMULATED
 from hustings.simulate.country import YEAR, Country, country
-from hustings.sources.provenance import sha256
+from hustings.sources.public.provenance import sha256
 from hustings.tables.result import Result
 
 _MARK = "SIMULATED.txt"

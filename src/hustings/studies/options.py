@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import polars as pl
 
 from hustings.errors import InputError, check_range
-from hustings.sources.table import read_table
-from hustings.sources.values import money, parse_date
+from hustings.sources.files.table import read_table
+from hustings.sources.files.values import money, parse_date
 
 Numbers = int | str | Iterable[int]
 """One number, several, or text such as ``"107-113"`` or ``"2018,2020"``."""

@@ -14,18 +14,19 @@ from hustings.numerics.jobs import run_jobs
 from hustings.progress import progress
 from hustings.reporting.contents import Contents
 from hustings.reporting.page import Report
-from hustings.sources import catalogue, store, values
-from hustings.sources.provenance import recording
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, read_table
+from hustings.sources.public import catalogue, store
+from hustings.sources.public.provenance import recording
 from hustings.sources.publishers import medsl
-from hustings.sources.table import Source, read_table
-from hustings.studies.allocate import FLOOR, allocate
-from hustings.studies.backtest import backtest
-from hustings.studies.base_money import given_base, projected_base
-from hustings.studies.forecaster import Choices, Forecaster
-from hustings.studies.next_house import next_house
+from hustings.studies.forecasts.backtest import backtest
+from hustings.studies.forecasts.forecaster import Choices, Forecaster
+from hustings.studies.forecasts.saved_forecast import load_forecast
 from hustings.studies.options import Day, Dollars, dollars
-from hustings.studies.predict import predict
-from hustings.studies.saved_forecast import load_forecast
+from hustings.studies.planning.allocate import FLOOR, allocate
+from hustings.studies.planning.base_money import given_base, projected_base
+from hustings.studies.prediction.next_house import next_house
+from hustings.studies.prediction.predict import predict
 from hustings.tables.districts import election_day
 from hustings.tables.forecast import Forecast
 from hustings.tables.movement import series

@@ -214,7 +214,7 @@ class Forecast(Result):
                 "dem_share": (("chain", "draw", "district"), draws[:, 2:].to_numpy()[None]),
                 "dem_seats": (("chain", "draw"), draws["dem_seats"].to_numpy()[None]),
             },
-            {"district": self.table["district"].to_list()},
+            {"chain": [0], "draw": range(count), "district": self.table["district"].to_list()},
         )
         return xr.DataTree.from_dict({"posterior": posterior})
 

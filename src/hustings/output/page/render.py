@@ -12,6 +12,7 @@ from hustings.output.page.parts import Column, Downloads, Figure, Listing, Page
 from hustings.output.text import cells
 
 _HERE = Path(__file__).parent
+_EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
 _MOST_CELLS, _MOST_FOLDED_CELLS = 12_000, 1_000
 _DOWNLOAD_BYTES = 700_000  # for all of a page's downloads; the limits keep a page under 3 MB
 
@@ -31,7 +32,7 @@ def render(page: Page) -> str:
         store=_Store(),
         kind=lambda block: type(block).__name__,
         grid=_grid,
-        vega=Markup(vl_convert.javascript_bundle(None).replace("</script", r"<\/script")),
+        vega=Markup(vl_convert.javascript_bundle(_EXPOSE_VEGA).replace("</script", r"<\/script")),
         style=Markup((_HERE / "page.css").read_text("utf-8")),
         script=Markup((_HERE / "page.js").read_text("utf-8")),
     )

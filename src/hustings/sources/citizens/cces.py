@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from hustings.sources import values
-from hustings.sources.table import Table
+from hustings.sources.files import values
+from hustings.sources.files.table import Table
 
 MARK = "CC18_334A"
 MISSING = (8.0, 9.0)

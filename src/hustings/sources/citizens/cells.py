@@ -10,10 +10,10 @@ import polars as pl
 
 from hustings.errors import InputError
 from hustings.numerics.arrays import Ints
-from hustings.sources import values
-from hustings.sources.formats import ROW_LABELS, column_key
-from hustings.sources.members import NAME_COLUMNS, PARTY_COLUMNS
-from hustings.sources.table import Table
+from hustings.sources.files import values
+from hustings.sources.files.formats import ROW_LABELS, column_key
+from hustings.sources.files.table import Table
+from hustings.sources.voting.members import NAME_COLUMNS, PARTY_COLUMNS
 from hustings.tables.rollcalls import natural_order
 
 CANDIDATE_COLUMNS = ("id", "candidate", "candidate_id", "cand_id", "recipient", "recipient_id")

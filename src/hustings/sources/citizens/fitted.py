@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import values
-from hustings.sources.batches import read_batches
-from hustings.sources.table import Source, Table
+from hustings.sources.files import values
+from hustings.sources.files.batches import read_batches
+from hustings.sources.files.table import Source, Table
 
 _SHARED = ("eigenvalue", "gamma", "propensity_sd")
 

@@ -11,11 +11,11 @@ from scipy.sparse import csr_array
 
 from hustings.errors import InputError
 from hustings.numerics.arrays import Floats, Ints
-from hustings.sources import values
-from hustings.sources.batches import read_batches
 from hustings.sources.citizens import cells
 from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, Labels
-from hustings.sources.table import Source, Table
+from hustings.sources.files import values
+from hustings.sources.files.batches import read_batches
+from hustings.sources.files.table import Source, Table
 from hustings.tables.result import dropped
 from hustings.tables.ties import Ties
 

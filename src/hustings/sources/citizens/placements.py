@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
-from hustings.sources import values
 from hustings.sources.citizens import cces, cells
 from hustings.sources.citizens.cells import CANDIDATE_COLUMNS, Labels
-from hustings.sources.formats import column_key
-from hustings.sources.table import Source, Table, read_table
+from hustings.sources.files import values
+from hustings.sources.files.formats import column_key
+from hustings.sources.files.table import Source, Table, read_table
 from hustings.tables.result import dropped
 from hustings.tables.ties import Ties
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import store
 from hustings.sources.citizens.networks import read_gifts
 from hustings.sources.money import layouts, ledger
 from hustings.sources.money.directory import Directory, obtainable
+from hustings.sources.public import store
 from hustings.sources.publishers import fec_bulk
 from hustings.tables.result import dropped
 from hustings.tables.ties import Ties

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from hustings.errors import InputError
-from hustings.sources import formats
-from hustings.sources.provenance import note_input
-from hustings.sources.table import Table, read_table
-from hustings.sources.unpack import MAX_BYTES, decoded, unpacked
+from hustings.sources.files import formats
+from hustings.sources.files.table import Table, read_table
+from hustings.sources.files.unpack import MAX_BYTES, decoded, unpacked
+from hustings.sources.public.provenance import note_input
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from hustings.sources.vote_tables import from_long
+from hustings.sources.voting.vote_tables import from_long
 from hustings.tables.result import dropped
 from hustings.tables.rollcalls import RollCalls
 

@@ -6,13 +6,13 @@ from typing import Any
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import values
 from hustings.sources.exports.bundle import Bundle
 from hustings.sources.exports.chambers import by_chamber
-from hustings.sources.members import describe
-from hustings.sources.table import Table, read_table
-from hustings.sources.vote_codes import VoteCodes
-from hustings.sources.vote_tables import from_long
+from hustings.sources.files import values
+from hustings.sources.files.table import Table, read_table
+from hustings.sources.voting.members import describe
+from hustings.sources.voting.vote_codes import VoteCodes
+from hustings.sources.voting.vote_tables import from_long
 from hustings.tables.districts import state_code
 from hustings.tables.rollcalls import RollCalls
 

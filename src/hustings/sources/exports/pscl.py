@@ -11,12 +11,12 @@ import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
-from hustings.sources import formats, values
-from hustings.sources import members as who
-from hustings.sources.provenance import note_input
+from hustings.sources.files import formats, values
+from hustings.sources.files.table import read_table
+from hustings.sources.files.unpack import content_ending, unpacked
+from hustings.sources.public.provenance import note_input
 from hustings.sources.publishers.voteview import without_president
-from hustings.sources.table import read_table
-from hustings.sources.unpack import content_ending, unpacked
+from hustings.sources.voting import members as who
 from hustings.tables.rollcalls import NAY, YEA, RollCalls, natural_order
 
 ENDINGS = (".rda", ".rdata", ".rds")

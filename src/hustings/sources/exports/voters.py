@@ -3,7 +3,7 @@
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import names
+from hustings.sources.identity import names
 from hustings.tables.result import dropped
 
 

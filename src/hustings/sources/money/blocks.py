@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from hustings.errors import InputError
-from hustings.sources.batches import whole_rows
-from hustings.sources.unpack import opened
+from hustings.sources.files.batches import whole_rows
+from hustings.sources.files.unpack import opened
 
 BLOCK_BYTES = 20 * 1024**2
 _LONGEST_ROW = 1024**2

@@ -9,13 +9,13 @@ from typing import Any, NoReturn
 import polars as pl
 
 from hustings.errors import InputError, MissingDataError
-from hustings.sources import store
-from hustings.sources.entry import Entry
+from hustings.sources.files.table import read_table
+from hustings.sources.files.values import ids, integers
 from hustings.sources.money import layouts
 from hustings.sources.money.layouts import Layout
+from hustings.sources.public import store
+from hustings.sources.public.entry import Entry
 from hustings.sources.publishers import fec_bulk, fec_committees, opensecrets
-from hustings.sources.table import read_table
-from hustings.sources.values import ids, integers
 
 _AUTHORISED = pl.col("designation").is_in(["P", "A"])
 

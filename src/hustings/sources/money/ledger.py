@@ -11,7 +11,6 @@ import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.numerics.jobs import run_jobs
-from hustings.sources import store
 from hustings.sources.money import layouts, reports
 from hustings.sources.money.blocks import Span, blocks, first_line, spans
 from hustings.sources.money.directory import Directory
@@ -19,7 +18,8 @@ from hustings.sources.money.layouts import Layout
 from hustings.sources.money.notices import notices
 from hustings.sources.money.rules import HOAX, OFF_CYCLE, UNREADABLE, Rules
 from hustings.sources.money.sums import ROWS_AT_ONCE, Job, Sums, combined, sum_rows, sum_span
-from hustings.sources.provenance import note_input
+from hustings.sources.public import store
+from hustings.sources.public.provenance import note_input
 from hustings.sources.publishers.fec_transactions import pas2_entry, read_notices
 from hustings.tables.result import dropped
 from hustings.tables.transactions import COLUMNS, KEPT, Transactions, tally

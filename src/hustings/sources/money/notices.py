@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.sources.identity.names import link
 from hustings.sources.money.directory import Directory
 from hustings.sources.money.parsers import filing_day, not_general, with_fields
 from hustings.sources.money.rules import HOAX, REPEATED, REPORTED, SUPERSEDED
-from hustings.sources.names import link
 from hustings.sources.publishers.fec_transactions import read_notices
 
 _LARGE_DOLLARS = 5e6

@@ -3,9 +3,9 @@
 import polars as pl
 
 from hustings.errors import some
-from hustings.sources import values
-from hustings.sources.forecast_files import DISTRICT_COLUMNS
-from hustings.sources.table import Source, Table, read_table
+from hustings.sources.elections.forecast_files import DISTRICT_COLUMNS
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, Table, read_table
 from hustings.tables.transactions import DONOR_TYPES, KINDS
 
 _SIDES = {"D": "dem_spent", "R": "rep_spent"}

@@ -4,9 +4,9 @@ import datetime as dt
 
 import polars as pl
 
-from hustings.sources import store
 from hustings.sources.money.rules import LATE
 from hustings.sources.money.sides import NOT_NOMINEE, OTHER_OFFICE
+from hustings.sources.public import store
 from hustings.sources.publishers import district_totals
 from hustings.sources.publishers.fec_reports import deadline
 from hustings.tables.transactions import KEPT

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hustings.sources import values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import Source, Table, read_table
-from hustings.sources.unpack import content_ending, unpacked
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, Table, read_table
+from hustings.sources.files.unpack import content_ending, unpacked
+from hustings.sources.public.entry import Entry, github
 from hustings.tables.published import published
 
 _REPOSITORY = ("pablobarbera/twitter_ideology", "5df1a01d7bc6e6133fd568b0824ef97a3d19927f")

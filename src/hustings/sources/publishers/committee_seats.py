@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import store, values
-from hustings.sources.derived import derived
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
-from hustings.sources.unpack import unpacked
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.files.unpack import unpacked
+from hustings.sources.public import store
+from hustings.sources.public.derived import derived
+from hustings.sources.public.entry import Entry, github
 from hustings.tables.districts import congress_elected_in
 
 ROLES = ("ways_and_means", "party_leader", "committee_chair", "finance_member", "finance_head")

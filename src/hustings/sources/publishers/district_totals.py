@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources import values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.public.entry import Entry, github
 
 CYCLES = range(2012, 2025, 2)
 

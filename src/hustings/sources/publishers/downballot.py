@@ -6,10 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
-from hustings.sources.unpack import unpacked
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.files.unpack import unpacked
+from hustings.sources.public.entry import Entry, github
 from hustings.tables.districts import parse_district
 
 _DEMOCRATS = {2012: "Obama", 2016: "Clinton", 2020: "Biden", 2024: "Harris"}

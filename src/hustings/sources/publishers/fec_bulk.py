@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources.entry import Content, Entry
-from hustings.sources.unpack import unpacked
+from hustings.sources.files.unpack import unpacked
+from hustings.sources.public.entry import Content, Entry
 from hustings.tables.districts import STATES, party_code
 
 FIRST_TOTALS = 1980

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources.entry import Entry
+from hustings.sources.public.entry import Entry
 from hustings.sources.publishers.fec_bulk import bulk_entry, current_cycle, read_pipes
 
 FIRST_CYCLE = 2000

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
+from hustings.sources.files.table import read_table
+from hustings.sources.public.entry import Entry, github
 
 _CHECKSUMS = {
     2012: "1bf91df6621ee3188bdb723d5a1d921675f49326be0844341e3a50557f70beee",

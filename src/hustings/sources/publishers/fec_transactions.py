@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources.entry import Entry
+from hustings.sources.files.table import read_table
+from hustings.sources.files.values import dates, ids, integers, money, text
 from hustings.sources.money.blocks import first_line
+from hustings.sources.public.entry import Entry
 from hustings.sources.publishers.fec_bulk import bulk_entry, current_cycle
-from hustings.sources.table import read_table
-from hustings.sources.values import dates, ids, integers, money, text
 from hustings.tables.districts import STATES
 
 FIRST_CYCLE = 2000

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from hustings.sources.approval import read_approval
-from hustings.sources.entry import Entry, github
-from hustings.sources.polls import read_polls
+from hustings.sources.elections.approval import read_approval
+from hustings.sources.elections.polls import read_polls
+from hustings.sources.public.entry import Entry, github
 
 _CREDIT = "FiveThirtyEight / ABC News"
 _TERMS = "CC BY 4.0"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources import values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.public.entry import Entry, github
 
 _COURSE = ("egrueskin/Gov1347", "9ff01e2e1ebdf55e72ee672aae599b28cf2616f4")
 _FIRST_SWAPPED_ROW = 2379  # from here to the end, the file has the two parties' columns swapped

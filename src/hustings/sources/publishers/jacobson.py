@@ -4,11 +4,12 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources import store, values
-from hustings.sources.derived import derived
-from hustings.sources.entry import Entry, github
-from hustings.sources.mends import mended
-from hustings.sources.table import read_table
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.public import store
+from hustings.sources.public.derived import derived
+from hustings.sources.public.entry import Entry, github
+from hustings.sources.public.mends import mended
 from hustings.tables.districts import STATES
 
 LAST_YEAR = 2016

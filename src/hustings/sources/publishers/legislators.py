@@ -4,10 +4,11 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources import store, values
-from hustings.sources.derived import derived
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.public import store
+from hustings.sources.public.derived import derived
+from hustings.sources.public.entry import Entry, github
 
 
 def read_people(path: Path) -> pl.DataFrame:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources import values
-from hustings.sources.entry import Content, Entry, github
-from hustings.sources.mends import mended
-from hustings.sources.table import Table, read_table
+from hustings.sources.files import values
+from hustings.sources.files.table import Table, read_table
+from hustings.sources.public.entry import Content, Entry, github
+from hustings.sources.public.mends import mended
 from hustings.tables.districts import STATES, state_code
 
 FIELD_YEAR = 2026

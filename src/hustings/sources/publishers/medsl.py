@@ -5,12 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.sources import store, values
-from hustings.sources.entry import Content, Entry, github
-from hustings.sources.mends import mended
-from hustings.sources.names import normalise
+from hustings.sources.files import values
+from hustings.sources.files.table import Table, read_table
+from hustings.sources.identity.names import normalise
+from hustings.sources.public import store
+from hustings.sources.public.entry import Content, Entry, github
+from hustings.sources.public.mends import mended
 from hustings.sources.publishers import mactan
-from hustings.sources.table import Table, read_table
 from hustings.tables.districts import STATES
 
 FIRST_YEAR, LAST_YEAR = 1976, 2024

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from hustings.sources.entry import Entry, github
-from hustings.sources.polls import read_polls
+from hustings.sources.elections.polls import read_polls
+from hustings.sources.public.entry import Entry, github
 
 _CREDIT = "The New York Times"
 _TERMS = "CC BY 4.0"

@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import read_table
-from hustings.sources.unpack import unpacked
+from hustings.sources.files import values
+from hustings.sources.files.table import read_table
+from hustings.sources.files.unpack import unpacked
+from hustings.sources.public.entry import Entry, github
 
 _CREDIT = "OpenSecrets"
 _TERMS = "Credit OpenSecrets; reported to be CC BY-NC-SA 3.0 US, so not for commercial use"

@@ -10,10 +10,11 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.sources import store, values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import Table, read_table
-from hustings.sources.unpack import decoded, unpacked
+from hustings.sources.files import values
+from hustings.sources.files.table import Table, read_table
+from hustings.sources.files.unpack import decoded, unpacked
+from hustings.sources.public import store
+from hustings.sources.public.entry import Entry, github
 from hustings.tables.backtest import PREDICTIONS, predictions
 
 _KEYS = ("year", "model", "district")

@@ -4,9 +4,9 @@ import datetime as dt
 
 import polars as pl
 
-from hustings.sources import values
-from hustings.sources.entry import Entry, github
-from hustings.sources.table import Source, read_table
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, read_table
+from hustings.sources.public.entry import Entry, github
 from hustings.tables.published import published
 
 MEASURE = "shor_mccarty_2018"

@@ -1,7 +1,7 @@
 """SnoutCounter's collection of presidential approval polls, from 2025."""
 
-from hustings.sources.approval import read_approval
-from hustings.sources.entry import Entry, github
+from hustings.sources.elections.approval import read_approval
+from hustings.sources.public.entry import Entry, github
 
 APPROVAL = Entry(
     name="approval-2025",

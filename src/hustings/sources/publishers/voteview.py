@@ -9,14 +9,15 @@ import numpy as np
 import polars as pl
 
 from hustings.errors import InputError, check_choice, check_range
-from hustings.sources import store, values
-from hustings.sources.derived import derived
-from hustings.sources.entry import Entry, github
-from hustings.sources.members import with_members
-from hustings.sources.table import Source, Table, read_table
-from hustings.sources.unpack import content_ending, decoded, unpacked
-from hustings.sources.vote_codes import VOTEVIEW_CODES
-from hustings.sources.vote_tables import votes_from_table
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, Table, read_table
+from hustings.sources.files.unpack import content_ending, decoded, unpacked
+from hustings.sources.public import store
+from hustings.sources.public.derived import derived
+from hustings.sources.public.entry import Entry, github
+from hustings.sources.voting.members import with_members
+from hustings.sources.voting.vote_codes import VOTEVIEW_CODES
+from hustings.sources.voting.vote_tables import votes_from_table
 from hustings.tables.districts import ICPSR_STATES, STATES, party_code
 from hustings.tables.rollcalls import RollCalls, check_size, natural_order
 

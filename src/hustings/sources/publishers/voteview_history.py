@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from hustings.sources import store
-from hustings.sources.derived import derived
-from hustings.sources.entry import Entry
+from hustings.sources.public import store
+from hustings.sources.public.derived import derived
+from hustings.sources.public.entry import Entry
 from hustings.sources.publishers import voteview
 
 _LAST_SETTLED = 117  # later Congresses come from their own files, which are kept fresher

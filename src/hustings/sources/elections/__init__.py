@@ -1,0 +1,1 @@
+"""Races, polls, filings and forecasts."""

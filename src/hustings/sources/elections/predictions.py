@@ -1,0 +1,32 @@
+"""A user's forecasts of past elections, to be scored."""
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, read_table
+from hustings.tables.backtest import PREDICTIONS, predictions
+
+
+def read_predictions(source: Source, year: int | None, model: str) -> pl.DataFrame:
+    """``district`` with ``dem_win_prob``, ``dem_share`` or both, and any interval bounds.
+
+    ``year`` and ``model`` apply where the table has no such column.
+    """
+    table = read_table(source, expect=("district",), name="The forecast")
+    if not table.find("dem_win_prob"):
+        table.require("dem_share")
+    if year is None and not table.find("year"):
+        raise InputError(f"{table.origin} has no year column. Add one, or give a single year.")
+    rows = pl.DataFrame(
+        {"district": values.districts(table, table.require("district"), house_only=False)}
+    ).with_columns(year=year, model=pl.lit(model))
+    for name, read in (("year", values.integers), ("model", values.text)):
+        if column := table.find(name):
+            rows = rows.with_columns(read(table, column, required=True).alias(name))
+    for name in PREDICTIONS:
+        if column := table.find(name):
+            shares = values.shares(table, column, required=name == "dem_win_prob")
+            rows = rows.with_columns(shares.alias(name))
+    table.reject_repeats(rows.select("year", "model", "district"), "the race")
+    return predictions(rows)

@@ -1,0 +1,1 @@
+"""Any table, in any format, as typed values."""

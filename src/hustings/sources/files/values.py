@@ -1,0 +1,249 @@
+"""Typed columns out of a user's table, however their values were spelled.
+
+Each function gives a Series in which a blank or ``NA`` is null. With ``required`` a null is an
+error. A value that cannot be read, or could mean two things, is an error that names its cell.
+"""
+
+import datetime as dt
+import re
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from hustings.sources.files.table import Table
+from hustings.tables.districts import parse_district, party_code
+
+BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "–", "—")
+
+_COMMA_DECIMAL = r",\d{1,2}(e.*)?$|,\d{4,}|^[-+]?0?,\d|\d{4},\d+$|\.\d{3},\d|\.\d{3}\.\d{3}"
+_POINT_DECIMAL = r"\.\d{1,2}(e.*)?$|\.\d{4,}|^[-+]?0?\.\d|\d{4}\.\d+$|,\d{3}\.\d|,\d{3},\d{3}"
+_MULTIPLES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "billion": 1e9}
+_NUMERIC_DATE = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d{2})")
+_DATE_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%b %d %y")
+
+
+def text(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """Text as typed, or a Stata or SPSS value's label."""
+    values = table.frame[column]
+    plain = _plain(values)
+    if column in table.labels and values.dtype.is_numeric():
+        labels = {float(value): label for value, label in table.labels[column].items()}
+        plain = values.cast(pl.Float64).replace_strict(
+            labels, default=plain, return_dtype=pl.String
+        )
+    return _checked(table, column, plain, required)
+
+
+def ids(table: Table, column: str, *, required: bool = True) -> pl.Series:
+    """Identifiers as text, so that ``14679``, ``14679.0`` and ``"14679"`` match."""
+    values = _plain(table.frame[column])
+    if table.frame[column].dtype == pl.String:
+        if values.str.len_bytes().sum() != values.str.len_chars().sum():
+            values = values.str.normalize("NFKC")
+        values = values.str.replace(r"^(\d+)[.,]0+$", "$1")
+    return _checked(table, column, values, required)
+
+
+def parties(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """``D``, ``R`` and ``I`` for their usual spellings; other parties as typed."""
+    values = _each(table, column, _without_blanks(text(table, column)), party_code, pl.String, "")
+    return _checked(table, column, values, required)
+
+
+def districts(table: Table, column: str, *, house_only: bool = True) -> pl.Series:
+    """Districts as ``PA-07``. Without ``house_only``, any other seat keeps its typed name."""
+    parse = parse_district if house_only else lambda name: parse_district(name) or name
+    remedy = "is not a House district. Write it like PA-07, or AK-01 for an at-large seat."
+    return _each(table, column, text(table, column, required=True), parse, pl.String, remedy)
+
+
+def flags(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """True or false, from yes/no, true/false or 1/0."""
+    words = dict.fromkeys(("1", "true", "t", "yes", "y"), True)
+    words |= dict.fromkeys(("0", "false", "f", "no", "n"), False)
+    typed = _without_blanks(ids(table, column, required=False)).str.to_lowercase()
+    values = _each(table, column, typed, words.get, pl.Boolean, "must be yes or no.")
+    return _checked(table, column, values, required)
+
+
+def numbers(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """Finite numbers, with a decimal point or a decimal comma."""
+    return _numbers(table, column, table.frame[column], required, large=False)
+
+
+def integers(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """Whole numbers."""
+    values = _numbers(table, column, table.frame[column], required, large=True)
+    bad = (values != values.round()) | (values.abs() > 2.0**53)
+    table.reject_where(bad, column, "must be a whole number.")
+    return values.cast(pl.Int64)
+
+
+def money(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """Dollars, from ``1200000``, ``$1,200,000``, ``$1.2m`` or ``(250)`` for a negative."""
+    values = table.frame[column]
+    if values.dtype != pl.String or _is_plain(values):
+        return _numbers(table, column, values, required, large=True)
+    values = _without_blanks(values).str.to_lowercase().str.replace_all(r"us\$|usd|\$", "")
+    values = values.str.strip_chars().str.replace(r"^\((.*)\)$", "-$1")
+    suffix = rf"([\d\s])({'|'.join(_MULTIPLES)})$"
+    multiple = values.str.extract(suffix, 2).replace_strict(_MULTIPLES, default=1.0)
+    amounts = _numbers(table, column, values.str.replace(suffix, "$1"), required, large=True)
+    table.reject_where((amounts * multiple).is_infinite(), column, "is too large an amount.")
+    return amounts * multiple
+
+
+def shares(table: Table, column: str, *, required: bool = False) -> pl.Series:
+    """Shares from 0 to 1, typed as ``0.52``, ``0,52``, ``52`` or ``52%``."""
+    values = table.frame[column]
+    marked = pl.repeat(False, len(values), eager=True)
+    if values.dtype == pl.String:
+        marked = values.str.ends_with("%").fill_null(False)
+        values = values.str.strip_suffix("%")
+    values = _numbers(table, column, values, required, large=False)
+    table.reject_where(~values.is_between(0, 100), column, "is not a share from 0 to 1 or 100%.")
+    percent = ~marked & (values > 1)
+    if not percent.any():
+        return (values / 100).zip_with(marked, values)
+    first = percent.arg_true()[0]
+    table.reject_where(
+        ~marked & values.is_between(0, 1, closed="right"),
+        column,
+        f"could be a fraction or a percentage, since row {table.rows[first]} has "
+        f"{values[first]:g}. Use one form in the column, or add % signs.",
+    )
+    return values / 100
+
+
+def dates(
+    table: Table, column: str, *, required: bool = False, month_first: bool | None = None
+) -> pl.Series:
+    """Dates. The column must show whether 01/02/2024 is month first, or ``month_first`` says."""
+    values = table.frame[column]
+    if values.dtype.is_temporal():
+        return _checked(table, column, values.cast(pl.Date), required)
+    values = _without_blanks(_plain(values)).str.replace(r"(?i)[ T]+\d{1,2}:\d\d.*$", "")
+    if month_first is None:
+        month_first = _month_first(table, column, values)
+    remedy = "is not a date. Write it like 2024-11-05."
+    parsed = _each(table, column, values, lambda day: parse_date(day, month_first), pl.Date, remedy)
+    return _checked(table, column, parsed, required)
+
+
+def parse_date(typed: str, month_first: bool | None = None) -> dt.date | None:
+    """One date, or ``None``. All-number forms with the year last need ``month_first``."""
+    if re.fullmatch(r"[2-6][0-9]{4}(\.[0-9]+)?", typed):  # a spreadsheet's count of days
+        return dt.date(1899, 12, 30) + dt.timedelta(days=int(float(typed)))
+    patterns: tuple[str, ...] = _DATE_FORMATS
+    if match := _NUMERIC_DATE.fullmatch(typed):
+        year = "%Y" if len(match[4]) == 4 else "%y"
+        patterns = {True: (f"%m %d {year}",), False: (f"%d %m {year}",), None: ()}[month_first]
+    elif re.fullmatch(r"\d{8}", typed):
+        patterns = ("%Y%m%d",)
+    words = re.sub(
+        r"(?i)^(mon|tue|wed|thu|fri|sat|sun)\w*|(?<=\d)(st|nd|rd|th)|(?<=sep)t\b", "", typed
+    )
+    for pattern in patterns:
+        try:
+            return dt.datetime.strptime(re.sub(r"[-/.,\s]+", " ", words).strip(), pattern).date()
+        except ValueError:
+            continue
+    return None
+
+
+def _month_first(table: Table, column: str, values: pl.Series) -> bool:
+    matches = [m for day in values.drop_nulls().unique() if (m := _NUMERIC_DATE.fullmatch(day))]
+    if any(int(match[3]) > 12 for match in matches):
+        return True
+    if any(int(match[1]) > 12 for match in matches):
+        return False
+    table.reject_where(
+        values.is_in([match[0] for match in matches if int(match[1]) != int(match[3])]),
+        column,
+        "could be month first or day first. Write dates like 2024-11-05.",
+    )
+    return True
+
+
+def _numbers(
+    table: Table, column: str, values: pl.Series, required: bool, large: bool
+) -> pl.Series:
+    """``large`` marks counts and money, where 1.250 may well be over a thousand."""
+    if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null) or _is_plain(values):
+        parsed = values.cast(pl.Float64).fill_nan(None)
+    else:
+        typed = _without_blanks(_plain(values)).str.to_lowercase().str.replace("−", "-")
+        typed = typed.str.replace_all(r"^\s+|\s+$|^([-+])\s+|[\s'’](\d{3})", "$1$2")
+        parsed = _with_decimal_point(table, column, typed, large).cast(pl.Float64, strict=False)
+        table.reject_where(
+            parsed.fill_nan(None).is_null() & typed.is_not_null(),
+            column,
+            "is not a number. Correct it, or leave the cell empty if it is not known.",
+        )
+    table.reject_where(parsed.is_infinite(), column, "must be a finite number.")
+    return _checked(table, column, parsed, required)
+
+
+def _is_plain(values: pl.Series) -> bool:
+    """Whether text is all numbers that nobody could read in two ways."""
+    if values.dtype != pl.String:
+        return False
+    if values.cast(pl.Float64, strict=False).null_count() > values.null_count():
+        return False
+    return not values.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$").any()
+
+
+def _with_decimal_point(table: Table, column: str, typed: pl.Series, large: bool) -> pl.Series:
+    comma, point = typed.str.contains(_COMMA_DECIMAL), typed.str.contains(_POINT_DECIMAL)
+    if comma.any() and point.any():
+        other = f"row {table.rows[point.arg_true()[0]]} has a decimal point"
+        table.reject_where(comma, column, f"has a decimal comma, but {other}. Use one of them.")
+    if not comma.any() and not point.any():
+        if large:
+            unclear = typed.str.contains(r"\d[.,]\d" if table.separator == ";" else r"\d\.\d")
+        else:
+            unclear = typed.str.contains(r"\d,\d")
+        remedy = "could have decimals or thousands. Write it like 1234 or 1.2340."
+        table.reject_where(unclear, column, remedy)
+    group, decimal = (".", ",") if comma.any() else (",", ".")
+    grouped = typed.str.contains(rf"^[-+]?\d{{1,3}}(\{group}\d{{3}})+(\{decimal}\d*)?$")
+    bare = typed.str.replace_all(group, "", literal=True).zip_with(grouped, typed)
+    stray = bare.str.contains(group, literal=True)
+    table.reject_where(stray, column, "is not a number. Check its separators.")
+    return bare.str.replace(decimal, ".", literal=True)
+
+
+def _plain(values: pl.Series) -> pl.Series:
+    """Any column as text; a whole float loses its ``.0``."""
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(values.name, [None if v is None else str(v) for v in values], pl.String)
+    typed = values.cast(pl.String)
+    return typed.str.strip_suffix(".0") if values.dtype.is_float() else typed
+
+
+def _without_blanks(values: pl.Series) -> pl.Series:
+    blank = values.str.to_lowercase().is_in(BLANKS)
+    return pl.select(pl.when(~blank).then(values).alias(values.name)).to_series()
+
+
+def _each(
+    table: Table,
+    column: str,
+    values: pl.Series,
+    parse: Callable[[str], Any],
+    dtype: Any,
+    problem: str,
+) -> pl.Series:
+    """Parse each distinct value once; ``None`` from ``parse`` rejects the cell."""
+    distinct = values.drop_nulls().unique()
+    readings = pl.Series([parse(value) for value in distinct], dtype=dtype)
+    parsed = values.replace_strict(distinct, readings, default=None, return_dtype=dtype)
+    table.reject_where(parsed.is_null() & values.is_not_null(), column, problem)
+    return parsed
+
+
+def _checked(table: Table, column: str, values: pl.Series, required: bool) -> pl.Series:
+    if required:
+        table.reject_where(values.is_null(), column, "needs a value. Fill it in or remove the row.")
+    return values

@@ -1,0 +1,1 @@
+"""Telling which names and ids are the same person."""

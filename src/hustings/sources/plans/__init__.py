@@ -1,0 +1,1 @@
+"""What a plan is given: limits, other plans and positions."""

@@ -1,0 +1,111 @@
+"""What a user brings to a plan. Each reader aligns its rows with the forecast's districts."""
+
+import unicodedata
+
+import numpy as np
+import polars as pl
+
+from hustings.errors import InputError, some
+from hustings.numerics.arrays import Floats
+from hustings.sources.elections.forecast_files import DISTRICT_COLUMNS
+from hustings.sources.files import values
+from hustings.sources.files.table import Source, Table, read_table
+from hustings.tables.districts import parse_district, state_code
+
+_MONEY_LIMITS = {
+    "minimum": ("minimum", "min"),
+    "cap": ("cap", "maximum", "max"),
+    "locked": ("locked", "lock"),
+}
+
+
+def seat_key(name: str) -> str:
+    """What is compared when seats' names are."""
+    words = unicodedata.normalize("NFC", name).casefold().split()
+    return parse_district(name) or state_code(name) or " ".join(words)
+
+
+def rows_of(names: pl.Series, districts: pl.Series) -> pl.Series:
+    """Each name's position among the forecast's ``districts``; null if it is not there."""
+    places = {seat_key(name): row for row, name in enumerate(districts)}
+    return pl.Series([places.get(seat_key(name)) for name in names], dtype=pl.Int64)
+
+
+def read_plan(source: Source, districts: pl.Series) -> Floats:
+    """(races,) from ``district, amount``. A race on several rows gets their sum."""
+    table, rows = _read(source, districts, "The plan")
+    column = table.require("amount")
+    amounts = values.money(table, column).fill_null(0)
+    totals = np.bincount(rows.to_numpy(), amounts.to_numpy(), len(districts))
+    table.reject_where(
+        (amounts < 0) & pl.Series(totals[rows.to_numpy()] < 0),
+        column,
+        "leaves the race with less than nothing.",
+    )
+    return totals.astype(np.float64)
+
+
+def read_race_limits(source: Source, districts: pl.Series) -> pl.DataFrame:
+    """``minimum, cap, locked, cost, exclude`` for every district, null where not given."""
+    table, rows = _read(source, districts, "The limits table")
+    table.reject_repeats(districts[rows].to_frame(), "district")
+    given: dict[str, pl.Series] = {}
+    for name, spellings in _MONEY_LIMITS.items():
+        if column := table.find(*spellings):
+            given[name] = values.money(table, column)
+            table.reject_where(given[name] < 0, column, "cannot be negative.")
+    if column := table.find("cost"):
+        given["cost"] = values.numbers(table, column)
+        table.reject_where(given["cost"] <= 0, column, "must be above 0; 1 is the usual cost.")
+    if column := table.find("exclude", "excluded"):
+        given["exclude"] = values.flags(table, column)
+    if not given:
+        raise InputError(f"{table.origin} needs a column minimum, cap, locked, cost or exclude.")
+    everywhere = pl.DataFrame({"row": range(len(districts))})
+    limits = everywhere.join(
+        pl.DataFrame({"row": rows, **given}), on="row", how="left", maintain_order="left"
+    )
+    empty = dict.fromkeys([*_MONEY_LIMITS, "cost"], pl.Float64) | {"exclude": pl.Boolean}
+    return pl.concat([pl.DataFrame(schema=empty), limits.drop("row")], how="diagonal")
+
+
+def read_positions(source: Source, districts: pl.Series) -> tuple[dict[str, Floats], int]:
+    """Each party's (2, races) scores and errors from ``district, party, score, se``.
+
+    A race with no candidate of a party gets that party's mean and spread; they are counted.
+    """
+    table, rows = _read(source, districts, "The positions table")
+    error = table.find("se")
+    candidates = pl.DataFrame(
+        {
+            "row": rows,
+            "party": values.parties(table, table.require("party"), required=True),
+            "score": values.numbers(table, table.require("score"), required=True),
+        }
+    ).with_columns(se=values.numbers(table, error).fill_null(0) if error else pl.lit(0.0))
+    major = candidates["party"].is_in(["D", "R"])
+    table.reject_where(~major, table.require("party"), "must be D or R. Remove other candidates.")
+    table.reject_where(candidates["se"] < 0, error or "", "cannot be negative.")
+    spread = (pl.col("score").var(ddof=0) + (pl.col("se") ** 2).mean()).sqrt()
+    positions, filled = {}, 0
+    for party in "DR":
+        own = candidates.filter(pl.col("party") == party)
+        if own.is_empty():
+            raise InputError(f"{table.origin} has no candidate of party {party}. It needs both.")
+        typical = own.select(pl.col("score").mean(), se=spread).row(0)
+        by_race = own.group_by("row").agg(pl.col("score").mean(), se=spread)
+        positions[party] = np.tile(np.array(typical)[:, None], len(districts))
+        positions[party][:, by_race["row"].to_numpy()] = by_race["score", "se"].to_numpy().T
+        filled += len(districts) - by_race.height
+    return positions, filled
+
+
+def _read(source: Source, districts: pl.Series, name: str) -> tuple[Table, pl.Series]:
+    table = read_table(source, expect=DISTRICT_COLUMNS, name=name)
+    column = table.require(*DISTRICT_COLUMNS)
+    rows = rows_of(values.text(table, column, required=True), districts)
+    remedy = (
+        f"is not in the forecast, which has {some(districts, 3)}. Correct it or remove the row."
+    )
+    table.reject_where(rows.is_null(), column, remedy)
+    return table, rows

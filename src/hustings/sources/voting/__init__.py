@@ -1,0 +1,1 @@
+"""Votes, questionnaire answers, members and their scores."""

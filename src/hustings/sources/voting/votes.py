@@ -1,0 +1,111 @@
+"""Roll calls from any file or frame, in whichever layout it has."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from hustings.errors import InputError, some
+from hustings.sources.exports import california, legiscan, openstates, pscl
+from hustings.sources.exports.bundle import open_bundle
+from hustings.sources.files.table import Source, read_table
+from hustings.sources.files.unpack import content_ending
+from hustings.sources.publishers import voteview
+from hustings.sources.voting import members as who
+from hustings.sources.voting.vote_codes import Codes, VoteCodes
+from hustings.sources.voting.vote_tables import VOTE_COLUMNS, votes_from_table
+from hustings.tables.result import dropped
+from hustings.tables.rollcalls import RollCalls, with_dropped
+
+_SAME_CHAMBER = {"lower": "house", "assembly": "house", "upper": "senate"}
+
+
+def read_votes(
+    sources: Source | Sequence[Source],
+    *,
+    chamber: str | None = None,
+    members: Source | None = None,
+    yea: Codes = None,
+    nay: Codes = None,
+) -> list[RollCalls]:
+    """Read one or more files, folders or frames into one ``RollCalls`` for each session and body.
+
+    Among several inputs, one that names no session is a session, named after its file.
+    ``chamber`` keeps the bodies whose names end so. Without it committee votes are left out.
+    """
+    codes = VoteCodes.of(yea, nay)
+    known = None if members is None else who.read_members(members)
+    inputs = list(sources) if isinstance(sources, list | tuple) else [sources]
+    sessions = []
+    for number, source in enumerate(inputs, 1):
+        parts = _read(source, codes, known)
+        if len(inputs) > 1:
+            name = Path(source).name if isinstance(source, str | os.PathLike) else str(number)
+            parts = [replace(part, session=part.session or name) for part in parts]
+        sessions += parts
+    if repeated := [name for name, n in Counter(p.label for p in sessions).items() if n > 1]:
+        raise InputError(f"Two inputs both hold {repeated[0]}. Join them, or label them apart.")
+    sessions = _of_chamber(sessions, chamber)
+    return sessions if known is None else who.with_known(sessions, known)
+
+
+def _read(source: Source, codes: VoteCodes, known: pl.DataFrame | None) -> list[RollCalls]:
+    if isinstance(source, RollCalls):
+        return [source]
+    path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    if path and (parts := _publishers_file(path, known)):
+        return parts
+    expect = (*who.ID_COLUMNS, *who.NAME_COLUMNS, *VOTE_COLUMNS)
+    table = read_table(source, expect=expect, name="The votes table")
+    if voteview.is_long_layout(table) and not codes.given:
+        return voteview.votes_from_long(table)
+    if legiscan.is_votes_layout(table) and not codes.given:
+        return legiscan.from_votes(table, path)
+    if openstates.is_votes_layout(table):
+        return openstates.from_votes(table, path, known)
+    return votes_from_table(table, codes)
+
+
+def _publishers_file(path: Path, known: pl.DataFrame | None) -> list[RollCalls]:
+    """Votes that are not one table; nothing if the file should be read as a table."""
+    if not (path.is_dir() or path.suffix.lower() == ".zip"):
+        if content_ending(path) == ".ord":
+            return voteview.read_votes(path)
+        return pscl.read(path) if content_ending(path) in pscl.ENDINGS else []
+    with open_bundle(path) as bundle:
+        parts = [*california.read(bundle), *legiscan.read(bundle), *openstates.read(bundle, known)]
+    if not parts and path.is_dir():
+        raise InputError(
+            f"The folder {path} holds no roll calls from Open States, LegiScan or Lewis's "
+            "California files. Name the files to read."
+        )
+    return parts
+
+
+def _of_chamber(sessions: list[RollCalls], chamber: str | None) -> list[RollCalls]:
+    if chamber in (None, "both"):
+        kept = [part for part in sessions if not part.committee] or sessions
+    else:
+        wanted = _spelling(chamber)
+        bodies = {part.body for part in sessions if part.body}
+        kept = [part for part in sessions if str(part.body).lower() == str(chamber).lower()]
+        kept = kept or [part for part in sessions if _spelling(part.body).endswith(wanted)]
+        if bodies and not kept:
+            raise InputError(f"chamber must be one of {some(sorted(bodies), 20)}; got {chamber!r}.")
+        kept = kept or sessions
+    floors = {f"{part.body} committees" for part in kept}
+    aside = [
+        f"{part.label}: {part.items.height:,} votes"
+        for part in sessions
+        if part.committee and part not in kept and (part.body in floors or not chamber)
+    ]
+    listed = dropped("body", aside, "committee votes, which --chamber committees reads")
+    return [with_dropped(kept[0], listed), *kept[1:]]
+
+
+def _spelling(body: str | None) -> str:
+    words = (body or "").lower().split()
+    return "".join(f" {_SAME_CHAMBER.get(word, word)}" for word in words)

@@ -1,0 +1,1 @@
+"""Jobs that make, open and score forecasts."""

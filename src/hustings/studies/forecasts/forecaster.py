@@ -1,0 +1,157 @@
+"""Any model, loaded once and then asked for its forecast on any day."""
+
+import datetime as dt
+import hashlib
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from hustings.errors import InputError, check_choice, check_range
+from hustings.numerics.threads import serial_blas
+from hustings.sources.files.table import Source, read_table
+from hustings.sources.public.provenance import recording, sha256
+from hustings.studies.forecasts import incerti
+from hustings.studies.forecasts.full import (
+    full_model,  # loads SciPy's BLAS before serial_blas looks
+)
+from hustings.studies.options import Day, day
+from hustings.studies.record.polls import own_poll_notes, poll_rows
+from hustings.studies.record.race_table import check_year, stands_alone
+from hustings.tables.districts import election_day
+from hustings.tables.forecast import Forecast
+from hustings.tables.polls import NATION
+from hustings.tables.staleness import STALE, stale
+
+MODELS = ("full", "incerti", "incerti-polls")
+
+_BACKTEST = "This is a backtest: the election is past, and the model was built with hindsight."
+_FILES = ("races", "polls", "add_polls", "results")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """A model and what it reads; see :func:`hustings.forecast`."""
+
+    model: str = "full"
+    races: Source | None = None
+    polls: Source | None = None
+    add_polls: Source | None = None
+    results: Source | None = None
+    step_days: int = 14
+    use_fundamentals: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("model", self.model, MODELS)
+        check_range("seed", self.seed, 0)
+        if self.model != "incerti-polls" and (self.step_days != 14 or not self.use_fundamentals):
+            raise InputError("Only incerti-polls has steps, or runs without the fundamentals.")
+
+    def files(self) -> dict[str, Source]:
+        """The user's own inputs, by the option that gave each."""
+        return {name: source for name in _FILES if (source := getattr(self, name)) is not None}
+
+
+class Forecaster:
+    """Call it with an as-of day. Its forecasts record the files that they came from."""
+
+    @serial_blas()
+    def __init__(self, year: int, choices: Choices) -> None:
+        check_year(year)
+        self.year, self._choices = year, choices
+        own = {name: digest(source) for name, source in choices.files().items()}
+        with recording() as read:
+            self._public = not self._stands_alone()
+            polls = poll_rows(year, choices.polls, choices.add_polls, public=self._public)
+            self._model = self._load(polls)
+        self._notes = own_poll_notes(polls, year, "polls" in own, "add_polls" in own)
+        self._inputs = own | self._public_hashes(read)
+
+    @serial_blas()
+    def __call__(self, as_of: Day | None = None) -> Forecast:
+        date = as_of_day(self.year, as_of)
+        with recording() as read:
+            result = self._model(date)
+        past = self._public and election_day(self.year) < dt.date.today()
+        notes = [*self._notes, *_poll_notes(result, date), *[_BACKTEST] * past, *result.notes]
+        return replace(
+            result,
+            notes=tuple(sorted(dict.fromkeys(notes), key=lambda n: not n.startswith(STALE))),
+            inputs=dict(sorted((self._inputs | self._public_hashes(read)).items())),
+            settings={**result.settings, "seed": self._choices.seed},
+            title=f"{result.title}, as of {result.as_of}" + ", a backtest" * past,
+        )
+
+    def _stands_alone(self) -> bool:
+        races = self._choices.races
+        if not incerti.has_predictors(races):
+            return stands_alone(races, self.year)
+        if self._choices.model == "full":
+            raise InputError(
+                "The races table holds the nine predictors of the incerti models. Choose "
+                "--model incerti or incerti-polls, or give a table like `hustings races` writes."
+            )
+        return True
+
+    def _load(self, polls: pl.DataFrame) -> incerti.Model:
+        year, chosen = self.year, self._choices
+        if chosen.model == "full":
+            return full_model(
+                year, polls=polls, races=chosen.races, results=chosen.results, seed=chosen.seed
+            )
+        inputs = incerti.fundamentals(year, polls=polls, races=chosen.races, results=chosen.results)
+        if chosen.model == "incerti":
+            return incerti.incerti_model(year, inputs, seed=chosen.seed)
+        return incerti.incerti_polls_model(
+            year,
+            inputs,
+            polls,
+            seed=chosen.seed,
+            step_days=chosen.step_days,
+            use_fundamentals=chosen.use_fundamentals,
+        )
+
+    def _public_hashes(self, read: dict[Path, str]) -> dict[str, str]:
+        own = {_path(source) for source in self._choices.files().values()}
+        return {name: sha256(path) for path, name in read.items() if path not in own}
+
+
+def as_of_day(year: int, as_of: Day | None) -> dt.date:
+    """The day asked for, no later than the election. By default its eve, or today if earlier."""
+    election, previous = election_day(year), election_day(year - 2)
+    if as_of is None:
+        eve = election - dt.timedelta(days=1)
+        return min(eve, max(dt.date.today(), previous + dt.timedelta(days=1)))
+    date = day("as_of", as_of)
+    if date <= previous:
+        raise InputError(
+            f"A forecast of {year} builds on the election of {previous}, so its date must be "
+            f"later than that; got {date}."
+        )
+    return min(date, election)
+
+
+def digest(source: Source) -> str:
+    """The SHA-256 of a user's file, or of a frame written as CSV."""
+    path = _path(source)
+    if path is not None and path.is_file():
+        return sha256(path)
+    return hashlib.sha256(read_table(source).frame.write_csv().encode()).hexdigest()
+
+
+def _path(source: Source) -> Path | None:
+    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
+
+
+def _poll_notes(result: Forecast, as_of: dt.date) -> list[str]:
+    polls = result.details.get("polls")
+    if polls is None:
+        return []
+    notes = []
+    national = pl.col("district") == NATION
+    for what, rule in {"generic-ballot poll": national, "district poll": ~national}.items():
+        newest = polls.filter(rule).select(pl.max("end")).item()
+        notes += stale(what, newest, as_of) if newest else [f"There is no {what} to use."]
+    return notes

@@ -1,0 +1,226 @@
+"""The ``full`` model's inputs, and its forecast for any day."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.forecasting.full import model
+from hustings.forecasting.full.components import Components
+from hustings.forecasting.full.features import with_records
+from hustings.forecasting.full.nation import from_the_cycle, learn_cycle
+from hustings.forecasting.full.outcomes import outcomes_of
+from hustings.numerics.threads import serial_blas
+from hustings.sources.files.table import Source
+from hustings.sources.publishers import medsl
+from hustings.studies.record.polls import approval_rows
+from hustings.studies.record.race_money import RaceMoney, stage_of
+from hustings.studies.record.race_table import race_table
+from hustings.tables.approval import net_approval
+from hustings.tables.forecast import Forecast
+from hustings.tables.polls import NATION, POLL_LABEL, known_polls
+from hustings.tables.races import Races
+from hustings.tables.result import dropped
+from hustings.tables.staleness import stale
+
+_ELECTIONS = 20
+_APPROVAL_STEP = 30
+_REPORT_GAP = dt.timedelta(days=123)  # a quarter, and the month allowed for its report
+_CARRIED = ("lean", "incumbent", "dem_name", "rep_name", "certain")
+_NO_TREND = {"date": pl.Date, "dem_share": pl.Float64, "lower": pl.Float64, "upper": pl.Float64}
+_NO_HOUSES = {
+    "pollster": pl.String,
+    "house_effect": pl.Float64,
+    "se": pl.Float64,
+    "polls": pl.UInt32,
+}
+
+
+def full_model(
+    year: int,
+    *,
+    polls: pl.DataFrame,
+    races: Source | None = None,
+    results: Source | None = None,
+    seed: int = 0,
+) -> Callable[[dt.date], Forecast]:
+    """Learn from the elections before ``year``; the result forecasts it from any as-of day.
+
+    Args:
+        polls: Raw rows of polls, for ``year`` and the elections before it.
+        races: A user's table of races; see :func:`hustings.races`.
+        results: Results of an election newer than the public returns.
+    """
+    return _FullModel(year, race_table(year, races=races, results=results), polls, seed)
+
+
+class _FullModel:
+    @serial_blas()
+    def __init__(self, year: int, races: Races, polls: pl.DataFrame, seed: int) -> None:
+        self._year, self._races, self._seed = year, races, seed
+        earlier = races.before(year).filter(pl.col("year") >= year - 2 * _ELECTIONS)
+        # A few races' results say little of their year, and were hardly picked at random.
+        counted = pl.col("dem_share").count().over("year")
+        few = (counted > 0) & (2 * counted < pl.col("certain").null_count().over("year"))
+        reason = "under half of its contested races have a share, so none is learnt from"
+        self._partial = dropped("election", earlier.filter(few)["year"].unique().sort(), reason)
+        earlier = earlier.with_columns(pl.when(~few).then("dem_share"))
+        if not earlier["dem_share"].count():
+            raise InputError(
+                f"The full model learns from earlier results, and has none before {year}."
+            )
+        # The year's own results are blank from here on. Races that a user left out still count
+        # towards the nation.
+        table = pl.concat([earlier, races.of(year), races.omitted])
+        self._shown = races.of(year).height
+        self._names = table.select("year", "district", "dem_name", "rep_name", "assumed")
+        self._polls = polls.filter(year=year)
+        old = polls.filter(pl.col("year").is_between(year - 2 * model.POLL_ELECTIONS, year - 2))
+        old = known_polls(old, pl.col("election"), self._names).table
+        self._lessons = model.learn_lessons(table, old, year)
+        self._popular_gap = _popular_gap(earlier, self._lessons)
+        years = (
+            earlier.drop_nulls("dem_share")["year"]
+            .unique()
+            .sort()
+            .tail(model.DISTRICT_ELECTIONS)
+            .to_list()
+        )
+        table = with_records(table.filter(pl.col("year") >= years[0] - 4))
+        self._now, self._earlier = table.filter(year=year), [table.filter(year=y) for y in years]
+        self._money = RaceMoney(races, [*years, year])
+        self._approval = approval_rows() if races.public else None
+        self._fits = model.DistrictFits()
+        self._stages: dict[int, pl.DataFrame] = {}
+        self._cycle_fits: dict[int | None, tuple[list[float], Components]] = {}
+
+    @serial_blas()
+    def __call__(self, as_of: dt.date) -> Forecast:
+        districts = self._districts(as_of)
+        polls = known_polls(self._polls, as_of, self._names)
+        opposed = districts.races.filter(pl.col("certain").is_null())["district"]
+        usable = pl.col("district").is_in([NATION, *opposed])
+        unused = polls.table.filter(~usable).select(POLL_LABEL).to_series()
+        used = polls.table.filter(usable)
+        approval = None if self._approval is None else net_approval(self._approval, as_of)
+        prior = self._cycle_prior(as_of, approval)
+        found = model.estimate(districts, self._lessons, prior, used, as_of)
+        shown, count = districts.races.head(self._shown), self._shown
+        belief = replace(
+            found.belief,
+            mean=found.belief.mean[:count],
+            shared=found.belief.shared[:count, :count],
+            own=found.belief.own[:count],
+        )
+        causes = shown.select(
+            "district", "certain", **{k: v[:count] for k, v in found.causes.items()}
+        )
+        causes = causes.filter(pl.col("certain").is_null()).drop("certain")
+        trend = found.trend
+        return Forecast.of(
+            self._races.of(self._year).select("district", *_CARRIED),
+            outcomes_of(belief, districts.fit, self._seed),
+            title=f"House forecast for {self._year} (full model)",
+            model="full",
+            year=self._year,
+            as_of=as_of,
+            details={
+                "causes": causes.unpivot(
+                    index="district", variable_name="cause", value_name="effect"
+                ).sort("district", maintain_order=True),
+                "trend": trend.table() if trend else pl.DataFrame(schema=_NO_TREND),
+                "house_effects": trend.house_effects()
+                if trend
+                else pl.DataFrame(schema=_NO_HOUSES),
+                "polls": used,
+                "money": shown.select("district", "dem_receipts", "rep_receipts", "through"),
+                "parameters": model.parameters(districts, self._lessons),
+            },
+            diagnostics={
+                "national_vote": found.mean_share + self._popular_gap,
+                "national_sd": found.mean_share_sd,
+                "mean_district_share": found.mean_share,
+                "mean_district_share_without_polls": found.nation.cycle_mean,
+                "generic_ballot_weight": found.nation.poll_weight,
+                "net_approval": approval,
+                "uses_money": districts.with_money,
+            },
+            settings={"seed": self._seed},
+            left_out=pl.concat(
+                [
+                    self._races.dropped,
+                    self._partial,
+                    polls.dropped,
+                    dropped("poll", unused, "its district has no race between the two parties"),
+                ]
+            ),
+            notes=self._notes(districts, as_of, approval),
+        )
+
+    def _districts(self, as_of: dt.date) -> model.Districts:
+        now = self._money.on(self._now, as_of)
+        stage = stage_of(now, as_of)
+        if stage not in self._stages:
+            self._stages[stage] = pl.concat(
+                self._money.at_stage(rows, stage) for rows in self._earlier
+            )
+        return self._fits(self._stages[stage], now, stage)
+
+    def _cycle_prior(self, as_of: dt.date, approval: float | None) -> tuple[float, float]:
+        """Earlier presidents' approval is taken at about the same distance from the election."""
+        cycles = self._lessons.cycles
+        sworn_in = dt.date(self._year - 1 - 2 * (self._year % 4 == 0), 1, 20)
+        rows = self._approval if approval is not None and as_of >= sworn_in else None
+        days = (cycles[-1].election - as_of).days // _APPROVAL_STEP * _APPROVAL_STEP
+        key = None if rows is None else days
+        if key not in self._cycle_fits:
+            before = [cycle.election - dt.timedelta(days=days) for cycle in cycles[:-1]]
+            nets = [0.0 if rows is None else net_approval(rows, day) or 0.0 for day in before]
+            self._cycle_fits[key] = nets, learn_cycle(cycles[:-1], nets)
+        nets, fit = self._cycle_fits[key]
+        return from_the_cycle(cycles, [*nets, 0.0 if rows is None else approval or 0.0], fit)
+
+    def _notes(
+        self, districts: model.Districts, as_of: dt.date, approval: float | None
+    ) -> list[str]:
+        notes, races = list(self._races.notes), districts.races
+        if self._approval is None:
+            notes.append("The races file holds earlier results, so no public data was used.")
+        elif approval is None:
+            notes.append("No approval poll is recent enough, so the forecast does without.")
+        else:
+            known = self._approval.filter(pl.col("published") <= as_of)["end"]
+            notes += stale("approval poll", known.sort().last(), as_of)  # type: ignore[arg-type]
+        newest = races["through"].drop_nulls().sort()
+        if not districts.with_money:
+            notes.append(
+                "Too few receipts are on record to compare candidates, so money is not used."
+            )
+        elif len(newest) and as_of - newest[-1] > _REPORT_GAP:
+            notes += stale("FEC report", newest[-1], as_of)
+        if unknown := races.filter(pl.col("doubt") > 0, pl.col("certain").is_null()).height:
+            notes.append(
+                f"{unknown} races have no presidential vote on their new lines. Each seat's last "
+                "lean stands in, with a wider error."
+            )
+        if (
+            self._races.public
+            and self._year <= medsl.LAST_YEAR
+            and as_of < dt.date(self._year, 9, 1)
+        ):
+            notes.append(
+                "The map and candidates are the final ones; some were not settled on this day."
+            )
+        return notes
+
+
+def _popular_gap(earlier: pl.DataFrame, lessons: model.Lessons) -> float:
+    """The popular vote less the mean district's share, over the last two elections with counts."""
+    dem, rep = pl.col("dem_votes").sum(), pl.col("rep_votes").sum()
+    popular = dict(earlier.group_by("year").agg(dem / (dem + rep)).iter_rows())
+    gaps = np.array([popular.get(c.election.year, np.nan) - c.vote for c in lessons.cycles])
+    gaps = gaps[~np.isnan(gaps)][-2:]
+    return float(gaps.mean()) if len(gaps) else 0.0

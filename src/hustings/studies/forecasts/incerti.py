@@ -1,0 +1,138 @@
+"""Incerti's (2015) two models, joined to their data."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.forecasting.incerti import forecast_fundamentals
+from hustings.forecasting.incerti_polls import forecast_with_polls
+from hustings.sources.elections.fundamentals import is_fundamentals, read_fundamentals
+from hustings.sources.files.table import Source, read_table
+from hustings.sources.publishers import jacobson
+from hustings.studies.forecasts.incerti_districts import paper_predictors, table_predictors
+from hustings.studies.record.polls import approval_rows
+from hustings.studies.record.race_table import race_table
+from hustings.tables.approval import net_approval
+from hustings.tables.districts import president_party
+from hustings.tables.forecast import Forecast
+from hustings.tables.fundamentals import PREDICTORS
+from hustings.tables.means import steady_mean
+from hustings.tables.polls import NATION, known_polls
+from hustings.tables.races import SIGN
+from hustings.tables.staleness import stale
+
+Model = Callable[[dt.date], Forecast]
+
+_HINDSIGHT = "As in the paper, the DW-NOMINATE scores reflect votes cast after this election."
+_NEW_MAP = (
+    "The paper skips redistricting years. Here an incumbent's last vote is moved by the change "
+    "in lean, and an open seat's is inferred from its lean."
+)
+_MONTH_DAYS = 31
+
+
+@dataclass(frozen=True)
+class Fundamentals:
+    """``on(day)`` gives the table of fundamentals as it stood that day, and notes on it."""
+
+    on: Callable[[dt.date], tuple[pl.DataFrame, list[str]]]
+    nominees: pl.DataFrame | None = None
+
+
+def has_predictors(races: Source | None) -> bool:
+    """Whether a races file holds the nine predictors, and so needs no public data."""
+    return races is not None and is_fundamentals(read_table(races, expect=("district",)))
+
+
+def fundamentals(
+    year: int, *, polls: pl.DataFrame, races: Source | None = None, results: Source | None = None
+) -> Fundamentals:
+    """The nine predictors up to ``year``. Earlier years that end in 2 are left out."""
+    if has_predictors(races):
+        if results is not None:
+            raise InputError(
+                "A table of the nine predictors holds its own results. Drop --results."
+            )
+        own = read_fundamentals(races)
+        return Fundamentals(lambda _: (own, []))
+    public, nominees = True, None
+    if races is None and results is None and year <= jacobson.LAST_YEAR and year % 10 != 2:
+        districts, notes = paper_predictors().filter(pl.col("year") <= year), [_HINDSIGHT]
+        presidents = {earlier: president_party(earlier) for earlier in districts["year"].unique()}
+        districts = districts.with_columns(president=pl.col("year").replace_strict(presidents))
+    else:
+        table = race_table(year, races=races, results=results)
+        public, nominees, districts = table.public, table.of(year), table_predictors(table, year)
+        notes = [*table.notes, *[_NEW_MAP] * (year % 10 == 2)]
+    districts = districts.filter((pl.col("year") % 10 != 2) | (pl.col("year") == year))
+    approval = approval_rows() if public else None
+    generic = polls.filter(district=NATION)
+    past = known_polls(generic.filter(pl.col("year") < year), pl.col("election")).table
+    earlier = [
+        _national(past.filter(year=then), approval, then, dt.date(then, 8, 31))
+        for then in districts["year"].unique().sort()
+        if then < year
+    ]
+
+    def on(day: dt.date) -> tuple[pl.DataFrame, list[str]]:
+        ballot = known_polls(generic.filter(year=year), day).table
+        rows = [*earlier, _national(ballot, approval, year, day)]
+        schema = {"year": pl.Int64, "net_approval": pl.Float64, "generic_ballot": pl.Float64}
+        sign = pl.col("president").replace_strict(SIGN, default=None)
+        table = districts.join(pl.DataFrame(rows, schema, orient="row"), on="year").with_columns(
+            pl.col("net_approval") * sign, midterm=sign * (pl.col("year") % 4 == 2)
+        )
+        old = stale("generic-ballot poll", ballot.select(pl.max("end")).item(), day)
+        if approval is not None:
+            known = approval.filter(pl.col("published") <= day)
+            old += stale("approval poll", known.select(pl.max("end")).item(), day)
+        return table.select("year", "district", "dem_share", "certain", *PREDICTORS), old + notes
+
+    return Fundamentals(on, nominees)
+
+
+def incerti_model(year: int, inputs: Fundamentals, *, seed: int) -> Model:
+    """Forecasts from fundamentals, which the paper measures by 31 August."""
+
+    @lru_cache(maxsize=1)
+    def fitted(day: dt.date) -> Forecast:
+        table, notes = inputs.on(day)
+        return forecast_fundamentals(table, year, as_of=day, seed=seed, notes=notes)
+
+    return lambda as_of: fitted(min(as_of, dt.date(year, 8, 31)))
+
+
+def incerti_polls_model(
+    year: int,
+    inputs: Fundamentals,
+    polls: pl.DataFrame,
+    *,
+    seed: int,
+    step_days: int,
+    use_fundamentals: bool,
+) -> Model:
+    """Forecasts from the dynamic linear model."""
+    base, rows = incerti_model(year, inputs, seed=seed), polls.filter(year=year)
+
+    def on(as_of: dt.date) -> Forecast:
+        known = known_polls(rows, as_of, inputs.nominees)
+        result = forecast_with_polls(
+            base(as_of), known, year, as_of, step_days=step_days, use_fundamentals=use_fundamentals
+        )
+        options = {"step_days": step_days, "use_fundamentals": use_fundamentals}
+        return replace(result, settings={**result.settings, **options})
+
+    return on
+
+
+def _national(
+    ballot: pl.DataFrame, approval: pl.DataFrame | None, year: int, day: dt.date
+) -> tuple[int, float | None, float | None]:
+    """Net approval, and the generic ballot in the month to ``day`` or the nearest with a poll."""
+    months = ((day - pl.col("end")).dt.total_days() // _MONTH_DAYS).abs()
+    generic = ballot.filter(months == months.min()).select(steady_mean(pl.col("dem_share"))).item()
+    return year, None if approval is None else net_approval(approval, day, _MONTH_DAYS), generic

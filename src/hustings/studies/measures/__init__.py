@@ -1,0 +1,1 @@
+"""Jobs that judge measures of position."""

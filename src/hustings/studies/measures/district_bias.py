@@ -1,0 +1,84 @@
+"""``hustings.district_bias``."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from hustings.errors import InputError
+from hustings.sources.files.table import Source
+from hustings.sources.voting.vote_codes import Codes
+from hustings.studies.measures.roster import presidential_vote, roster, with_benchmark
+from hustings.studies.measures.score_join import join_scores
+from hustings.studies.measures.score_sources import load_scores
+from hustings.studies.options import Numbers
+from hustings.studies.scaling.roll_calls import roll_calls
+from hustings.tables.result import dropped
+from hustings.tables.validation import DistrictBias
+from hustings.validation.district_bias import FEWEST_PEOPLE, bias_regressions
+
+
+def district_bias(
+    scores: Source,
+    *,
+    votes: Source | Sequence[Source] | None = None,
+    chamber: str | None = None,
+    congress: Numbers | None = None,
+    members: Source | None = None,
+    yea: Codes = None,
+    nay: Codes = None,
+    measure: str | Sequence[str] = (),
+    overrides: Source | None = None,
+) -> DistrictBias:
+    """Regress each measure on DW-NOMINATE, the presidential vote and their product, by party.
+
+    The arguments are as in :func:`hustings.validate`. The Republican presidential share is the
+    ``rep_pres`` column of ``scores``; for the House it is looked up if that is absent.
+    """
+    table = load_scores(scores, measure)
+    sessions = roll_calls(
+        votes, chamber=chamber, congress=congress, members=members, yea=yea, nay=nay
+    )
+    seated, source = with_benchmark(roster(sessions, public=congress is not None), sessions)
+    joined = join_scores(table, seated, sessions, overrides=overrides)
+    rows = with_presidential_vote(joined.scored, congress is not None)
+    fits = bias_regressions(rows)
+    if fits.is_empty():
+        raise InputError(
+            f"No party has {FEWEST_PEOPLE} scored members whose presidential votes are known and "
+            "differ. Add party, and rep_pres: the Republican presidential share in each district."
+        )
+    left_out = [joined.dropped]
+    for column, what in (("rep_pres", "presidential vote"), ("benchmark", "DW-NOMINATE score")):
+        lacking = rows.filter(pl.col(column).is_null()).unique(["label", "id"], maintain_order=True)
+        names = (
+            f"{label}: {id_}".removeprefix(": ") for label, id_ in lacking["label", "id"].rows()
+        )
+        left_out.append(dropped("member", names, f"has no {what}"))
+    unfitted = rows.join(fits, on=["measure", "party"], how="anti")["measure", "party"]
+    names = (
+        f"{name}, {party or 'no party'}"
+        for name, party in unfitted.unique(maintain_order=True).rows()
+    )
+    left_out.append(dropped("group", names, "too few members, or all alike"))
+    return DistrictBias(
+        title="District bias",
+        table=fits,
+        details={
+            "members": rows[
+                "measure", "session", "id", "name", "party", "score", "benchmark", "rep_pres"
+            ],
+            "unmatched": joined.unsettled,
+        },
+        settings={"dwnominate": source},
+        dropped=pl.concat(left_out),
+    )
+
+
+def with_presidential_vote(scored: pl.DataFrame, public: bool) -> pl.DataFrame:
+    """Fill ``rep_pres`` from the public record, unless the user gave it."""
+    if not public or scored["rep_pres"].count():
+        return scored
+    votes = presidential_vote(scored.unique(["label", "id"]))
+    return scored.drop("rep_pres").join(
+        votes, on=["label", "id"], how="left", maintain_order="left"
+    )

@@ -1,0 +1,1 @@
+"""The job that turns a budget into a plan."""

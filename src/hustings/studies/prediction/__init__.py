@@ -1,0 +1,1 @@
+"""Jobs that predict candidates' positions and the next House."""

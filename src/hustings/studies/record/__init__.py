@@ -1,0 +1,1 @@
+"""The public record of races, nominees, money and polls, joined into checked tables."""

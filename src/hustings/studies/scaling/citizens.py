@@ -1,0 +1,26 @@
+"""What the jobs on gifts, follows and placements share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hustings.errors import InputError
+from hustings.sources.files.table import Source
+from hustings.sources.voting.members import read_members, with_members
+from hustings.tables.ties import Ties
+
+
+def listed(sources: Source | Sequence[Source] | None, needed: str | None = None) -> list[Source]:
+    """One source or several, as a list. With ``needed``, none is an error that asks for that."""
+    found = (
+        list(sources) if isinstance(sources, list | tuple) else [sources] * (sources is not None)
+    )
+    if needed and not found:
+        raise InputError(f"Give {needed}.")
+    return found
+
+
+def named(ties: Ties, members: Source | None) -> Ties:
+    """With the names and parties of a members file, if there is one."""
+    if members is None:
+        return ties
+    return replace(ties, candidates=with_members(ties.candidates, read_members(members)))
