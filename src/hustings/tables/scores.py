@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from hustings.errors import HustingsError, InputError, some
+from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
 from hustings.tables.result import Result
 from hustings.tables.rollcalls import RollCalls
@@ -54,10 +54,7 @@ class Scores(Result):
         """
         if self.draws is None:
             raise InputError("This fit has no draws. Ask for a posterior or a bootstrap.")
-        try:
-            import xarray as xr
-        except ModuleNotFoundError:
-            raise HustingsError("This needs ArviZ. Run: pip install arviz") from None
+        import xarray as xr
 
         chains, count, _, dims = self.draws.shape
         axes = {"chain": range(chains), "draw": range(count), "id": self.table["id"].to_list()}

@@ -24,7 +24,7 @@ from hustings.tables.ties import Ties, scores_table
 MAX_NUMBERS = 100_000_000
 
 _CHAINS, _WARM_UP, _RATER_DRAWS, _CHECK_DRAWS = 4, 150, 300, 600
-_DOUBLINGS, _JUDGED = 3, 40
+_EXTENSIONS, _JUDGED = 8, 40  # each extension adds a third, up to ten times the draws
 
 
 @serial_blas()
@@ -140,14 +140,14 @@ def fit_bayesian(
 def _sample(
     placements: csr_array, rough: Floats, sweeps: int, seed: int, flat: bool
 ) -> tuple[sampler.Chain, Floats, Convergence]:
-    """One chain's last state, and (chains, draws, 2, candidates), doubled until converged."""
+    """One chain's last state, and (chains, draws, 2, candidates), extended until converged."""
     seeds = np.random.SeedSequence(seed).spawn(_CHAINS)
     chains = [sampler.start(rough, placements.shape[0], one, flat=flat) for one in seeds]
     piece = max(50, 200_000_000 // placements.nnz)  # sweeps between reports of progress
     warm_up = _WARM_UP + placements.shape[0] // 700  # a narrower posterior takes longer to reach
     batches, done, wanted = [], 0, warm_up + sweeps
     with progress("Sampling", wanted) as advance:
-        for _ in range(_DOUBLINGS + 1):
+        for _ in range(_EXTENSIONS + 1):
             while count := min(piece, wanted - done):
                 steps = run_jobs(partial(sampler.advance, placements, count), chains, "Sampling")
                 chains = [chain for chain, _ in steps]
@@ -161,7 +161,7 @@ def _sample(
             verdict = convergence(_slowest(kept[:, :, 0]).astype(float))
             if verdict.reached() or kept.size > MAX_NUMBERS:
                 break
-            wanted += kept.shape[1]
+            wanted += kept.shape[1] // 3
     return chains[0], kept, verdict
 
 
