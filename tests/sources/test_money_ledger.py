@@ -260,7 +260,7 @@ def test_what_cannot_be_read_is_refused(tmp_path):
 def test_simulated_gifts_are_recovered_across_blocks(tmp_path, monkeypatch, threads):
     monkeypatch.setenv("HUSTINGS_THREADS", threads)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 200_000)
-    monkeypatch.setattr(sums, "_ROWS_AT_ONCE", 500)
+    monkeypatch.setattr(sums, "ROWS_AT_ONCE", 500)
     nominees = simulated.campaigns([f"PA-{seat:02d}" for seat in range(1, 6)])
     made = simulated.individual_gifts(nominees, 6000, people=800, year=YEAR)
     made.file.write_csv(tmp_path / "i.txt", **PIPES)
