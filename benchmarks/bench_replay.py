@@ -7,7 +7,6 @@ is the third that was scored on these years, so they are not a clean held-out te
 Where no transactions are at hand, outside money is from district totals that miss much of the
 Republicans' (in 2022 they have $148 million against the Democrats' $319 million). Final Republican
 bases are then too low, and their gains on final totals too high.
-The 2016 rows are described in [Plans](allocation.md#a-replay-of-2016).
 """
 
 import datetime as dt
@@ -40,39 +39,7 @@ def replay(year, party):
     return plan.diagnostics["gain"], final.details["plans"].filter(plan="your plan")["gain"].item()
 
 
-def party_replay():
-    """Each national party's 2016 budget from 1 September: our plan against what it did."""
-    day = dt.date(2016, 9, 1)
-    forecast = hustings.forecast(2016, as_of=day)
-    late = hustings.spending(2016, since=day).table.filter(donor_type="national_party")
-    for party, committee in (("D", "DCCC"), ("R", "NRCC")):
-        real = late.filter(side=party).select("district", "side", "amount")
-        others = pl.concat([final_spending(2016), real.with_columns(-pl.col("amount"))])
-        budget = real["amount"].sum()
-        for theta in (0.005, 0.01, 0.02):
-            options = {
-                "party": party,
-                "budget": budget,
-                "donor": "party",
-                "theta": theta,
-                "sensitivity": False,
-            }
-            plan = hustings.allocate(forecast, as_of=day, **options)
-            ours, theirs = (
-                hustings.allocate(forecast, spent=others, compare=scored, **options)
-                .details["plans"]
-                .filter(plan="your plan")["gain"]
-                .item()
-                for scored in (plan, real)
-            )
-            case = f"2016 {committee}, ${budget / 1e6:.1f}M, θ = {theta}"
-            yield Measurement(
-                case, f"{ours:.2f} seats", f"as spent: {theirs:.2f}", f"{ours - theirs:+.2f} seats"
-            )
-
-
 def run():
-    yield from party_replay()
     for year in (2018, 2020, 2022, 2024):
         for party in "DR":
             claimed, final = replay(year, party)
