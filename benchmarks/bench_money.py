@@ -27,7 +27,8 @@ from hustings.sources.money.ledger import gifts
 from hustings.sources.publishers.fec_bulk import read_candidates
 pairs = gifts(int(sys.argv[3]), sys.argv[1:3]).rows
 seats = read_candidates(Path(sys.argv[2])).select("district", candidate="fec_id")
-sums = pairs.group_by("candidate").agg(pl.sum("amount")).join(seats, on="candidate")
+sums = pairs.lazy().group_by("candidate").agg(pl.sum("amount")).collect(engine="streaming")
+sums = sums.join(seats, on="candidate")
 districts = dict(sums.group_by("district").agg(pl.sum("amount")).rows())
 Path(sys.argv[4]).write_text(json.dumps({"pairs": pairs.height, "districts": districts}))
 """

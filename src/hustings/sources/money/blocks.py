@@ -11,7 +11,7 @@ from hustings.errors import InputError
 from hustings.sources.files.batches import whole_rows
 from hustings.sources.files.unpack import opened
 
-BLOCK_BYTES = 20 * 1024**2
+BLOCK_BYTES = 30 * 1024**2  # from 32 MiB, the C allocator maps fresh pages for every block
 _LONGEST_ROW = 1024**2
 
 
