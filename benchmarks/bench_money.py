@@ -8,6 +8,7 @@ single rows but does not look for amended reports. Both must give the same sums.
 """
 
 import json
+import os
 import tempfile
 from dataclasses import replace
 from importlib.util import find_spec
@@ -50,6 +51,7 @@ def run(small=5, large=50):
                         nominees, 10**6, people=millions * 10**5, year=YEAR, seed=part
                     )
                     made.file.write_csv(stream, **PIPES)
+                os.fsync(stream)  # or whoever runs first shares the cores with the writing
             if millions == small:  # compile first
                 process("-c", OURS, gifts, names, YEAR, ours, env=alone)
             took[millions], peak = process("-c", OURS, gifts, names, YEAR, ours, env=alone)

@@ -145,10 +145,9 @@ def _in_pieces(parts: list[pl.DataFrame], void: pl.Series) -> Iterator[pl.DataFr
         yield _added(pl.concat(parts).lazy().filter(valid), keys)
         return
     pieces: dict[int, list[pl.DataFrame]] = {}
-    piece = pl.col("candidate").cast(pl.String).hash()
-    piece = (piece ^ pl.col("donor").hash(1) if "donor" in keys else piece) % count
+    piece = (pl.col("donor") if "donor" in keys else pl.col("candidate").cast(pl.String)).hash()
     while parts:
-        rows = parts.pop(0).filter(valid).drop("report").with_columns(piece=piece)
+        rows = parts.pop(0).filter(valid).drop("report").with_columns(piece=piece % count)
         for (number,), share in rows.partition_by("piece", as_dict=True, include_key=False).items():
             pieces.setdefault(number, []).append(share)
     for number in sorted(pieces):
