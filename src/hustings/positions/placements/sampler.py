@@ -175,7 +175,18 @@ def _sweeps(
         )
         shape = tried if np.log(random.random()) < gain else shape
         shared[1] = shape
-        shared[2] = random.standard_gamma(_VAGUE + raters * shape) / (_VAGUE + total)
+        rate = random.standard_gamma(_VAGUE + raters * shape) / (_VAGUE + total)
+
+        # The likelihood sees only the products τ_i τ_j, so their split is redrawn outright too.
+        pull = _VAGUE * rate
+        for j in range(candidates):
+            pull += _CANDIDATE_SHAPE * tau_j[j]
+        factor = random.standard_gamma(_VAGUE + _CANDIDATE_SHAPE * candidates) / pull
+        shared[2] = rate * factor
+        for j in range(candidates):
+            tau_j[j] *= factor
+        for i in range(raters):
+            tau_i[i] /= factor
 
 
 @inline
