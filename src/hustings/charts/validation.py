@@ -13,7 +13,8 @@ _FEWEST_SMOOTHED = 10
 def party_scatters(members: pl.DataFrame, fits: pl.DataFrame, title: str) -> Chart:
     """``benchmark`` against ``score``: a panel for each row of ``fits``, with a loess line."""
     color = party_color(members["party"])
-    rows = []
+    alone = fits["measure"].n_unique() == 1
+    side, rows = 2 * _PANEL if alone else _PANEL, []
     for (party,), own in (
         fits.drop_nulls("r2")
         .sort("party", maintain_order=True)
@@ -37,10 +38,10 @@ def party_scatters(members: pl.DataFrame, fits: pl.DataFrame, title: str) -> Cha
             label = alt.Title(
                 f"{party}: R² = {r2:.2f}, n = {n:,}", fontSize=12, fontWeight="normal"
             )
-            panels.append(alt.layer(*layers).properties(width=_PANEL, height=_PANEL, title=label))
+            panels.append(alt.layer(*layers).properties(width=side, height=side, title=label))
         if panels:
             rows.append(alt.concat(*panels, columns=_PER_ROW))
-    return finish(alt.vconcat(*rows), title)
+    return finish(alt.hconcat(*rows) if alone else alt.vconcat(*rows), title)
 
 
 def improvement_intervals(table: pl.DataFrame, title: str) -> Chart:
