@@ -67,20 +67,11 @@ def run():
             10,
             f"exploitability {result.diagnostics['exploitability']:.1g}",
         )
-    paper = (
-        "--year",
-        2010,
-        "--model",
-        "incerti",
-        "--party",
-        "D",
-        "--budget",
-        "5e7",
-        "--goal",
-        "majority",
+    paper = "--year 2010 --model incerti --party D --budget 5e7 --goal majority"
+    command("allocate", *paper.split(), repeats=1)
+    yield within(
+        "`allocate`, 2010, equation 15, whole process", command("allocate", *paper.split()), 3
     )
-    command("allocate", *paper, repeats=1)
-    yield within("`allocate`, 2010, equation 15, whole process", command("allocate", *paper), 3)
     added = ("--year", 2018, "--as-of", DAY, "--party", "D", "--budget", BUDGET)
     yield Measurement(
         "`allocate`, 2018, added money, whole process", seconds(command("allocate", *added)[0])
