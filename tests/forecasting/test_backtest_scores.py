@@ -22,3 +22,21 @@ def test_a_years_scores_are_as_pinned(data, year):
     eve, september = scores.to_dicts()
     assert eve["n"] == 435
     assert (eve["brier"], eve["rmse"], september["brier"]) == pytest.approx(PINNED[year], abs=5e-5)
+
+
+# Office and year: the number of races, and then the same three scores.
+STATEWIDE = {
+    ("senate", 2014): (36, 0.01964, 0.02900, 0.06272),
+    ("senate", 2020): (35, 0.05256, 0.02471, 0.07536),
+    ("senate", 2024): (34, 0.02991, 0.01777, 0.03367),
+    ("governor", 2018): (36, 0.06891, 0.02210, 0.06983),
+    ("governor", 2022): (36, 0.04357, 0.03775, 0.05729),
+}
+
+
+@pytest.mark.parametrize(("office", "year"), STATEWIDE)
+def test_a_statewide_offices_scores_are_as_pinned(data, office, year):
+    result = hustings.backtest(year, office=office, horizon="eve,09-01")
+    eve, september = result.details["all_races"].filter(model="full").to_dicts()
+    scores = (eve["n"], eve["brier"], eve["rmse"], september["brier"])
+    assert scores == pytest.approx(STATEWIDE[office, year], abs=5e-5)
