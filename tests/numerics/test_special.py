@@ -43,7 +43,7 @@ def test_the_rough_slope_is_as_close_as_it_says():
 
 
 def test_nodes_integrate_normal_moments_and_far_tails():
-    nodes, weights = normal_nodes(1024, 6, seed=3)
+    nodes, weights = normal_nodes(1024, 6)
     np.testing.assert_allclose(nodes.T @ (nodes * weights[:, None]), np.eye(6), atol=1e-12)
     np.testing.assert_array_equal(nodes, -nodes[::-1])
     far = weights @ sp.ndtr((nodes[:, 0] - 8) / 0.5)

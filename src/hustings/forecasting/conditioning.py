@@ -39,6 +39,7 @@ def given_winners(outcomes: Outcomes, sides: Floats) -> Outcomes:
     from scipy.special import log_ndtr, logsumexp, softmax
 
     called = sides != 0
+    outcomes = outcomes.with_nodes_for(called)
     lead = sides[called] * (outcomes.mean[called] + outcomes.swings[:, called] - 0.5)
     narrow = outcomes.scale[:, None] * outcomes.sd[called]
     widths = np.stack([narrow, narrow * outcomes.tail_ratio])

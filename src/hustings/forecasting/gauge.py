@@ -11,6 +11,8 @@ from hustings.numerics.arrays import Floats
 class Gauge:
     """The national vote, or the presidency: at node k, ``mean + loadings @ shocks[k] + error``.
 
+    The nodes must carry all that moves it: the spread about them may not.
+
     Attributes:
         mean: The Democratic two-party share when every shock is zero.
         sd: The normal error that it shares with no race.

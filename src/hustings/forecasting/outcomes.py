@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from hustings.errors import InputError
 from hustings.numerics import seats
 from hustings.numerics.arrays import Bools, Floats, Ints
-from hustings.numerics.nodes import normal_nodes
+from hustings.numerics.nodes import in_opposite_pairs, kronecker, normal_nodes
 from hustings.numerics.threads import over_rows
 
 MAX_RACES = 10_000
@@ -19,6 +19,7 @@ MAX_RACES = 10_000
 
 _LAST_STEP = 3e-4  # a step from a quantile whose chance is so near leaves it within a millionth
 _NODES = 1024  # for one shared swing
+_FINE_NODES = 3072  # once they must also cover what single races share
 _MOST_CELLS = 2_560_000  # nodes times races: 20 MB an array, and still 256 nodes at the limit
 
 
@@ -60,6 +61,10 @@ class Outcomes:
     Errors are independent across races, N(0, (sd·scale[k])²), or with probability
     ``tail_weight[k]`` ``tail_ratio`` times as wide. A certain seat has zero ``sd`` and loadings.
 
+    The shocks may also vary about each node, by ``spread`` times some standard normals. A race's
+    own chance is averaged over those exactly. A count of seats takes them as independent across
+    races, so whatever moves many close races together belongs in the nodes.
+
     Attributes:
         mean: (races,).
         sd: (races,).
@@ -69,6 +74,7 @@ class Outcomes:
         scale: (nodes,).
         tail_weight: (nodes,).
         tail_ratio: How much wider the errors in the tails are.
+        spread: (factors, normals); by default there is none.
     """
 
     mean: Floats
@@ -79,12 +85,16 @@ class Outcomes:
     scale: Floats
     tail_weight: Floats
     tail_ratio: float = 1.0
+    spread: Floats = field(default_factory=lambda: np.zeros((0, 0)))
 
     def __post_init__(self) -> None:
         races, (nodes, factors) = check_races(len(self.mean)), self.shocks.shape
         shapes = {"mean": (races,), "sd": (races,), "loadings": (races, factors)}
         shapes |= {"shocks": (nodes, factors), "weights": (nodes,), "scale": (nodes,)}
-        for name, shape in (shapes | {"tail_weight": (nodes,)}).items():
+        if not self.spread.size:
+            object.__setattr__(self, "spread", np.zeros((factors, 0)))
+        shapes |= {"tail_weight": (nodes,), "spread": (factors, self.spread.shape[-1])}
+        for name, shape in shapes.items():
             array = np.array(getattr(self, name), np.float64, order="C")
             if array.shape != shape or not np.isfinite(array).all():
                 raise InputError(f"A forecast's {name} must be finite, of shape {shape}.")
@@ -132,6 +142,37 @@ class Outcomes:
             tail_weight=self.tail_weight[keep],
         )
 
+    def with_nodes_for(self, races: Bools) -> Outcomes:
+        """The same distribution, with all the spread that touches ``races`` moved into nodes.
+
+        Given a node, those races are then independent of every other.
+        """
+        from scipy.special import ndtri
+
+        exposure = self.loadings[races] @ self.spread
+        if not exposure.size:
+            return self
+        _, sizes, directions = np.linalg.svd(exposure)
+        touching, others = np.split(directions @ self.spread.T, [np.count_nonzero(sizes > 1e-12)])
+        touching *= np.where(((self.loadings @ touching.T) ** 3).sum(axis=0) < 0, -1, 1)[:, None]
+        copies = max(1, _FINE_NODES // len(self.weights))
+        node = np.repeat(np.arange(len(self.weights)), copies)
+        normals = in_opposite_pairs(ndtri(kronecker(len(node) // 2, len(touching))))
+        return replace(
+            self,
+            shocks=self.shocks[node] + normals @ touching,
+            weights=self.weights[node] / copies,
+            scale=self.scale[node],
+            tail_weight=self.tail_weight[node],
+            spread=others.T,
+        )
+
+    @cached_property
+    def spread_variance(self) -> Floats:
+        """(races,): the variance that the spread about a node adds to each race."""
+        variance: Floats = ((self.loadings @ self.spread) ** 2).sum(axis=1)
+        return variance
+
     @cached_property
     def swings(self) -> Floats:
         """(nodes, races): what the shared shocks add to each race."""
@@ -145,15 +186,15 @@ class Outcomes:
     @cached_property
     def total_sd(self) -> Floats:
         """(races,): the standard deviation of the share, from all sources."""
-        spread = self.weights @ (self.scale**2 * (1 + self.tail_weight * (self.tail_ratio**2 - 1)))
+        size = self.weights @ (self.scale**2 * (1 + self.tail_weight * (self.tail_ratio**2 - 1)))
         shared = self.weights @ (self.swings - (self.expected - self.mean)) ** 2
-        return np.sqrt(self.sd**2 * spread + shared)
+        return np.sqrt(self.sd**2 * size + self.spread_variance + shared)
 
     def chances(self, threshold: Floats | float = 0.5) -> Chances:
         """The chance at each node that each race's share passes ``threshold``."""
         out = np.empty((3, *self.swings.shape))
-        errors = (self.sd, self.scale, self.tail_weight, float(self.tail_ratio))
-        arguments = (self.swings, self.mean - threshold, *errors, out)
+        errors = (self.sd, self.spread_variance, self.scale, self.tail_weight)
+        arguments = (self.swings, self.mean - threshold, *errors, float(self.tail_ratio), out)
         over_rows(seats.race_chances, len(self.weights), *arguments, cells=out.size)
         return Chances(*out)
 
@@ -193,7 +234,10 @@ class Outcomes:
         shape = (draws, len(self.mean))
         wide = random.random(shape) < self.tail_weight[node, None]
         width = self.sd * self.scale[node, None] * np.where(wide, self.tail_ratio, 1)
-        return np.clip(self.mean + self.swings[node] + width * random.standard_normal(shape), 0, 1)
+        shares = self.mean + self.swings[node] + width * random.standard_normal(shape)
+        exposure = self.loadings @ self.spread
+        shares += random.standard_normal((draws, exposure.shape[1])) @ exposure.T
+        return np.clip(shares, 0, 1)
 
 
 def count_seats(

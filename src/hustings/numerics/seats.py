@@ -16,6 +16,7 @@ def race_chances(
     swings: Floats,
     lead: Floats,
     sd: Floats,
+    steady: Floats,
     scale: Floats,
     tail_weight: Floats,
     tail_ratio: float,
@@ -23,8 +24,8 @@ def race_chances(
 ) -> None:
     """Fill ``out`` (3, nodes, races) with P(win), P(lose) and the density of a tie.
 
-    A race's lead at node k is ``lead + swings[k]`` plus an error that is N(0, s²) with
-    s = sd·scale[k], or with probability ``tail_weight[k]`` is ``tail_ratio`` times as wide.
+    A race's lead at node k is ``lead + swings[k]`` plus an error that is N(0, s² + ``steady``).
+    Here s = sd·scale[k], or with probability ``tail_weight[k]`` is ``tail_ratio`` times that.
     """
     for k in range(start, stop):
         swing, win, lose, density = swings[k], out[0, k], out[1, k], out[2, k]
@@ -34,7 +35,7 @@ def race_chances(
             weight = tail_weight[k] if part else 1 - tail_weight[k]
             width = scale[k] * (tail_ratio if part else 1.0)
             for i in range(len(lead)):
-                precision = 1 / max(sd[i] * width, 1e-12)
+                precision = 1 / np.sqrt((sd[i] * width) ** 2 + steady[i] + 1e-24)
                 z = (lead[i] + swing[i]) * precision
                 upset, height = normal(-abs(z))
                 upset = upset if upset > NEGLIGIBLE else 0.0

@@ -54,7 +54,7 @@ def test_nodes_agree_with_plain_posterior_simulation():
     design, shares, year = elections(1)
     posterior = fit_hierarchical(design[year < 9], shares[year < 9], year[year < 9])
     new = design[year == 9]
-    outcomes = posterior.predict(new, np.ones(25, bool), np.zeros(25), seed=0)
+    outcomes = posterior.predict(new, np.ones(25, bool), np.zeros(25))
     draws, random = posterior.draws(100_000, 2), np.random.default_rng(3)
     simulated = draws[:, :3] @ new.T + draws[:, 4:] * random.normal(size=(len(draws), 1))
     simulated += draws[:, 3:4] * random.normal(size=simulated.shape)

@@ -1,4 +1,4 @@
-"""``format-1.forecast`` was saved from simulated data. Keep it as it is: users hold such files."""
+"""Each ``format-N.forecast`` was saved from simulated data. Keep them: users hold such files."""
 
 import datetime as dt
 import json
@@ -11,6 +11,7 @@ import pytest
 import hustings
 
 FORMAT_1 = Path(__file__).with_name("format-1.forecast")
+FORMAT_2 = Path(__file__).with_name("format-2.forecast")
 
 
 def test_a_file_of_format_1_opens_whole():
@@ -26,12 +27,23 @@ def test_a_file_of_format_1_opens_whole():
     assert "simulated" in repr(saved)
 
 
-def test_its_arrays_still_mean_what_its_tables_say():
-    saved = hustings.load_forecast(FORMAT_1)
+def test_a_file_of_format_2_opens_whole_and_answers_as_it_did():
+    saved = hustings.load_forecast(FORMAT_2)
+    assert (saved.chamber.name, saved.year, saved.seats_needed) == ("Simulated council", 2026, 5)
+    assert {"money", "polls", "causes", "parameters", "seats", "control"} <= set(saved.details)
+    assert saved.majority_probability == pytest.approx(0.6448851)
+    assert saved.given(national_vote=0.53).expected_seats == pytest.approx(6.1599229)
+    assert saved.given(called={"Simulated 4": "D"}).expected_seats == pytest.approx(5.9596284)
+    assert "Note: The races file holds earlier results" in repr(saved)
+
+
+@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2], ids=lambda path: path.stem)
+def test_its_arrays_still_mean_what_its_tables_say(path):
+    saved = hustings.load_forecast(path)
     outcomes = saved.outcomes
     np.testing.assert_allclose(outcomes.win_probability(), saved.table["dem_win_prob"], atol=1e-9)
     np.testing.assert_allclose(outcomes.seat_probability(), saved.seats["probability"], atol=1e-9)
-    plan = hustings.allocate(FORMAT_1, party="R", budget=1e6, goal="majority")
+    plan = hustings.allocate(path, party="R", budget=1e6, goal="majority")
     assert plan.table["amount"].sum() == pytest.approx(1e6)
 
 

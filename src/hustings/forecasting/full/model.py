@@ -26,7 +26,6 @@ _PRESUMED = pl.when(pl.col("assumed").is_not_null().any()).then(pl.col("assumed"
 _CARRIED_IF_KNOWN = ("independent", "voters", "weight", "presumed")
 _MONEY = ("district", "dem_receipts", "rep_receipts", "through")
 _POLLING_GAP = dt.timedelta(days=14)
-_NATION_IMPORTANCE = 0.1  # of a chamber; enough that the factors keep nearly all of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +66,11 @@ class FullModel:
         climate = self.lessons.climate(generic.table, as_of, polled, day)
         found = estimate(today, climate, self.state_link)
 
-        races = _asked_for(today, [table.of(year).height for table in tables])
+        counts = [table.of(year).height for table in tables]
+        races = _asked_for(today, counts)
         places = np.append(races["race"].to_numpy(), -1)
-        importance = np.append(1 / races["chamber_size"].to_numpy(), _NATION_IMPORTANCE)
         shape = today[0].districts.best.fit.shape
-        outcomes, mean_district = outcomes_of(found.belief.of(places), importance, shape, self.seed)
+        outcomes, mean_district = outcomes_of(found.belief.of(places), counts, shape)
         nation = _beside(mean_district, self.lessons.popular_gap)
         presidency = self.presidential_gap and _beside(mean_district, self.presidential_gap)
         causes = found.causes.join(races, on="race", how="semi", maintain_order="left").drop("race")
@@ -127,7 +126,6 @@ def _asked_for(today: list[OfficeToday], counts: list[int]) -> pl.DataFrame:
             *_CARRIED_IF_KNOWN,
             *_MONEY[1:],
             shown=pl.int_range(pl.len()) < count,
-            chamber_size=pl.len(),
         )
         .with_columns(pl.col("incumbent").cast(pl.Int64))
         for each, count in zip(today, counts, strict=True)

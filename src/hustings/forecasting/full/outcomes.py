@@ -1,39 +1,44 @@
-"""From a normal belief about the shares to the form that every forecast takes."""
+"""From a normal belief about the shares to the form that every forecast takes.
 
-from functools import lru_cache
+Races share some forty factors, far more than a few hundred nodes can cover. Only a few
+combinations of them move a chamber's seats or the national vote, so the nodes are spent on those.
+The rest is a normal spread about each node, over which a race's chance is averaged exactly.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.special import ndtri
+from scipy.linalg import eigh, null_space
+from scipy.special import ndtr
 
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.own_errors import Shape
 from hustings.forecasting.gauge import Gauge
 from hustings.forecasting.outcomes import Outcomes
 from hustings.numerics.arrays import Floats
-from hustings.numerics.nodes import kronecker, normal_nodes
+from hustings.numerics.nodes import normal_nodes
 
 _NODES = 768
 _FACTORS = 40
+_SEAT_DIRECTIONS = 2  # that the nodes cover, beside the swing and the national vote
+_SWINGS = np.linspace(-3, 3, 13)  # standard deviations, at which those directions are sought
 _SAFE_WEIGHT = 0.1  # of a safe race in choosing the factors, where a toss-up has about one
+_NATION_IMPORTANCE = 0.1  # of a chamber; enough that the factors keep nearly all of it
 _MOST_STRETCHED = 4  # standard deviations, past which the national error's tails stop widening
 _NATIONAL_DEGREES = 8  # about the number of elections from which the national error is learnt
 
 
-def outcomes_of(
-    belief: Belief, importance: Floats, shape: Shape, seed: int
-) -> tuple[Outcomes, Gauge]:
+def outcomes_of(belief: Belief, chambers: Sequence[int], shape: Shape) -> tuple[Outcomes, Gauge]:
     """The races' outcomes and the nation's gauge, from a belief in which the nation comes last.
 
-    The first factor is the swing that moves seats most. The others are the principal components
-    of the rest, weighted towards close races; what they leave joins each race's own error.
-
     Args:
-        importance: (shares,): how much it matters that each share's correlations are kept.
+        chambers: How many of the races belong to each chamber, in their order.
     """
+    importance = np.append(np.repeat(1 / np.array(chambers), chambers), _NATION_IMPORTANCE)
     loadings = _factors(belief, importance)
     own = belief.own + np.maximum(belief.shared.diagonal() - (loadings**2).sum(axis=1), 0)
-    shocks, weights, sizes = _nodes(loadings.shape[1], seed)
+    directions = _directions(loadings, _seat_gradients(belief.mean, loadings, own, chambers))
+    shocks, weights, sizes = _nodes(directions)
     scale = np.exp(shape.scale_sd * sizes)
     outcomes = Outcomes(
         mean=belief.mean[:-1],
@@ -44,23 +49,17 @@ def outcomes_of(
         scale=scale / np.sqrt(weights @ scale**2),
         tail_weight=np.full(_NODES, shape.tail_weight),
         tail_ratio=shape.tail_ratio,
+        spread=null_space(directions),
     )
     return outcomes, Gauge(float(belief.mean[-1]), float(np.sqrt(own[-1])), loadings[-1])
 
 
-@lru_cache(maxsize=4)
-def _nodes(factors: int, seed: int) -> tuple[Floats, Floats, Floats]:
-    """Shocks, weights, and a standard normal for the size of errors that mirrored nodes share."""
-    shocks, weights = normal_nodes(_NODES, factors, seed)
-    swing = shocks[:, 0] * (
-        1 + np.minimum(shocks[:, 0] ** 2, _MOST_STRETCHED**2) / (4 * _NATIONAL_DEGREES)
-    )
-    shocks[:, 0] = swing / np.sqrt(weights @ swing**2)  # close to Student's t
-    half = ndtri(kronecker(_NODES // 2, _FACTORS, seed)[:, -1])
-    return shocks, weights, np.concatenate([half[::-1], half])
-
-
 def _factors(belief: Belief, importance: Floats) -> Floats:
+    """(shares, factors): loadings, of which the first is the swing that moves seats most.
+
+    The others are the principal components of the rest, weighted towards close races and by each
+    share's ``importance``. What they leave joins each race's own error.
+    """
     variance = belief.shared.diagonal() + belief.own
     uncertain = variance > 0
     loadings = np.zeros((len(variance), min(_FACTORS, max(1, uncertain.sum()))))
@@ -75,7 +74,53 @@ def _factors(belief: Belief, importance: Floats) -> Floats:
     rest = (shared - np.outer(swing, swing)) * np.sqrt(np.outer(closeness, closeness))
     count = loadings.shape[1]
     values, vectors = eigh(rest, subset_by_index=(len(rest) - count, len(rest) - 1))
-    vectors *= np.where(np.arange(1, len(rest) + 1) @ vectors < 0, -1, 1)
     others = vectors * np.sqrt(values.clip(0)) / np.sqrt(closeness)[:, None]
     loadings[uncertain] = np.column_stack([swing, others[:, :0:-1]])
     return loadings
+
+
+def _seat_gradients(mean: Floats, loadings: Floats, own: Floats, chambers: Sequence[int]) -> Floats:
+    """(chambers × swings, factors): how far each factor moves a chamber's expected seats.
+
+    A row is for one size of the swing. It is in standard deviations of the seats given the
+    factors, and is scaled down where that swing is unlikely.
+    """
+    sd = np.sqrt((loadings[:, 1:] ** 2).sum(axis=1) + own + 1e-24)
+    z = (mean - 0.5 + np.outer(_SWINGS, loadings[:, 0])) / sd
+    density, variance = np.exp(-0.5 * z**2) / sd, ndtr(z) * ndtr(-z)
+    rows = []
+    for stop, races in zip(np.cumsum(chambers), chambers, strict=True):
+        chamber = slice(stop - races, stop)
+        seats_sd = np.sqrt(variance[:, chamber].sum(axis=1) + 1e-12)
+        weight = np.exp(-(_SWINGS**2) / 4) / seats_sd
+        rows.append(weight[:, None] * density[:, chamber] @ loadings[chamber])
+    return np.concatenate(rows)
+
+
+def _directions(loadings: Floats, gradients: Floats) -> Floats:
+    """(directions, factors): orthonormal rows for the nodes to cover, by how far they move seats.
+
+    They span the swing, the national vote, and the main components of what is left of
+    ``gradients``. Their signs depend on neither the races' order nor the factors' own signs.
+    """
+    swing_and_nation = np.vstack([np.eye(loadings.shape[1])[0], loadings[-1]])
+    rest = null_space(swing_and_nation, rcond=1e-10)
+    main = np.linalg.svd(gradients @ rest, full_matrices=False).Vh[:_SEAT_DIRECTIONS] @ rest.T
+    covered = np.vstack([null_space(rest.T).T, main])
+    directions: Floats = np.linalg.svd(gradients @ covered.T).Vh @ covered
+    skew = ((loadings @ directions.T) ** 3).sum(axis=0)
+    return directions * np.where(skew < 0, -1, 1)[:, None]
+
+
+def _nodes(directions: Floats) -> tuple[Floats, Floats, Floats]:
+    """Shocks, weights, and a standard normal for the size of errors that mirrored nodes share."""
+    nodes, weights = normal_nodes(_NODES, len(directions) + 1)
+    size_column = min(2, len(directions))  # the earlier a column, the more evenly it is covered
+    half = nodes[_NODES // 2 :, size_column]
+    sizes = np.concatenate([half[::-1], half])
+    shocks = np.delete(nodes, size_column, axis=1) @ directions
+    swing = shocks[:, 0] * (
+        1 + np.minimum(shocks[:, 0] ** 2, _MOST_STRETCHED**2) / (4 * _NATIONAL_DEGREES)
+    )
+    shocks[:, 0] = swing / np.sqrt(weights @ swing**2)  # close to Student's t
+    return shocks, weights, sizes - weights @ sizes

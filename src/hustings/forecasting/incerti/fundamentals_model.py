@@ -52,7 +52,7 @@ def forecast_fundamentals(
     spreads = posterior.weights @ np.column_stack([posterior.district_sd, posterior.national_sd])
     return Forecast.of(
         races.select("district", "certain"),
-        posterior.predict(design, contested, certain, seed),
+        posterior.predict(design, contested, certain),
         title=f"House {year}, from fundamentals (incerti)",
         model="incerti",
         year=year,

@@ -56,7 +56,7 @@ class Posterior:
             columns.append(grid[g] * np.exp(step * random.uniform(-0.5, 0.5, count)))
         return np.column_stack(columns)
 
-    def predict(self, design: Floats, contested: Bools, certain: Floats, seed: int) -> Outcomes:
+    def predict(self, design: Floats, contested: Bools, certain: Floats) -> Outcomes:
         """A new election's shares. Races that are not ``contested`` stay at ``certain``.
 
         The first shock is the whole national swing, δ plus the error of β at the average race.
@@ -70,13 +70,13 @@ class Posterior:
         covariances[:, 0, 0] += self.national_sd**2
         roots = np.linalg.cholesky(covariances)
 
-        nodes, weights = normal_nodes(_NODES, terms + 1, seed)
+        nodes, weights = normal_nodes(_NODES, terms + 1)
         swing_sd = roots[:, 0, 0]
         swing = nodes[:, 0] * np.sqrt(self.weights @ swing_sd**2)
         standard = (swing[:, None] - means[:, 0]) / swing_sd
         joint = np.cumsum(np.exp(-0.5 * standard**2) * (self.weights / swing_sd), axis=1)
         weights = weights * np.exp(0.5 * nodes[:, 0] ** 2) * joint[:, -1]
-        level = kronecker(_NODES // 2, terms + 1, seed + 1)[:, -1]
+        level = kronecker(_NODES // 2, terms + 1)[:, -1]
         g = (joint < (np.concatenate([level[::-1], level]) * joint[:, -1])[:, None]).sum(axis=1)
         nodes[:, 0] = standard[np.arange(_NODES), g]
         return Outcomes(

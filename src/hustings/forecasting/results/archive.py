@@ -20,13 +20,14 @@ from hustings.forecasting.results.counts import seat_tables
 from hustings.forecasting.results.summary import Summary
 from hustings.output.atomic import PathLike, replacing
 
-FORMAT_VERSION = 2
-"""Format 1 has ``seats_needed`` in place of ``chambers``, and no ``nation``."""
+FORMAT_VERSION = 3
+"""Format 2 has no ``spread``. Format 1 also lacks ``nation``, and has ``seats_needed`` in place
+of ``chambers``."""
 
 _MAX_BYTES = 1024**3
 _PLAIN = ("title", "model", "year", "version")
 _MAPPINGS = ("diagnostics", "settings", "inputs")
-_ARRAYS = ("mean", "sd", "loadings", "shocks", "weights", "scale", "tail_weight")
+_ARRAYS = ("mean", "sd", "loadings", "shocks", "weights", "scale", "tail_weight", "spread")
 
 
 def write_archive(forecast: Summary, path: PathLike) -> None:
@@ -83,7 +84,11 @@ def _fields(archive: zipfile.ZipFile, origin: str) -> dict[str, Any]:
     def frame(name: str) -> pl.DataFrame:
         return pl.read_parquet(archive.read(f"{name}.parquet"))
 
-    arrays = {name: np.load(io.BytesIO(archive.read(f"outcomes/{name}.npy"))) for name in _ARRAYS}
+    arrays = {
+        name: np.load(io.BytesIO(archive.read(f"outcomes/{name}.npy")))
+        for name in _ARRAYS
+        if name != "spread" or header["format"] >= 3
+    }
     stored = {
         **{name: header[name] for name in (*_PLAIN, *_MAPPINGS)},
         "as_of": header["as_of"] and dt.date.fromisoformat(header["as_of"]),
