@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from loopback import Site
+from loopback import Site, place
 
 import benchmarks  # noqa: F401  (holds Numba to AVX2, where a lost vector loop would show)
 import hustings
@@ -56,7 +56,7 @@ def demo(_isolated, tmp_path_factory):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A loopback server, with an empty cache and downloads allowed."""
+    """A loopback server that takes every request, with an empty cache and downloads allowed."""
     site = Site()
     threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("HUSTINGS_CACHE", str(tmp_path / "cache"))
@@ -65,6 +65,12 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("HUSTINGS_DATA", raising=False)
     monkeypatch.setattr(download, "PAUSES", (0, 0))
     monkeypatch.setattr(download, "failures", {})
+    transfer = download._transfer
+
+    def from_loopback(name, url, path):
+        return transfer(name, url if url.startswith(site.url) else site.url + place(url), path)
+
+    monkeypatch.setattr(download, "_transfer", from_loopback)
     yield site
     site.shutdown()
     site.server_close()

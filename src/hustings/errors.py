@@ -17,7 +17,11 @@ class MissingDataError(HustingsError):
 
 
 class NotPublishedError(MissingDataError):
-    """The server has no such file, as before the first report of a new cycle."""
+    """A file is not out yet, as before the first report of a new cycle."""
+
+
+class DownloadError(MissingDataError):
+    """A file exists and cannot be had. No job goes on without it, since its answer would change."""
 
 
 def check_range(name: str, value: float, low: float, high: float = math.inf) -> None:

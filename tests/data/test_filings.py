@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from hustings.data.money.filings import filings, money_as_of
+from hustings.data.publishers import fec_snapshots
 from hustings.data.publishers.fec_bulk import read_pipes, totals_entry
 from hustings.errors import InputError
 
@@ -18,6 +19,7 @@ PEOPLE = pl.DataFrame({"fec_ids": [["H1"], ["H2"], []], "committee": ["C1", "C2"
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
+    monkeypatch.setattr(fec_snapshots, "snapshots", lambda year: [])
     for name in ("doty-district", "fec-summary"):
         (tmp_path / "money" / name).mkdir(parents=True)
     return tmp_path / "money"

@@ -1,23 +1,27 @@
 import datetime as dt
+import gzip
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
-from loopback import served_bytes
+from loopback import place, served_bytes
 
 import hustings
 from hustings.core import clock
 from hustings.data import catalogue
-from hustings.data.cache import store
+from hustings.data.cache import download, store
 from hustings.data.cache.derived import derived
-from hustings.data.cache.entry import FOREVER, Entry
-from hustings.data.publishers import fec_bulk, voteview
+from hustings.data.cache.entry import FOREVER, Entry, github
+from hustings.data.cache.gaps import recording_gaps
+from hustings.data.publishers import fec_bulk, legislators, nyt, voteview
 from hustings.files.reading.table import read_table
 from hustings.folders import cache_folder
 
 GOOD = b"id,score\n1,0.5\n"
+CHECKSUM = hashlib.sha256(GOOD).hexdigest()
 
 
 def entry(server, name="a", **options):
@@ -35,7 +39,7 @@ def cached_files():
 
 def test_a_pinned_file_is_downloaded_once(server):
     server.files["/a"] = GOOD
-    pinned = entry(server, sha256=hashlib.sha256(GOOD).hexdigest())
+    pinned = entry(server, sha256=CHECKSUM)
     assert store.load(pinned) == store.load(pinned) == ["0.5"]
     assert server.requests == 1
 
@@ -91,7 +95,7 @@ def test_offline_one_message_lists_every_missing_file(server, monkeypatch, tmp_p
 def test_get_builds_a_portable_folder_that_check_verifies(server, monkeypatch, tmp_path, cli):
     server.files = {"/a": GOOD, "/b": GOOD}
     entries = [
-        entry(server, sha256=hashlib.sha256(GOOD).hexdigest()),
+        entry(server, sha256=CHECKSUM),
         entry(server, "b", updated_until=FOREVER),
     ]
     monkeypatch.setattr(catalogue, "catalogue", lambda: entries)
@@ -112,9 +116,11 @@ def test_the_catalogue_agrees_with_the_manifest(data):
     entries = catalogue.catalogue()
     assert len({each.name for each in entries}) == len(entries)
     entries += [each.behind for each in entries if each.behind]
-    assert [
-        each.name for each in entries if each.sha256 and pinned.get(each.url) != each.sha256
-    ] == []
+    classic = catalogue.select("forecast-538-classic")[0]  # its host's README gives the checksum
+    pinned[classic.url] = hashlib.sha256(served_bytes(classic, data)).hexdigest()
+    on_github = [each for each in entries if each.mirror]
+    assert [each.name for each in on_github if pinned[each.url] != each.sha256] == []
+    assert all(each.mirror for each in entries if each.sha256)
 
 
 def test_each_reader_takes_the_bytes_that_its_address_serves(data, server):
@@ -131,25 +137,142 @@ def test_each_reader_takes_the_bytes_that_its_address_serves(data, server):
         assert each.read(path) is not None
 
 
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds of each wait, on a clock that moves only by them."""
+    slept = []
+    timer = SimpleNamespace(sleep=slept.append, monotonic=lambda: 1 + sum(slept), time=lambda: 0)
+    monkeypatch.setattr(download, "time", timer)
+    return slept
+
+
+def on_github(name="a"):
+    url = github("someone/copies", "0123456789" * 4, f"data/{name}.csv")
+    return replace(entry(SimpleNamespace(url=""), name), url=url, sha256=CHECKSUM)
+
+
 @pytest.mark.parametrize(("status", "requests"), [(503, 3), (429, 3), (404, 1)])
 def test_a_download_is_tried_again_only_where_that_can_help(server, status, requests):
-    server.files["/a"], server.refusals = GOOD, [status, status]
-    assert (store.optional(entry(server)) is not None) == (status != 404)
+    server.refused["/a"] = status
+    with pytest.raises(hustings.MissingDataError, match=str(status)):
+        store.optional(entry(server))
     assert server.requests == requests
 
 
-def test_a_failed_address_is_not_asked_again_in_the_same_job(server):
-    assert [store.optional(entry(server)) for _ in range(3)] == [None] * 3
+@pytest.mark.parametrize("header", ["45", "Thu, 01 Jan 1970 00:00:45 GMT"])
+def test_retry_after_is_waited_out(server, waits, header):
+    server.files["/a"], server.refusals, server.retry_after = GOOD, [429], header
+    assert store.load(entry(server)) == ["0.5"]
+    assert (sum(waits), server.requests) == (45, 2)
+
+
+def test_a_host_that_asks_for_an_hour_is_left_alone_for_an_hour(server, waits):
+    server.files, server.refusals, server.retry_after = {"/a": GOOD, "/b": GOOD}, [429], "3600"
+    for name in "ab":
+        with pytest.raises(hustings.MissingDataError, match="again in 60 min"):
+            store.load(entry(server, name))
+    assert (sum(waits), server.requests) == (0, 1)
+    waits.append(3600)
+    assert store.load(entry(server)) == ["0.5"]
+
+
+def test_the_mirror_serves_while_github_rests_or_once_a_repository_is_gone(server, waits):
+    mirrors = [
+        f"/cdn.jsdelivr.net/gh/someone/copies@{'0123456789' * 4}/data/{x}.csv" for x in "abc"
+    ]
+    server.files = dict.fromkeys(mirrors, GOOD)
+    assert store.load(on_github("a")) == ["0.5"]
+    server.refusals, server.retry_after = [429], "60"
+    assert store.load(on_github("b")) == store.load(on_github("c")) == ["0.5"]
+    first, second = (place(on_github(name).url) for name in "ab")
+    assert server.asked == [first, mirrors[0], second, *mirrors[1:]]
+    assert sum(waits) == 0
+
+
+def test_github_is_waited_for_if_the_mirror_has_other_bytes(server, waits):
+    pinned = on_github()
+    server.files = {place(pinned.url): GOOD, place(pinned.mirror): GOOD.replace(b"5", b"7")}
+    server.refusals, server.retry_after = [429], "60"
+    assert store.load(pinned) == ["0.5"]
+    assert sum(waits) == 60
+
+
+@pytest.mark.parametrize("content", [None, b"", b"id,other\n"])
+def test_a_file_is_not_out_yet_only_until_it_is_due(server, monkeypatch, content):
+    server.files["/a"] = content
+    awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
+    assert [store.optional(awaited) for _ in range(3)] == [None] * 3
     assert server.requests == 1
+    monkeypatch.setenv("HUSTINGS_TODAY", "2027-05-01")
+    with pytest.raises(hustings.MissingDataError):
+        store.optional(awaited)
 
 
-def test_the_pinned_copy_stands_behind_a_feed_until_that_answers(server, monkeypatch):
+def test_a_busy_server_or_a_file_once_seen_does_not_mean_not_out_yet(server, monkeypatch):
+    awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
+    server.files["/a"], server.refusals = GOOD, [429] * 3
+    with pytest.raises(hustings.MissingDataError, match="429"):
+        store.optional(awaited)
+    assert store.optional(awaited)
+    server.restart({})
+    monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-05")
+    with recording_gaps() as gaps:
+        assert store.optional(awaited)
+    assert gaps == {"the latest a (the copy of 2027-01-02 stands in)"}
+    monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-06")
+    with pytest.raises(hustings.MissingDataError, match="2027-01-02 is too old"):
+        store.optional(awaited)
+
+
+def test_a_pinned_copy_stands_behind_a_file_until_that_answers_but_not_behind_a_feed(server):
     server.files["/pinned"] = GOOD
-    pinned = entry(server, "pinned", sha256=hashlib.sha256(GOOD).hexdigest())
-    live = entry(server, updated_until=FOREVER, behind=pinned)
-    assert store.load(live) == ["0.5"]
+    pinned = entry(server, "pinned", sha256=CHECKSUM)
+    settled = entry(server, updated_until=dt.date(2025, 3, 1), behind=pinned)
+    assert store.load(settled) == ["0.5"]
+    with pytest.raises(hustings.MissingDataError, match="404"):
+        store.load(entry(server, "feed", updated_until=FOREVER, behind=pinned))
     server.restart({"/a": b"id,score\n1,0.7\n"})
-    assert store.load(live) == ["0.7"]
+    assert store.load(settled) == ["0.7"]
+
+
+def test_roll_calls_come_from_pinned_copies_while_voteview_is_down(data, server):
+    votes, members = voteview.votes_entry("house", 112), voteview.members_entry("house", 112)
+    server.files = {
+        place(votes.behind.url): gzip.decompress((data / f"{votes.also[0]}.gz").read_bytes()),
+        place(members.behind.url): served_bytes(members, data),
+    }
+    [house] = voteview.congress_votes(["house"], [112])
+    assert house.items.height == 1602
+    assert house.members["bioguide"].n_unique() > 435
+
+
+def test_a_feed_that_shrinks_is_questioned_unless_its_election_is_over(
+    data, server, monkeypatch, capsys, cli
+):
+    def polls(day, content):
+        monkeypatch.setenv("HUSTINGS_TODAY", day)
+        server.restart({place(nyt.CURRENT.url): content})
+        return store.load(nyt.CURRENT)["poll"].n_unique()
+
+    whole = served_bytes(nyt.CYCLE_2026, data)
+    few, none = (pl.read_csv(whole, infer_schema=False, n_rows=n).write_csv() for n in (40, 0))
+    many = polls("2026-10-01", whole)
+    assert polls("2026-10-02", few.encode()) == polls("2026-10-03", none.encode()) == many > 400
+    assert "has shrunk from" in capsys.readouterr().err
+    with pytest.raises(hustings.MissingDataError, match="has shrunk from"):
+        polls("2026-10-09", few.encode())
+    assert cli("data", "get", "polls-current", "--accept-shrunk")[0] == 0
+    assert store.load(nyt.CURRENT)["poll"].n_unique() < 30
+    assert polls("2026-11-02", whole) == many
+    assert polls("2026-11-10", none.encode()) == 0
+
+
+def test_get_fetches_the_live_roster_beside_the_pinned_one(data, server, tmp_path, cli):
+    pinned, live = legislators.EVERYONE[0], legislators.ROSTER
+    content = served_bytes(pinned, data)
+    server.files = {place(pinned.url): content, place(live.url): content.replace(b"Maria", b"May")}
+    assert cli("data", "get", pinned.name, live.name, "--to", tmp_path)[0] == 0
+    assert "May Cantwell" in live.read(tmp_path / live.path)["name"]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +295,7 @@ def test_dated_copies_outlive_their_feed(server, monkeypatch, public, last_live_
     monkeypatch.delenv("HUSTINGS_OFFLINE")
     server.restart({"/a": b"id,score\n1,0.7\n"})
     assert store.load(feed) == ["0.7"]
-    with store.pinned({feed.name: hashlib.sha256(GOOD).hexdigest()}):
+    with store.pinned({feed.name: CHECKSUM}):
         assert store.load(feed) == ["0.5"]
 
     for day in ("2027-03-02", "2027-03-03", "2028-01-01"):
@@ -193,7 +316,7 @@ def test_an_undated_file_is_taken_from_no_later_than_the_day_asked_for(server, m
 
 def test_a_damaged_download_is_fetched_again(server):
     server.files["/a"] = GOOD
-    pinned = entry(server, sha256=hashlib.sha256(GOOD).hexdigest())
+    pinned = entry(server, sha256=CHECKSUM)
     [path] = store.locate([pinned])
     path.write_bytes(GOOD.replace(b"5", b"7"))
     assert store.load(pinned) == ["0.5"]

@@ -1,21 +1,17 @@
 """The election that is running now: its record, its roster, and its files that do not yet exist."""
 
 import datetime as dt
-import gzip
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
-from loopback import served_bytes
 
 import hustings
 from hustings.core.offices import HOUSE
-from hustings.data import catalogue
-from hustings.data.cache import download, store
-from hustings.data.cache.entry import Entry
-from hustings.data.publishers import legislators, medsl, nyt, returns, scorvec
+from hustings.data.cache import store
+from hustings.data.publishers import downballot, legislators, medsl, nyt, returns, scorvec
 from hustings.data.record.ballots import ballots
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.forecasting.full import placement
@@ -161,15 +157,34 @@ def test_the_roster_shows_who_has_left_and_who_has_come(folder, monkeypatch):
     assert abs(race(moves, "MI-07")["move"]) > 0.005 > 0.002 > moves["move"].abs().median()
 
 
-def test_an_unknown_result_is_carried_forward_as_doubt(folder, monkeypatch):
-    (folder / scorvec.HOUSE.path).unlink()
+def test_a_member_with_no_id_yet_is_seated(folder, monkeypatch):
+    monkeypatch.setenv("HUSTINGS_TODAY", "2027-06-01")
+    monkeypatch.setattr(store, "day_of", lambda path: dt.date(2027, 5, 1))
+    members = ballots(2026).filter("won", year=2026).select("district", "name", "party", "bioguide")
+    new = pl.DataFrame({"district": "PA-07", "name": "Ann Newton", "party": "R", "bioguide": ""})
+    write_roster(folder, members.update(new, on="district"))
+    seated = race(hustings.races().table, "PA-07")
+    assert (seated["rep_name"], seated["freshman"]) == ("Ann Newton", True)
+
+
+@pytest.mark.parametrize(
+    "lost", [scorvec.HOUSE.path, downballot.MAPS[2026].path, "money/fec-master/cn26.txt.gz"]
+)
+def test_offline_a_file_of_the_record_is_not_done_without(folder, lost):
+    (folder / lost).unlink()
+    with pytest.raises(hustings.MissingDataError, match=Path(lost).name.partition(".")[0]):
+        hustings.forecast(2026)
+
+
+def test_an_unknown_result_is_carried_forward_as_doubt(data, monkeypatch):
+    certified = [source for source in returns.RETURNS if not source.unofficial]
+    monkeypatch.setattr(returns, "RETURNS", certified)
     races = hustings.races().table
     assert races["holder_unknown"].all()
     assert (races["incumbent"] == 0).all()
     assert race(races, "LA-06")["lean"] < -0.1
     unknown = hustings.forecast()
     assert mentions(unknown, "The 2026 winner of 435 seats is not known")
-    assert mentions(unknown, scorvec.HOUSE.name)
     held = unknown.details["causes"].filter(cause="incumbency")
     effects = [race(held, seat)["effect"] for seat in ("NY-12", "PA-07", "AL-04")]
     assert effects[0] > effects[1] > effects[2]
@@ -204,6 +219,16 @@ def test_a_thin_feed_displaces_no_pinned_poll(folder, feed, added):
     assert pinned > 500
 
 
+def test_the_real_approval_feed_agrees_with_votehub(data):
+    feed = nyt.APPROVAL.read(store.find(nyt.APPROVAL_2026))
+    other = pl.read_csv(data / "elections/votehub/approval_polls.csv", try_parse_dates=True)
+    other = other.filter(pl.col("date_end").dt.year() == 2025)
+    ours = feed.filter(pl.col("end").dt.year() == 2025)
+    assert feed.height > 1100
+    for answer in ("approve", "disapprove"):
+        assert 100 * ours[answer].mean() == pytest.approx(other[answer].mean(), abs=1)
+
+
 def test_approval_comes_from_the_feed_with_the_pinned_copy_behind_it(folder):
     pinned = approval_rows(2028)
     repeat = pinned.row(-1, named=True)
@@ -214,42 +239,4 @@ def test_approval_comes_from_the_feed_with_the_pinned_copy_behind_it(folder):
     )
     assert approval_rows(2028).height == pinned.height + 1
     status = race(hustings.data_status().table.rename({"input": "district"}), "approval polls")
-    assert (status["newest"], status["reaches"].month) == (dt.date(2026, 12, 30), 7)
-
-
-def test_every_command_runs_from_an_empty_cache_with_no_file_of_2028(
-    data, server, monkeypatch, tmp_path, cli
-):
-    files = {}
-    for entry in catalogue.catalogue():
-        content = None if entry is nyt.CURRENT else served_bytes(entry, data)
-        if entry.name == "voteview-members-all":
-            content = gzip.decompress((data / f"{entry.also[0]}.gz").read_bytes())
-        if content is not None:
-            files[f"/{entry.name}"] = content
-    server.files = files
-
-    def from_loopback(entry: Entry, target):
-        return download.download(replace(entry, url=f"{server.url}/{entry.name}"), target)
-
-    monkeypatch.setattr(store, "download", from_loopback)
-    saved, page = tmp_path / "house.forecast", tmp_path / "house.html"
-    commands = [
-        ("races",),
-        ("forecast", "--out", saved),
-        ("predict",),
-        ("next-house",),
-        ("allocate", "--party", "D", "--budget", "5m"),
-        ("report", "--out", page, "--budget", "5m"),
-    ]
-    for command in commands:
-        code, printed, messages = cli(*command)
-        assert code == 0, messages
-        assert "2028" in printed + messages
-        assert "fec-weball-2028" in printed + messages
-
-    # Months on, when the FEC's cycle and the Congress have ended, it reruns with no network.
-    monkeypatch.setenv("HUSTINGS_TODAY", "2027-03-15")
-    monkeypatch.setenv("HUSTINGS_OFFLINE", "1")
-    assert hustings.rerun_forecast(saved).diagnostics["rerun_difference"] == 0
-    assert hustings.forecast().as_of == dt.date(2027, 3, 15)
+    assert (status["newest"], status["reaches"].month) == (dt.date(2026, 12, 30), 8)

@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 
 import hustings
 from hustings import InputError
+from hustings.data.publishers import fec_reports, fec_snapshots
 from hustings.prediction import record as evidence
 from hustings.prediction.evidence_sources import with_scores, with_state_records
 from hustings.prediction.predict import gather
@@ -141,10 +142,10 @@ def test_roll_calls_are_counted_off_more_slowly_than_they_were_taken(data, biogu
 
 
 def test_works_without_gifts_ratings_votes_or_reports(data, tmp_path, monkeypatch):
-    lacking = ("positions/rollcalls/H112_votes.ord", RATINGS)
-    reports = "money/doty-district/candidate_periodic_reports_2012.csv"
-    totals = "money/fec-snapshots/candidate_summary_2012-08-30.csv"
-    altered(data, tmp_path, monkeypatch, dict.fromkeys([*lacking, reports, totals]))
+    altered(data, tmp_path, monkeypatch, {"positions/rollcalls/H112_votes.ord": None})
+    monkeypatch.setattr(evidence, "obtainable", lambda entry: False)
+    monkeypatch.setattr(fec_reports, "CYCLES", fec_reports.CYCLES[1:])
+    monkeypatch.setattr(fec_snapshots, "snapshots", lambda year: [])
     result = hustings.predict(2012)
     assert set(result.table["sources"]) == {"record", "district"}
     assert result.table["score"].is_finite().all()

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from hustings.core.result import Result
 from hustings.data import catalogue
 from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.gaps import recording_gaps
 from hustings.errors import HustingsError, NotPublishedError
 from hustings.files.reading.provenance import sha256
 from hustings.files.reading.unpack import unpacked
@@ -22,7 +23,7 @@ from hustings.progress import progress
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class DataFiles(Result):
-    """``table`` has ``name, status, file, url, credit, terms`` for each catalogue entry."""
+    """``table`` has ``name, status, file, url, mirror, credit, terms`` for each catalogue entry."""
 
     def headline(self) -> list[str]:
         counts = self.table["status"].str.replace(":.*", "").value_counts().sort("status")
@@ -43,18 +44,22 @@ def list_data(names: Sequence[str] = ()) -> DataFiles:
     return _files("The data catalogue", entries, statuses)
 
 
-def get_data(names: Sequence[str] = (), *, to: PathLike | None = None) -> DataFiles:
+def get_data(
+    names: Sequence[str] = (), *, to: PathLike | None = None, accept_shrunk: bool = False
+) -> DataFiles:
     """Download what is missing into the cache, or into a portable folder.
 
     Args:
         names: Entries, by name, start or pattern. By default all but the bulk transaction files.
         to: Also build this folder, which HUSTINGS_DATA can name on a machine with no network.
+        accept_shrunk: Take a live file even if it holds far less than its last copy did.
     """
     entries = [entry for entry in catalogue.select(names) if names or not entry.bulk]
     statuses = []
     for entry in entries:
         try:
-            [path] = store.locate([entry])
+            with recording_gaps() as stand_ins:
+                [path] = store.locate([replace(entry, count=None) if accept_shrunk else entry])
         except NotPublishedError:
             statuses.append("not out yet")
             continue
@@ -63,7 +68,7 @@ def get_data(names: Sequence[str] = (), *, to: PathLike | None = None) -> DataFi
             continue
         if to is not None:
             _copy(entry, path, Path(to).expanduser())
-        statuses.append("here")
+        statuses.append("here" if not stand_ins else "an older copy")
     if store.offline():
         # One message for all that is missing, but for what may not be out yet.
         store.locate(entry for entry in entries if not entry.live or len(entries) == 1)
@@ -108,7 +113,9 @@ def _checksum(entry: Entry[Any], path: Path) -> str | None:
 
 
 def _copy(entry: Entry[Any], path: Path, folder: Path) -> None:
-    target = (folder / entry.path).with_name(path.name)
+    """A pinned copy that stood in goes to its own place, so that it is not taken for the latest."""
+    source = entry.behind if entry.behind and path == store.find(entry.behind) else entry
+    target = (folder / source.path).with_name(path.name)
     if not (target.exists() and target.samefile(path)):
         with replacing(target) as scratch:
             shutil.copyfile(path, scratch)
@@ -116,8 +123,9 @@ def _copy(entry: Entry[Any], path: Path, folder: Path) -> None:
 
 def _files(title: str, entries: Sequence[Entry[Any]], statuses: Sequence[str]) -> DataFiles:
     rows = [
-        (entry.name, status, str(store.find(entry) or ""), entry.url, entry.credit, entry.terms)
-        for entry, status in zip(entries, statuses, strict=True)
+        (one.name, status, str(store.find(one) or ""), one.url, one.mirror, one.credit, one.terms)
+        for one, status in zip(entries, statuses, strict=True)
     ]
-    columns = ["name", "status", "file", "url", "credit", "terms"]
-    return DataFiles(title=title, table=pl.DataFrame(rows, columns, orient="row"))
+    columns = ("name", "status", "file", "url", "mirror", "credit", "terms")
+    table = pl.DataFrame(rows, dict.fromkeys(columns, pl.String), orient="row")
+    return DataFiles(title=title, table=table)

@@ -12,14 +12,14 @@ from hustings.core.result import Result
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer", bound=Result)
 
-_NOTE = "Made without public files that do not exist yet, are empty or could not be reached"
+_NOTE = "Made without public files that are not out yet or not at hand"
 
 _records: ContextVar[tuple[set[str], ...]] = ContextVar("gaps", default=())
 
 
 @contextmanager
 def recording_gaps() -> Iterator[set[str]]:
-    """Yield a set that fills with the name of each optional file that could not be had."""
+    """Yield a set that fills with the name of each file that a job went on without."""
     gaps: set[str] = set()
     token = _records.set((*_records.get(), gaps))
     try:

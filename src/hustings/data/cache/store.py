@@ -11,14 +11,19 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.data.cache.derived import derived
-from hustings.data.cache.download import download, unreadable
-from hustings.data.cache.entry import Content, Entry
+from hustings.data.cache.download import download, has_no_rows, leave_alone
+from hustings.data.cache.entry import FOREVER, Content, Entry
 from hustings.data.cache.gaps import note_gaps
-from hustings.errors import MissingDataError
+from hustings.errors import DownloadError, MissingDataError, NotPublishedError
 from hustings.files.reading.provenance import note_input, sha256
 from hustings.folders import cache_folder, data_folder
 from hustings.folders import offline as offline
 from hustings.progress import say
+
+RECENT = dt.timedelta(days=3)
+"""How far a copy may lag its publisher's and still stand in: a long weekend's outage."""
+
+_HEADER_BYTES = 10_000  # a larger file has rows
 
 _pins: ContextVar[Mapping[str, str] | None] = ContextVar("pins", default=None)
 
@@ -40,7 +45,10 @@ def locate(entries: Iterable[Entry[Any]]) -> list[Path]:
 
 
 def optional(entry: Entry[Any], *, by: dt.date | None = None) -> Path | None:
-    """The file of an entry that a job can do without; ``None`` if it cannot be had, or is empty.
+    """The file of an entry; ``None`` if it is not out yet. One that cannot be had is an error.
+
+    Offline, no publisher can be asked, so a file that one updates counts as out only if it is on
+    this machine. A pinned file is always out.
 
     Args:
         by: Take the newest copy that was made by this day, for a file whose rows have no dates.
@@ -101,21 +109,17 @@ def _own_copy(entry: Entry[Any]) -> Path | None:
 def _usable(entry: Entry[Any]) -> Path | None:
     if (pins := _pins.get()) is not None:
         return _pinned_copy(entry, pins[entry.name]) if entry.name in pins else None
+    if offline() and find(entry) is None:
+        if entry.updated_until is None:
+            raise MissingDataError(_missing_message([entry]))
+        return None
     try:
-        path = find(entry) if offline() else _newest(entry)
-    except MissingDataError:
+        path = _newest(entry)
+    except NotPublishedError:
         return None
-    if path is None or path.stat().st_size == 0:
-        return None
-    if entry.live and not entry.bulk and path == _in_folder(entry, data_folder()):
-        # A download was checked as it arrived. A feed that someone saved by hand was not.
-        verdict = derived(
-            f"{entry.name}-readable",
-            [path],
-            lambda: pl.DataFrame({"readable": unreadable(entry, path) is None}),
-        )
-        return path if verdict.item() else next(reversed(dated_copies(entry)), None)
-    return path
+    # A download was checked as it arrived. A live file that someone saved by hand may be empty.
+    small = path.stat().st_size < _HEADER_BYTES
+    return None if entry.live and small and has_no_rows(path) else path
 
 
 def _obtain(entry: Entry[Any]) -> Path:
@@ -142,18 +146,39 @@ def _newest(entry: Entry[Any]) -> Path:
     found, today = find(entry) if offline() else _own_copy(entry), clock.today()
     if found and (offline() or found == _in_folder(entry, data_folder())):
         return found
-    if found and day_of(found) >= min(today, entry.updated_until or dt.date.min):
+    last_change = min(today, entry.updated_until or dt.date.min)
+    if found and day_of(found) >= last_change:
         return found
     folder = Path("dated", today.isoformat()) if entry.live or found else Path("data")
     try:
-        return download(entry, cache_folder() / folder / entry.path)
-    except MissingDataError as error:
-        if found is None and entry.behind:
-            found = _newest(entry.behind)
-        if found is None:
-            raise
-        say(f"{error}\nUsing the last good copy, {found}.")
-        return found
+        return download(entry, cache_folder() / folder / entry.path, found)
+    except NotPublishedError as error:
+        leave_alone(entry, error)
+        raise
+    except DownloadError as error:
+        path, which = _stand_in(entry, found, last_change, error)
+        if leave_alone(entry, error):
+            say(f"{str(error).splitlines()[0]} Using {which}, {path}.")
+        note_gaps(f"the latest {entry.name} ({which} stands in)")
+        return path
+
+
+def _stand_in(
+    entry: Entry[Any], found: Path | None, last_change: dt.date, error: DownloadError
+) -> tuple[Path, str]:
+    """A good copy of a file that failed to download, and what to call it; or else the error."""
+    if found and last_change - day_of(found) <= RECENT:
+        return found, f"the copy of {day_of(found)}"
+    if entry.behind and entry.updated_until != FOREVER:
+        if found:  # it was fetched after the pinned copy was made
+            return found, f"the copy of {day_of(found)}"
+        return _newest(entry.behind), "a pinned copy"
+    if found:
+        raise DownloadError(
+            f"{error}\nThe copy of {day_of(found)} is too old to stand in. To use it all the "
+            "same, set HUSTINGS_OFFLINE=1."
+        ) from error
+    raise error
 
 
 def _cached_copies(entry: Entry[Any]) -> list[Path]:
@@ -182,6 +207,6 @@ def _missing_message(missing: list[Entry[Any]]) -> str:
             "Save each address at the path under it:",
             *lines,
             f"Or, on a connected machine, run `hustings data get {' '.join(unique)} --to DIR`, "
-            "copy DIR here and set HUSTINGS_DATA to it.",
+            "copy DIR here and set HUSTINGS_DATA to it. With no names, that takes every file.",
         ]
     )

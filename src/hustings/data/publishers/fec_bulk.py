@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -50,6 +51,7 @@ def bulk_entry(
         credit="Federal Election Commission",
         terms="Public domain; donors' details may not be used to solicit or for commerce",
         updated_until=dt.date(cycle + 1, 3, 1),  # year-end reports are due in January
+        out_by=dt.date(cycle - 1, 5, 1),  # the first quarter's are due on 15 April
         bulk=bulk,
     )
 
@@ -115,12 +117,12 @@ def totals_of(cells: pl.DataFrame) -> pl.DataFrame:
 
 def candidates_entry(cycle: int) -> Entry[pl.DataFrame]:
     """Everyone registered as a candidate in one cycle."""
-    return bulk_entry("cn", "fec-master", cycle, read_candidates)
+    return replace(bulk_entry("cn", "fec-master", cycle, read_candidates), count=len)
 
 
 def totals_entry(cycle: int) -> Entry[pl.DataFrame]:
     """Candidates' totals for one cycle."""
-    return bulk_entry("weball", "fec-summary", cycle, read_totals)
+    return replace(bulk_entry("weball", "fec-summary", cycle, read_totals), count=len)
 
 
 def _with_seats(frame: pl.DataFrame) -> pl.DataFrame:

@@ -66,11 +66,14 @@ def read_roster(path: Path) -> pl.DataFrame:
     classes = values.integers(table, table.require("senate_class"))
     classes = classes.replace_strict(dict(enumerate(SENATE_CLASSES, 1)), return_dtype=pl.String)
     given, surname = (values.text(table, table.require(n)) for n in ("first_name", "last_name"))
+    seats = (states + "-" + classes).zip_with(senator, districts)
+    # A new member can be listed before they have an id. Theirs then matches nobody on record.
+    ids = values.text(table, table.require("bioguide_id")).fill_null("no id yet, " + seats)
     return pl.DataFrame(
         {
             "office": senator.replace_strict({True: "senate", False: "house"}),
-            "seat": (states + "-" + classes).zip_with(senator, districts),
-            "bioguide": values.text(table, table.require("bioguide_id"), required=True),
+            "seat": seats,
+            "bioguide": ids,
             "name": values.text(table, table.require("full_name")).fill_null(given + " " + surname),
             "party": values.parties(table, table.require("party")),
         }
@@ -98,11 +101,11 @@ ROSTER = Entry(
     name="legislators-live",
     url="https://unitedstates.github.io/congress-legislators/legislators-current.csv",
     path="money/congress-legislators/legislators-live.csv",
-    also=(EVERYONE[0].path,),
     read=read_roster,
     credit=_CREDIT,
     terms=_TERMS,
     updated_until=FOREVER,
+    count=len,
     behind=EVERYONE[0],
 )
 ENTRIES = (*EVERYONE, ROSTER)

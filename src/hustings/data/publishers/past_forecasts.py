@@ -142,6 +142,7 @@ _CLASSIC = Entry(
         "wk11_forecasts_and_calibration/data/fivethirtyeight_final_forecasts_2018_2022.csv",
     ),
     path="elections/fte-forecasts/fivethirtyeight_final_forecasts_2018_2022.csv",
+    sha256="1ff315c4a9f79f073febe045383518d2631499330ad0b71e6123e6b0c8bc7c85",
     read=_read_classic,
     credit=_CREDIT,
     terms=_TERMS,

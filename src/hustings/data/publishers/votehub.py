@@ -1,4 +1,4 @@
-"""VoteHub's approval and generic-ballot polls, from December 2024 to August 2026."""
+"""VoteHub's generic-ballot polls, from December 2024 to August 2026."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import polars as pl
 
 from hustings.core.tables.polls import NATION
 from hustings.data.cache.entry import Entry, github
-from hustings.files.elections.approval import read_approval
 from hustings.files.elections.polls import read_polls
 from hustings.files.reading.table import read_table
 
@@ -27,19 +26,6 @@ def read_generic_ballot(path: Path) -> pl.DataFrame:
     return read_polls(rows, origin="VoteHub")
 
 
-APPROVAL = Entry(
-    name="approval-2025-2026",
-    url=github(
-        "us-elections-2026/us-elections-2026.github.io",
-        "29ff9b01b4e0b1e140627a6d8c40d6652adb0b45",
-        "data/approval_polls.csv",
-    ),
-    path="elections/votehub/approval_polls.csv",
-    sha256="b0b2120683d306f21d0f7267095532df7d3bdd259244f488d8600986575c1455",
-    read=read_approval,
-    credit=_CREDIT,
-    terms=_TERMS,
-)
 GENERIC_BALLOT = Entry(
     name="polls-generic-2026",
     url=github(
@@ -53,4 +39,4 @@ GENERIC_BALLOT = Entry(
     credit=_CREDIT,
     terms=_TERMS,
 )
-ENTRIES = (APPROVAL, GENERIC_BALLOT)
+ENTRIES = (GENERIC_BALLOT,)

@@ -1,8 +1,11 @@
 """Voteview's votes and members, and the legacy DW-NOMINATE scores."""
 
+import csv
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import polars as pl
 
@@ -11,7 +14,7 @@ from hustings.core.calendar import congress_sitting_on, first_year_of_congress
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.data.cache import store
 from hustings.data.cache.derived import derived
-from hustings.data.cache.entry import Entry, github
+from hustings.data.cache.entry import Content, Entry, github
 from hustings.errors import check_choice, check_range
 from hustings.files.votes.members import with_members
 from hustings.files.votes.voteview_layout import (
@@ -44,6 +47,8 @@ def votes_entry(chamber: str, congress: int) -> Entry[list[RollCalls]]:
         credit=_CREDIT,
         terms=_TERMS,
         updated_until=_settled(congress),
+        out_by=_settled(congress - 1),
+        behind=pinned_copy(f"{stem}_votes", "rollcalls", read_votes),
     )
 
 
@@ -58,38 +63,32 @@ def members_entry(chamber: str, congress: int) -> Entry[pl.DataFrame]:
         credit=_CREDIT,
         terms=_TERMS,
         updated_until=_settled(congress),
-        behind=_PINNED_MEMBERS.get(stem),
+        out_by=_settled(congress - 1),
+        count=len,
+        behind=pinned_copy(f"{stem}_members", "members", read_members),
     )
 
 
-_PINNED_MEMBERS = {
-    "H118": Entry(
-        name="voteview-members-H118-pinned",
-        url=github(
-            "human-vc/CongressGAT",
-            "0073f2f045737b54d89a378dbd5388d2a45a6fbe",
-            "data/H118_members.csv",
-        ),
-        path="positions/members/H118_members_pinned.csv",
-        sha256="cdf41f85b89a3cf54da6db1e15c49ab36be932c1318d61fdfee855b2672d37ba",
-        read=read_members,
+def pinned_copy(file: str, folder: str, read: Callable[[Path], Content]) -> Entry[Content] | None:
+    """Someone's copy of a file such as ``H112_votes``, for when Voteview cannot be reached."""
+    copy = _copies().get(file)
+    if copy is None:
+        return None
+    return Entry(
+        name=f"voteview-{file}-pinned",
+        url=github(copy["repository"], copy["commit"], copy["path"]),
+        path=f"positions/{folder}/{file}_pinned{Path(copy['path']).suffix}",
+        sha256=copy["sha256"],
+        read=read,
         credit=_CREDIT,
         terms=_TERMS,
-    ),
-    "H119": Entry(
-        name="voteview-members-H119-pinned",
-        url=github(
-            "mrwrench24/ds4420_project",
-            "5f2f149df8855b9231ba45524953bb43b55b0c69",
-            "data/H119_members.csv",
-        ),
-        path="positions/members/H119_members_pinned.csv",
-        sha256="f3bd8f0d0c0b46c13c15507f6d2aea3525f5b6d6a4202810e89625a57b93499c",
-        read=read_members,
-        credit=_CREDIT,
-        terms=_TERMS,
-    ),
-}
+    )
+
+
+@cache
+def _copies() -> dict[str, dict[str, str]]:
+    with Path(__file__).with_name("voteview_copies.csv").open(encoding="utf-8") as table:
+        return {Path(row["path"]).stem: row for row in csv.DictReader(table)}
 
 
 def congress_votes(chambers: Sequence[str], congresses: Sequence[int]) -> list[RollCalls]:

@@ -21,6 +21,7 @@ ALL_MEMBERS = Entry(
     read=voteview_layout.read_members,
     credit=_MODEL.credit,
     terms=_MODEL.terms,
+    behind=voteview.pinned_copy("HSall_members", "members", voteview_layout.read_members),
 )
 ENTRIES = (ALL_MEMBERS,)
 

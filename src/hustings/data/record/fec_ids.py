@@ -36,8 +36,10 @@ _BLOCKS = (
 
 
 def register_paths(year: int) -> list[Path]:
-    """The files that :func:`with_fec_ids` reads, as far as they can be had."""
+    """The files that :func:`with_fec_ids` reads, as far as they are out."""
     entries = [*_lists(year), *legislators.EVERYONE]
+    if year <= returns.last_counted():
+        return store.locate(entries)
     return list(filter(None, map(store.optional, entries)))
 
 

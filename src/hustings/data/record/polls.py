@@ -112,7 +112,7 @@ def approval_rows(year: int) -> pl.DataFrame:
     """
     entries = [gov1347.APPROVAL, fte_polls.APPROVAL_2017, fte_polls.APPROVAL_2021]
     if year >= _TIMES_FROM:
-        entries += [nyt.APPROVAL, votehub.APPROVAL]
+        entries += [nyt.APPROVAL, nyt.APPROVAL_2026]
     parts = [_APPROVAL.to_frame()]
     for entry in entries:
         rows = store.optional_table(entry)

@@ -8,6 +8,7 @@ import polars as pl
 from hustings.core.calendar import election_day
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, Races
+from hustings.data.money.filings import cycle_totals
 from hustings.data.publishers import fec_bulk, fec_reports, returns
 from hustings.data.record.finances import Accounts
 from hustings.data.record.nominees import contenders, files_with_fec, on_ballot
@@ -21,13 +22,16 @@ _GRACE = dt.timedelta(days=5)
 class RaceMoney:
     """The filings of some years' candidates. A user's own figures replace the FEC's.
 
-    Races for any office but the House and the Senate have only those.
+    Races for any office but the House and the Senate have only those. Earlier years only teach
+    what money is worth, so their many files are not read until the last year has some.
     """
 
     def __init__(self, races: Races, years: list[int]) -> None:
         self._filed: dict[int, tuple[pl.DataFrame, Accounts]] = {}
         self._office = races.office
         if not (races.public and files_with_fec(races.office)):
+            return
+        if not years or not _any_money(races, max(years)):
             return
         for year in (year for year in years if year >= fec_bulk.FIRST_TOTALS):
             people = _candidates(races, year)
@@ -85,6 +89,12 @@ def stage_of(races: pl.DataFrame, as_of: dt.date) -> int:
     year, through = races["year"][0], races["through"].drop_nulls().sort()
     reached = through[len(through) // 2] if len(through) else as_of
     return max(0, sum(end <= reached for end in _period_ends(year)) - 1)
+
+
+def _any_money(races: Races, year: int) -> bool:
+    """Whether the FEC's totals for ``year`` are out, or a user has given receipts."""
+    own = races.table.filter(year=year).select(f"{side}_receipts" for side in SIDES.values())
+    return year in fec_reports.CYCLES or any(own.count().row(0)) or bool(cycle_totals(year))
 
 
 def _candidates(races: Races, year: int) -> pl.DataFrame:

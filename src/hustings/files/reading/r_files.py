@@ -63,7 +63,7 @@ class _SharingParser(ParserXDR):
 
 class _SharingConverter(SimpleConverter):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(default_encoding="utf_8")  # R leaves text in its own locale unmarked
         self._texts: dict[int, Any] = {}
 
     def _convert_next(self, data: Any) -> Any:
