@@ -5,11 +5,8 @@ default plan on the forecast and the filings of that day. The same plan is then 
 nominees' final disbursements plus all outside money, both times on the square-root curve.
 The projection's rates come from the cycle before. Its form is the third that was scored on these
 years, so they are not a clean held-out test of it.
-Where no transactions are at hand, outside money is from district totals that miss much of the
-Republicans' (in 2022 they have $148 million against the Democrats' $319 million). Final Republican
-bases are then too low, and their gains on final totals too high. A rate learnt from such totals
-also projects too little: Democrats' toss-ups in 2020 and 2024 ended with about twice the money
-projected, and the gain claimed for them is too high.
+After 2016, final outside money is from rough district totals that miss much of the Republicans'
+(in 2022, $148 million against the Democrats' $319 million), so each race's total is split evenly.
 """
 
 import datetime as dt
@@ -17,19 +14,16 @@ import datetime as dt
 import polars as pl
 
 import hustings
+from benchmarks.bench_prices import ITEMISED, own_spending, recorded_outside
 from benchmarks.harness import Measurement
-from hustings.data.cache import store
-from hustings.data.publishers import fec_bulk
-from hustings.data.record.nominees import nominees
-from hustings.money.spending.spending import outside_money
 
 
 def final_spending(year):
     """``district, side, amount`` for the whole cycle."""
-    totals = store.load(fec_bulk.totals_entry(year)).select("fec_id", amount="spent")
-    own = nominees([year]).filter("lead").join(totals, on="fec_id")
-    own = own.select("district", side="party", amount=pl.col("amount").fill_null(0))
-    outside = outside_money(year)[0].select(own.columns)  # some is filed under no real district
+    own, outside = own_spending(year), recorded_outside(year)
+    if year != ITEMISED:
+        halves = outside.group_by("district").agg(pl.col("amount").sum() / 2)
+        outside = own.drop("amount").join(halves, on="district")
     return summed(own, outside.join(own, on="district", how="semi"))
 
 

@@ -10,7 +10,6 @@ from hustings.data.money.directory import Directory
 from hustings.data.money.layouts import RECIPIENTS
 from hustings.data.publishers import committee_seats
 from hustings.files.plans.spent import read_spending, read_spent
-from hustings.money.spending.spending import outside_money
 
 
 def spent(tmp_path, *rows, extra=(), nominees=NOMINEES, **options):
@@ -135,9 +134,8 @@ def test_2016_matches_the_party_committees_known_totals(data):
 def test_totals_leave_out_senate_runs_and_the_future(data):
     result = hustings.spending(2022)
     assert result.by_district().filter(district="FL-10")["dem_spent"].item() < 1e7  # not Demings's
-    assert outside_money(2022)[0]["amount"].sum() > 4e8
-    rows, notes = outside_money(2022, dt.date(2022, 10, 1))
-    assert rows.is_empty() and "No record" in notes[0]
+    assert "national_party" in result.table["donor_type"]  # coordinated spending
+    assert "national_party" not in hustings.spending(2022, as_of="2022-10-01").table["donor_type"]
 
 
 def test_dime_ids_of_real_recipients(data):

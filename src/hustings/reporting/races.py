@@ -180,7 +180,12 @@ def _money(sides: list[Row]) -> Sheet:
         reported = [_reported(side[name]) for name in labels]
         expected = money(side["base"]) + (words.ASSUMED if side.get("imputed") else "")
         rows.append([_PARTIES[side["side"]], *reported, expected])
-    note = "What is expected in all runs to election day, and counts outside groups."
+    note = "What is expected in all is the figure that was given for this page."
+    if "expected_outside" in sides[0]:
+        note = (
+            "What is expected in all runs to election day. It includes an estimate, not a record, "
+            f"of outside groups' money: {money(sides[0]['expected_outside'])} for each side."
+        )
     if any(side.get("imputed") for side in sides):
         note += " An assumed sum has no believable report behind it, and is that of similar races."
     return Sheet("Money", ["For the", *labels.values(), "Expected in all"], rows, note)

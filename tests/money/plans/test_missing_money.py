@@ -52,9 +52,9 @@ def test_likely_money_recovers_the_median_and_upper_quartile_of_similar_sides():
 def test_a_toss_up_tied_to_the_wrong_filing_is_projected_like_other_toss_ups():
     receipts = pl.Series([4.89, 4e6, 5e6, 6e6])
     sides = pl.DataFrame({"receipts": receipts, "spent": receipts}).with_columns(
-        win_prob=0.5, incumbent=False, cash=0.0, pace=0.0, outside=0.0
+        district=pl.Series(list("AABB")), win_prob=0.5, incumbent=False, cash=0.0, pace=0.0
     )
-    projected = project(sides, LateMoney(), sides)
+    projected = project(sides, LateMoney(), sides, outside_rate=0)
     assert projected["imputed"].to_list() == [True, False, False, False]
     assert 5e6 < projected["base"][0] < 6e6
 

@@ -14,7 +14,7 @@ from hustings.files.plans.spent import read_spent
 from hustings.files.reading.table import Source
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.plans.electorates import electorates, offices_of
-from hustings.money.plans.projected import Projector, sides_of
+from hustings.money.plans.projected import Projector, priced_races, sides_of
 from hustings.money.projection.comparables import doubtful, likely_money
 from hustings.numerics.arrays import Bools, Floats
 
@@ -113,10 +113,9 @@ def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) 
             "Spending can be projected only for the House and the Senate (--office senate). Give "
             "what others will spend with --spent, or split a whole budget with --whole-budget."
         )
-    offices, parts, notes = offices_of(forecast), [], []
-    for chamber, office in zip(forecast.chambers, offices, strict=True):
-        projector = Projector(office, rough=offices == (HOUSE,))
-        part, its_notes = projector(forecast.table[chamber.places], year, as_of, floor)
+    races, parts, notes = priced_races(forecast), [], []
+    for chamber, office in zip(forecast.chambers, offices_of(forecast), strict=True):
+        part, its_notes = Projector(office)(races[chamber.places], year, as_of, floor)
         parts.append(part)
         notes += its_notes
     sides = pl.concat(parts).sort("side", maintain_order=True)

@@ -6,16 +6,12 @@ from hustings.core.calendar import election_day
 from hustings.core.offices import HOUSE
 from hustings.data.publishers import fec_reports
 from hustings.data.record.finances import finances
-from hustings.errors import MissingDataError
 
 
 def last_complete_cycle(day: dt.date) -> int | None:
     """The latest election before ``day`` whose typical nominee had reported past election day."""
     for year in reversed(HOUSE.elections(min(fec_reports.CYCLES), HOUSE.last_election(day))):
-        try:
-            through = finances(year, books_close(year, day))["through"]
-        except MissingDataError:
-            continue
+        through = finances(year, books_close(year, day))["through"]
         if 2 * (through >= election_day(year)).sum() > through.count():
             return year
     return None

@@ -1,18 +1,16 @@
 """``hustings.spending``."""
 
-import datetime as dt
 from collections.abc import Sequence
 
 import polars as pl
 
-from hustings.core.offices import HOUSE, Office
+from hustings.core.offices import HOUSE
 from hustings.core.tables.transactions import KEPT
 from hustings.data.cache import store
-from hustings.data.money import totals as stand_ins
 from hustings.data.money.directory import Directory
 from hustings.data.money.federal import federal_offices, office_names, runs_for
 from hustings.data.money.ledger import Files, cycle_of, has_transactions
-from hustings.data.publishers import bonica, district_totals, legislators
+from hustings.data.publishers import bonica, legislators
 from hustings.errors import InputError, MissingDataError, check_choice
 from hustings.files.reading.table import Source
 from hustings.files.typed import Day, day
@@ -104,28 +102,6 @@ def spending(
         dropped=money.dropped,
         notes=notes,
     )
-
-
-def outside_money(
-    year: int, as_of: dt.date | None = None, office: Office = HOUSE, *, rough: bool = True
-) -> tuple[pl.DataFrame, list[str]]:
-    """Coordinated and independent money as ``district, side, kind, date, amount``, with notes.
-
-    With ``rough``, the House's undated district totals stand in for transactions, but never for a
-    day within the cycle.
-    """
-    money = district_money(year, as_of=as_of, offices=(office,))
-    rows, notes = money.rows, []
-    has_totals = rough and office == HOUSE and year in district_totals.CYCLES
-    if has_totals and not (rows["kind"] == "independent").any():
-        rows = pl.concat([rows, stand_ins.independent(year, as_of)], how="diagonal")
-    rows = rows.filter(pl.col("kind").is_in(["coordinated", "independent"]), outcome=KEPT)
-    if stand_ins.INDEPENDENT_TOTALS in rows["source"]:
-        notes.append(ROUGH_NOTE)
-    elif "independent" not in rows["kind"]:
-        notes.append(f"No record of independent spending in {year} is at hand for that day.")
-    keys = ("district", "side", "kind", "date")
-    return rows.group_by(keys).agg(pl.col("amount").sum().round(2)).sort(keys), notes
 
 
 def coded_share(rows: pl.DataFrame) -> float:
