@@ -108,7 +108,13 @@ def _like_others(sides: pl.DataFrame, finals: pl.DataFrame | None) -> Floats:
         others = finals
     if others.is_empty():
         return np.zeros(sides.height)
-    return _like(sides, others, cautious=not known.is_empty())
+    likely, as_toss_ups = (
+        _like(asked, others, cautious=not known.is_empty())
+        for asked in (sides, sides.with_columns(win_prob=0.5))
+    )
+    # One cycle has too few long shots that ended close to speak for them. From 2014 to 2024, those
+    # in the House typically spent about √c of a toss-up's money, or more.
+    return np.maximum(likely, as_toss_ups * np.sqrt(_closeness(sides)))
 
 
 def _like(sides: pl.DataFrame, others: pl.DataFrame, *, cautious: bool) -> Floats:
