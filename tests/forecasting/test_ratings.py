@@ -7,6 +7,7 @@ import pytest
 import hustings
 from hustings.errors import InputError
 from hustings.files.elections.ratings import read_ratings
+from hustings.forecasting.ratings.rated import Ratings
 from hustings.forecasting.ratings.weights import learn_weight
 from hustings.simulate.elections import simulate_elections
 
@@ -44,9 +45,41 @@ def test_ratings_move_only_their_races_and_are_a_cause(plain, ratings):
     rated = forecast(ratings)
     moves = plain.table.select("district", move=rated.table["dem_share"] - pl.col("dem_share"))
     up, down = (moves.filter(district=name)["move"].item() for name in ratings["district"])
-    assert up == pytest.approx(-down) and up > 0.005
+    assert up > 0.005 and down < -0.005
     assert (moves["move"].abs() > 1e-12).sum() == 2
     assert sorted(rated.causes.filter(cause="ratings")["effect"]) == pytest.approx([down, up])
+
+
+@pytest.mark.parametrize("count", [1, 3, 60])
+@pytest.mark.parametrize(("rating", "lead"), [("Lean R", -0.95), ("Toss-up", 0), ("Lean D", 0.95)])
+def test_each_race_moves_towards_its_rating_and_not_past_it(plain, count, rating, lead):
+    races = plain.table.filter(pl.col("sd") > 0, pl.col("dem_share") > 0.5).sort("dem_share")
+    races = races.head(count).with_columns(rating=pl.lit(rating), year=2026)
+    own = read_ratings(races.select("district", "rating"), 2026)
+    rated = Ratings(own, 2026, ["house"], None).applied_to(plain, plain.as_of).table
+    both = races.join(rated.select("district", after="dem_share"), on="district")
+    part = (both["after"] - both["dem_share"]) / (0.5 + lead * both["sd"] - both["dem_share"])
+    assert len(part) == count
+    assert part.is_between(0.05, 1 + 1e-9).all()
+
+
+def test_a_column_for_each_rater_is_read():
+    wide = pl.DataFrame(
+        {
+            "District": ["PA-1", "PA-2", "PA-3"],
+            "Member": ["Ann", "Bo", "Cy"],
+            "Cook": ["Lean R", "Tossup", None],
+            "Inside Elections": [None, "Likely D", None],
+        }
+    )
+    assert read_ratings(wide, 2026).select("rater", "district", "step").rows() == [
+        ("cook", "PA-01", -2),
+        ("cook", "PA-02", 0),
+        ("inside elections", "PA-02", 3),
+    ]
+    wide[1, "Cook"] = "Maybe"
+    with pytest.raises(InputError, match="'Cook': 'Maybe' is not a rating"):
+        read_ratings(wide, 2026)
 
 
 def test_a_later_rating_changes_nothing_and_is_listed(plain, ratings):

@@ -23,6 +23,7 @@ _STRENGTHS = {
     "safe|solid": SAFE,
 }
 _PARTIES = {r"\b(d|dem\w*)\b": 1, r"\b(r|rep\w*|gop)\b": -1}
+_RATING = ("rating", "final_rating", "description", "category")
 _UNNAMED = "yours"
 
 
@@ -30,23 +31,45 @@ def read_ratings(source: Source, year: int, offices: Sequence[Office] = (HOUSE,)
     """``year, rater, district, step, date`` from ``district, rating``, and whichever else it has.
 
     Without a ``year`` column every row is for ``year``. A race may be rated again on another day.
+    In place of ``rating`` there may be a column for each rater.
     """
     table = read_table(source, expect=("district",), name="The ratings").without_copies()
     district = table.require("district", "state")
     table = one_contest(table, district, offices=offices)
-    rated = table.require("rating", "final_rating", "description", "category")
-    table = table.set_aside(values.text(table, rated).is_null(), "it has no rating")
-    ratings = pl.DataFrame({"district": race_names(table, district, offices)}).with_columns(
-        year=pl.lit(year, pl.Int64), rater=pl.lit(_UNNAMED), date=pl.lit(None, pl.Date)
+    columns = _rating_columns(table)
+    blank = pl.DataFrame({name: values.text(table, name).is_null() for name in columns})
+    table = table.set_aside(
+        blank.select(pl.all_horizontal(pl.all())).to_series(), "it has no rating"
+    )
+    rows = pl.DataFrame({"district": race_names(table, district, offices)}).with_columns(
+        year=pl.lit(year, pl.Int64), rater=pl.lit(None, pl.String), date=pl.lit(None, pl.Date)
     )
     if column := table.find("year", "cycle"):
-        ratings = ratings.with_columns(year=values.integers(table, column, required=True))
-    if column := table.find("rater", "source", "forecaster"):
-        ratings = ratings.with_columns(rater=values.words(table, column).fill_null(_UNNAMED))
+        rows = rows.with_columns(year=values.integers(table, column, required=True))
+    if _UNNAMED in columns.values() and (column := table.find("rater", "source", "forecaster")):
+        rows = rows.with_columns(rater=values.words(table, column))
     if column := table.find("date", "as_of"):
-        ratings = ratings.with_columns(date=values.dates(table, column))
-    table.reject_repeats(ratings, "the rating")
-    return ratings.with_columns(step=steps(table, rated))
+        rows = rows.with_columns(date=values.dates(table, column))
+    parts = []
+    for column, rater in columns.items():
+        rated = values.text(table, column).is_not_null()
+        part = rows.filter(rated).with_columns(pl.col("rater").fill_null(rater))
+        table.filter(rated).reject_repeats(part, "the rating")
+        parts.append(part.with_columns(step=steps(table.filter(rated), column)))
+    return pl.concat(parts)
+
+
+def _rating_columns(table: Table) -> dict[str, str]:
+    """Each column of ratings, and whose they are if no other column says."""
+    if not table.find(*_RATING) and not table.find("rater"):
+        raters = {
+            column.name: column.name.lower()
+            for column in table.frame.select(pl.col(pl.String))
+            if any(_step(text.lower()) is not None for text in column.drop_nulls().unique())
+        }
+        if raters:
+            return raters
+    return {table.require(*_RATING): _UNNAMED}
 
 
 def steps(table: Table, column: str) -> pl.Series:

@@ -51,13 +51,15 @@ class Ratings:
         latest = ratings.filter(known).unique(["rater", "district"], keep="last")
         unused = ratings.join(latest, on="index", how="anti", maintain_order="left")
         weight = pl.col("rater").replace_strict(self._weights, return_dtype=pl.Float64)
+        as_far_as_rated = pl.col("whole_gap").abs()
+        move = (weight * pl.col("gap")).clip(-as_far_as_rated, as_far_as_rated)
         races = forecast.table.select(
             "district", "dem_share", "sd", year=pl.lit(self._year, pl.Int64)
         )
         moves = (
             gaps(latest.sort("index"), races)
             .group_by("district", maintain_order=True)
-            .agg(cause=pl.lit(_CAUSE), effect=(weight * pl.col("gap")).mean())
+            .agg(cause=pl.lit(_CAUSE), effect=move.mean())
         )
         shift = races.join(moves, on="district", how="left", maintain_order="left")["effect"]
         mean = forecast.outcomes.mean + shift.fill_null(0).to_numpy()

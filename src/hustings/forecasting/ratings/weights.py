@@ -1,7 +1,7 @@
 """How far ratings have known better than the model.
 
 A rating stands for a lead of z standard deviations. Its ``gap`` from a forecast is z·sd less the
-forecast's lead, about the election's mean gap. In earlier elections,
+forecast's lead, without the part that all of a rater's gaps share. In earlier elections,
 
     result − forecast = weight·gap + an error that the election shares + noise
 """
@@ -13,6 +13,9 @@ from hustings.forecasting.full.components import EACH_ROW, Component, ErrorModel
 
 # The normal quantiles of 50%, 67%, 83%, 95% and 99%: about how often such favourites have won.
 _LEADS = {TOSS_UP: 0.0, TILT: 0.45, LEAN: 0.95, LIKELY: 1.65, SAFE: 2.3}
+
+_PRIOR_RACES = 10  # with no gap, beside which a list shows how its rater sees the nation
+_LEAST_KEPT = 0.25  # of a race's gap, whatever the rater says of other races
 
 PRIOR_WEIGHT = 0.3
 """That of a rater with no record."""
@@ -31,17 +34,20 @@ _MODEL = ErrorModel(
 def gaps(ratings: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
     """The rows of ``ratings`` that say anything of an uncertain race, each with its ``gap``.
 
-    "Safe" only says that a lead is at least so large. The mean gap is taken out because raters
-    follow the nation no better than its polls do.
+    "Safe" only says that a lead is at least so large. The mean gap of a long list is taken out,
+    because raters follow the nation no better than its polls do. A gap keeps the sign of the
+    ``whole_gap``, so that no race moves away from its rating.
     """
     step, lead = pl.col("step"), pl.col("dem_share") - 0.5
     rated = step.sign() * step.abs().replace_strict(_LEADS, return_dtype=pl.Float64) * pl.col("sd")
     agreed = (step.abs() == SAFE) & (step.sign() * (lead - rated) > 0)
     gap = rated - lead
+    shared = (gap.sum() / (pl.len() + _PRIOR_RACES)).over("year", "rater")
+    kept = (1 - shared / gap).clip(_LEAST_KEPT)
     return (
         ratings.join(forecasts, on=["year", "district"], maintain_order="left")
         .filter(pl.col("sd") > 0, ~agreed)
-        .with_columns(gap=gap - gap.mean().over("year", "rater"))
+        .with_columns(whole_gap=gap, gap=(gap * kept).fill_nan(0))
     )
 
 
