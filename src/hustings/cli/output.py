@@ -51,7 +51,7 @@ class Output:
             result = selection(result, self.district)
         table = result.named_table(self.table) if self.table else None
         for path in self.out:
-            if path.expanduser().resolve() in inputs:
+            if path.expanduser().resolve() in inputs.paths:
                 raise InputError(
                     f"{path} is an input, and --out would replace it. Use another name."
                 )

@@ -30,8 +30,7 @@ def credited(job: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
         with recording() as read:
             answer = job(*arguments, **options)
-        # A user's file is recorded under its own name, a public one under the catalogue's.
-        public = publishers_of({name for path, name in read.items() if name != path.name})
+        public = publishers_of(read.public)
         if public and isinstance(answer, Result):
             return replace(answer, publishers=tuple(sorted({*answer.publishers, *public})))
         return answer

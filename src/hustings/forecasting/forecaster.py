@@ -22,7 +22,7 @@ from hustings.data.record.race_table import race_table, stands_alone, which_elec
 from hustings.data.record.roster import roster
 from hustings.errors import InputError
 from hustings.files.elections.ratings import read_ratings
-from hustings.files.reading.provenance import recording, sha256
+from hustings.files.reading.provenance import Record, recording, sha256
 from hustings.files.reading.table import Source, read_table
 from hustings.files.typed import Day
 from hustings.forecasting.full.assembly import full_model
@@ -72,7 +72,7 @@ class Forecaster:
             self._polls, self.year, name, "polls" in own, "add_polls" in own
         )
         self._unused = unused_own_polls(self._polls, self.year, choices.model)
-        self._inputs = own | self._public_hashes(read)
+        self._inputs = own | _public_hashes(read)
         self._loaded: dict[object, _Loaded] = {}
 
     def day(self, as_of: Day | None) -> dt.date:
@@ -97,7 +97,7 @@ class Forecaster:
         return replace(
             result,
             notes=tuple(sorted(dict.fromkeys(notes), key=lambda n: not n.startswith(STALE))),
-            inputs=dict(sorted((self._inputs | loaded.inputs | self._public_hashes(read)).items())),
+            inputs=dict(sorted((self._inputs | loaded.inputs | _public_hashes(read)).items())),
             dropped=pl.concat([self._unused, result.dropped]),
             asked_office=self._choices.office,
             term=self._choices.term,
@@ -133,7 +133,7 @@ class Forecaster:
                 key += (members, published_by(date).height)
             if key not in self._loaded:
                 model = self._load(tables, date)
-                self._loaded[key] = _Loaded(model, self._public_hashes(read), gaps)
+                self._loaded[key] = _Loaded(model, _public_hashes(read), gaps)
         return self._loaded[key]
 
     def _load(self, tables: list[Races], date: dt.date) -> Model:
@@ -162,15 +162,15 @@ class Forecaster:
             return None
         own = read_ratings(self._choices.ratings, self.year, self.offices)
         past = (
-            partial(_on_its_eve, self._choices.office, self._choices.model)
+            cache(partial(_on_its_eve, self._choices.office, self._choices.model))
             if self._public
             else None
         )
         return Ratings(own, self.year, [office.key for office in self.offices], past)
 
-    def _public_hashes(self, read: dict[Path, str]) -> dict[str, str]:
-        own = {_path(source) for source in self._choices.files().values()}
-        return {name: sha256(path) for path, name in read.items() if path not in own}
+
+def _public_hashes(read: Record) -> dict[str, str]:
+    return {name: sha256(path) for name, path in read.public.items()}
 
 
 def _election(
@@ -201,7 +201,6 @@ def _fingerprint(races: Races, year: int) -> tuple[object, ...]:
     return *races.of(year).rows(), races.table["winner"].count(), races.held(year)
 
 
-@cache
 def _on_its_eve(office: str, model: str, year: int) -> pl.DataFrame:
     """An earlier election's forecast from public data, with each race's ``result``."""
     forecaster = Forecaster(year, Choices(office=office, model=model))

@@ -77,7 +77,7 @@ def report(options: ReportOptions) -> Report:
         positions=positions,
         next_house=ideology,
         records=records,
-        sources=credit_table({*latest.inputs, *read.values()}, read),
+        sources=credit_table({*latest.inputs, *read.public}, read.public),
         notes=left_off.notes,
         simulated=options.simulated,
     )

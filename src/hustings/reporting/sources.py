@@ -16,10 +16,9 @@ from hustings.reporting.plans import plan_table
 _POLL_COLUMNS = "^(district|pollster|sponsor|population|start|end|sample_size|dem|rep)$"
 
 
-def credit_table(names: Collection[str], paths: Mapping[Path, str]) -> pl.DataFrame | None:
-    """``credit, terms, copy`` for those ``names`` that are public files; ``paths`` were read."""
+def credit_table(names: Collection[str], read: Mapping[str, Path]) -> pl.DataFrame | None:
+    """``credit, terms, copy`` for those ``names`` that are public files; some were ``read``."""
     rows = set()
-    read = {name: path for path, name in paths.items()}
     for entry in catalogue.catalogue():
         if entry.name in names:
             copy = "Local copy of a file that is updated" if entry.live else "Fixed edition"

@@ -51,7 +51,7 @@ def _one_year(office: str, model: str, seed: int, year: int) -> tuple[TrackRecor
     def run() -> tuple[Backtest, pl.DataFrame]:
         with recording() as read, recording_gaps() as gaps:
             result = backtest([year], office=office, model=model, seed=seed)
-        names = sorted({*read.values(), *gaps} & entries.keys())
+        names = sorted({*read.public, *gaps} & entries.keys())
         return result, pl.DataFrame({"name": names}, {"name": pl.String})
 
     key = f"track-record-{office}-{year}-{model}-{seed}"

@@ -4,16 +4,31 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-_records: ContextVar[tuple[dict[Path, str], ...]] = ContextVar("records", default=())
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """What a job read.
+
+    Attributes:
+        paths: Every file.
+        public: The file of each entry of the catalogue, by its name. Entries may share a file.
+    """
+
+    paths: set[Path] = field(default_factory=set)
+    public: dict[str, Path] = field(default_factory=dict)
+
+
+_records: ContextVar[tuple[Record, ...]] = ContextVar("records", default=())
 
 
 @contextmanager
-def recording() -> Iterator[dict[Path, str]]:
-    """Yield a mapping that fills with each file read inside the block, and its name."""
-    record: dict[Path, str] = {}
+def recording() -> Iterator[Record]:
+    """Yield a record that fills with each file read inside the block."""
+    record = Record()
     token = _records.set((*_records.get(), record))
     try:
         yield record
@@ -22,9 +37,11 @@ def recording() -> Iterator[dict[Path, str]]:
 
 
 def note_input(name: str, path: Path) -> None:
-    """Add a file to every open record. Its first name stands."""
+    """Add a file to every open record. A public one comes under the catalogue's ``name``."""
     for record in _records.get():
-        record.setdefault(path.resolve(), name)
+        record.paths.add(path.resolve())
+        if name != path.name:
+            record.public[name] = path.resolve()
 
 
 def sha256(path: Path) -> str:
