@@ -111,12 +111,26 @@ def test_incertis_models_are_of_the_house_alone():
 @pytest.mark.parametrize(
     ("office", "year", "ours", "classic"),
     [
-        ("senate", 2018, 0.0664, 0.060),
-        ("senate", 2022, 0.0351, 0.037),
-        ("governor", 2018, 0.0689, 0.070),
+        ("senate", 2018, 0.0678, 0.060),
+        ("senate", 2022, 0.0392, 0.037),
+        ("governor", 2018, 0.0673, 0.070),
     ],
 )
 def test_scores_are_as_pinned_and_classics_as_published(data, office, year, ours, classic):
     scores = dict(hustings.backtest(year, office=office).table["model", "brier"].rows())
     assert scores["full"] == pytest.approx(ours, abs=1e-4)
     assert scores["538-classic"] == pytest.approx(classic, abs=1e-3)
+
+
+@pytest.mark.parametrize("office", ["senate", "governor"])
+def test_the_next_elections_forecast_reruns_exactly(data, office):
+    made = hustings.forecast(office=office)
+    again = hustings.rerun_forecast(made)
+    assert again.inputs == made.inputs
+    assert again.table.equals(made.table)
+
+
+def test_a_second_forecast_with_ratings_names_the_same_inputs(data):
+    ratings = pl.DataFrame({"district": "NC", "rating": "Safe R", "year": [2008, 2014]})
+    first, second = (hustings.forecast(2014, office="senate", ratings=ratings) for _ in range(2))
+    assert second.inputs == first.inputs

@@ -22,7 +22,7 @@ from hustings.forecasting.full.money import money_terms
 from hustings.forecasting.full.nation import Nation
 from hustings.forecasting.full.outcomes import outcomes_of
 from hustings.forecasting.full.places import by_region, by_state
-from hustings.forecasting.full.poll_update import update
+from hustings.forecasting.full.poll_update import Prior, update
 from hustings.forecasting.full.records import national_weights
 from hustings.numerics.threads import serial_blas
 
@@ -152,7 +152,8 @@ def test_conditioning_on_polls_matches_a_regression_on_simulated_campaigns():
 
     cycle_sd, generic_sd, noise_sd = 0.025, 0.014, 0.01
     weight = cycle_sd**2 / (cycle_sd**2 + generic_sd**2 + noise_sd**2)
-    nation = Nation(0.5, cycle_sd * np.sqrt(1 - weight), 0.5, weight, 0.0, generic_sd**2)
+    generic_miss = np.zeros(3), np.full(3, generic_sd**2)
+    nation = Nation(0.5, cycle_sd * np.sqrt(1 - weight), 0.5, weight, lambda _: generic_miss)
     national, generic, noise, other = random.normal(size=(4, count, 1))
     miss = (1 - weight) * cycle_sd * national - weight * (generic_sd * generic + noise_sd * noise)
     mean, state = np.array([0.5, 0.47, 0.6, 0.5]), np.array([0.015, 0.0, 0.015, 0.0])
@@ -166,8 +167,9 @@ def test_conditioning_on_polls_matches_a_regression_on_simulated_campaigns():
     design = np.column_stack([np.ones(count), seen])
     regression = np.linalg.lstsq(design, truth)[0]
 
-    prior = Belief(mean, nation.sd**2 + np.outer(state, state), own**2)
-    updated = update(prior, [(polls, error)], nation)
+    no_seats_at_stake = np.zeros((1, 4), bool)
+    apart = Belief(mean, np.outer(state, state), own**2)
+    updated = update(Prior(apart, np.ones(4), nation, no_seats_at_stake), [(polls, error)])
     belief = updated.belief
     assert belief.mean == pytest.approx(np.append(1, polls["today"]) @ regression, abs=3e-4)
     assert belief.covariance == pytest.approx(np.cov((truth - design @ regression).T), abs=8e-6)

@@ -67,6 +67,13 @@ class Effects:
         whitened: Floats = (errors - self.loadings @ self.estimate(errors)) / self.noise
         return whitened
 
+    def precision(self, rows: Ints) -> Floats:
+        """(rows, chosen): some columns of V⁻¹."""
+        explained = self.loadings @ self._factor.solve(self._weighted[:, rows].toarray())
+        explained[rows, np.arange(len(rows))] -= 1
+        precision: Floats = -explained / self.noise[:, None]
+        return precision
+
     def information(self, design: sparse.csr_array) -> Floats:
         """(columns, columns): A'·V⁻¹·A, for a sparse design A."""
         through = self._weighted @ design

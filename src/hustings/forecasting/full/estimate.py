@@ -13,7 +13,7 @@ from hustings.forecasting.full.district_polls import adjusted
 from hustings.forecasting.full.districts import Districts
 from hustings.forecasting.full.lessons import Climate
 from hustings.forecasting.full.placement import place
-from hustings.forecasting.full.poll_update import update
+from hustings.forecasting.full.poll_update import Prior, update
 from hustings.forecasting.full.state_link import linked
 
 
@@ -61,8 +61,7 @@ def estimate(offices: Sequence[OfficeToday], climate: Climate, state_link: float
     if len(offices) > 1:
         house, statewide = (each.districts.races["state"] for each in offices)
         apart = linked(apart, house, statewide, state_link)
-    swing = nation.sd * np.concatenate([*(each.swing for each in placed), [1.0]])
-    prior = Belief(apart.mean, apart.shared + np.outer(swing, swing), apart.own)
+    swing = np.concatenate([*(each.swing for each in placed), [1.0]])
 
     races = pl.concat(
         each.districts.races.select(
@@ -75,9 +74,11 @@ def estimate(offices: Sequence[OfficeToday], climate: Climate, state_link: float
     for number, office in enumerate(offices):
         rows = office.polls.join(uncertain.filter(part=number), "district", maintain_order="left")
         polls.append((adjusted(rows, climate.trend), office.poll_error))
-    updated = update(prior, polls, nation)
+    contested = np.zeros((len(offices), len(swing)), bool)
+    contested[uncertain["part"].to_numpy(), uncertain["race"].to_numpy()] = True
+    updated = update(Prior(apart, swing, nation, contested), polls)
 
-    shift = (updated.belief.mean - prior.mean)[: races.height]
+    shift = (updated.belief.mean - apart.mean)[: races.height]
     own_polls = updated.own_polls[: races.height]
     causes = pl.concat((pl.DataFrame(each.causes) for each in placed), how="diagonal")
     causes = causes.hstack(pl.DataFrame({OWN_POLLS: own_polls, OTHER_POLLS: shift - own_polls}))

@@ -60,8 +60,8 @@ class FullModel:
         today = [office.on(as_of) for office in self.offices]
         generic = known_polls(self.generic, as_of)
         polls = pl.concat([generic.table, *(each.polls for each in today)])
-        # Once polls stop coming, the election gets no nearer to what they measured.
-        polled = min(as_of, polls["published"].sort()[-1] + _POLLING_GAP) if polls.height else as_of
+        # Once the generic ballot stops, the election gets no nearer to what it measured.
+        polled = min(as_of, max(generic.table["published"], default=as_of) + _POLLING_GAP)
         day = tables[0].of(year)["election"].sort()[-1]
         climate = self.lessons.climate(generic.table, as_of, polled, day)
         found = estimate(today, climate, self.state_link)

@@ -6,7 +6,7 @@ With ``age`` days to go,
 """
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ import polars as pl
 from hustings.forecasting.full.components import Component, ErrorModel, FittedErrors, Slope
 from hustings.forecasting.full.cycle import Cycle
 from hustings.forecasting.full.trend import Trend, fit_trend
+from hustings.numerics.arrays import Floats
 
 _SHARED = Component("shared error", 0.012)
 _DRIFT = Component("daily drift", 0.0008, walk=True)
@@ -42,16 +43,15 @@ class Nation:
         sd: Its standard deviation.
         cycle_mean: The mean without the generic ballot.
         poll_weight: The weight on the generic ballot.
-        poll_bias: How far today's polls are expected to be from election day's vote.
-        poll_variance: The variance of that distance, which is partly error and partly drift.
+        poll_miss: For polls of races of some ages, the mean and variance of the miss that they
+            share with the generic ballot. It is partly error and partly drift.
     """
 
     mean: float
     sd: float
     cycle_mean: float
     poll_weight: float
-    poll_bias: float
-    poll_variance: float
+    poll_miss: Callable[[Floats], tuple[Floats, Floats]]
 
 
 def learn_generic_error(earlier: Sequence[Cycle], trend_errors: FittedErrors) -> GenericError:
@@ -77,20 +77,25 @@ def forecast_nation(
 ) -> Nation:
     """Weigh the cycle's ``prior`` mean and variance against the polls, ``days`` before the vote."""
     fit, (mean, variance) = error.fit, prior
-    midterm = cycle.midterm * np.sqrt(days / 365)
-    bias = fit.slope(_BIAS) + midterm * fit.slope(_MIDTERM)
-    drift = fit.variances[_DRIFT] * days + midterm**2 * fit.slope_variance(_MIDTERM)
-    shared = fit.variances[_SHARED] + fit.slope_variance(_BIAS)
+
+    def miss(ages: Floats) -> tuple[Floats, Floats]:
+        """Older polls are moved to the generic ballot's last day; newer ones drift less."""
+        left = np.minimum(ages, days)
+        midterm = cycle.midterm * np.sqrt(left / 365)
+        drift = fit.variances[_DRIFT] * left + midterm**2 * fit.slope_variance(_MIDTERM)
+        shared = fit.variances[_SHARED] + fit.slope_variance(_BIAS)
+        return fit.slope(_BIAS) + midterm * fit.slope(_MIDTERM), shared + drift
+
+    [bias], [miss_variance] = miss(np.array([days]))
     weight, polled = 0.0, mean
     if trend is not None:
         average, noise = trend.today()
         polled = average - bias
-        weight = variance / (variance + shared + drift + noise)
+        weight = variance / (variance + miss_variance + noise)
     return Nation(
         mean=float(mean + weight * (polled - mean)),
         sd=float(np.sqrt(variance * (1 - weight))),
         cycle_mean=float(mean),
         poll_weight=float(weight),
-        poll_bias=float(bias),
-        poll_variance=float(shared + drift),
+        poll_miss=miss,
     )

@@ -1,29 +1,61 @@
 """What today's polls of single races say about every race, and about the nation.
 
-The shares x, with the nation's last, have a normal prior of covariance Σ. The polls are
-y = A·x + error, with an error of covariance V. With J = A'·V⁻¹·A and h = A'·V⁻¹·(y − E(y)),
+Polls see z: the polled races apart from the nation, and then the nation. It has a normal prior of
+covariance K, and a covariance C with the shares on election day. The polls are y = A·z + error,
+with an error of covariance V. With J = A'·V⁻¹·A and h = A'·V⁻¹·(y − E(y)),
 
-    shift of the mean = Σ·s,   s = (I + J·Σ)⁻¹·h        new covariance = Σ − Σ·(I + J·Σ)⁻¹·J·Σ
+    shift of the mean = C·s,          s = (I + J·K)⁻¹·h
+    fall in the covariance = C·G·C',  G = (I + J·K)⁻¹·J
+
+What races share builds up as a random walk from one federal election to the next, so a poll sees
+only the part that has happened by its day. ``outliers`` bounds the pull of a poll and of a race.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, lu_factor, lu_solve
 
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.components import EACH_ROW, Component, FittedErrors
 from hustings.forecasting.full.district_polls import against
 from hustings.forecasting.full.effects import Effects
 from hustings.forecasting.full.nation import Nation
-from hustings.numerics.arrays import Floats
+from hustings.forecasting.full.outliers import Influence, race_variance, surprise_variance
+from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.numerics.matrices import square_root
 
 _LEAST_RESPONSE = 0.2  # however much polls understate a lead, they show a fifth of it
+_CYCLE_DAYS = 730  # from one federal election to the next
+_CHECKED_POLLS = 100  # the worst fitted; where there are more, each of the others counts for little
+_POLL_ALLOWANCE = 1.25  # of a race's limit, so that a lone poll is held back as a race, not twice
 _GENERIC_REST = Component("rest of the generic ballot's error", 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """The shares before any poll of a race, with the nation's last.
+
+    Attributes:
+        apart: The belief about them if the nation's share were known.
+        swing: (shares,): how far each moves for a unit of the nation's.
+        nation: The forecast of that.
+        contested: (offices, shares): which are each office's uncertain races.
+    """
+
+    apart: Belief
+    swing: Floats
+    nation: Nation
+    contested: Bools
+
+    @property
+    def belief(self) -> Belief:
+        """With the nation's error."""
+        swing = self.nation.sd * self.swing
+        return replace(self.apart, shared=self.apart.shared + np.outer(swing, swing))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +67,14 @@ class Update:
 
 
 @dataclass(frozen=True, eq=False)
-class _OfficePolls:
-    """One office's polls as arrays, each (polls,) unless it says otherwise.
+class _Polls:
+    """Polls as arrays, each (polls,) unless it says otherwise.
 
     Attributes:
         surprise: The poll less what the prior expects of it.
         response: How far it moves for a unit of its race's share.
-        national: How far its error moves for a unit of the nation's share.
+        national: How far it moves for a unit of the nation's share on election day.
+        elapsed: The part of the cycle that had passed at its race's newest poll.
         sizes: Each component's size.
         slope_doubt: (polls, slopes): loadings that carry the doubt about the lasting biases.
     """
@@ -50,67 +83,166 @@ class _OfficePolls:
     surprise: Floats
     response: Floats
     national: Floats
+    elapsed: Floats
     sizes: dict[Component, Floats]
     slope_doubt: Floats
 
+    @property
+    def polled(self) -> Ints:
+        """The places of the races that have polls."""
+        return np.unique(self.rows["race"].to_numpy())
 
-def update(
-    prior: Belief, polls: Sequence[tuple[pl.DataFrame, FittedErrors]], nation: Nation
-) -> Update:
+    @property
+    def column(self) -> Ints:
+        """Which of those each poll is of."""
+        return np.searchsorted(self.polled, self.rows["race"].to_numpy())
+
+    def design(self) -> sparse.csr_array:
+        """(polls, seen): A."""
+        to_races = sparse.csr_array((self.response, (np.arange(self.rows.height), self.column)))
+        return sparse.hstack([to_races, self.national[:, None]], format="csr")
+
+    def error_variance(self) -> Floats:
+        """That of each poll's whole error."""
+        age = self.rows["age"].to_numpy()
+        parts = (size**2 * (age if part.walk else 1) for part, size in self.sizes.items())
+        variance: Floats = self.rows["variance"].to_numpy() + sum(parts)
+        return variance
+
+
+class _Fit:
+    """The solution for some polls, in which no race moves the others too far.
+
+    Attributes:
+        rows: The polls, each with its ``extra`` variance added.
+        gain: (seen, seen): G, with no race held back.
+        held_back: (seen,): the extra variance that each race's polls share.
+        signal: (seen,): s, with that variance.
+        residual: (polls,): the surprises, times the inverse of their whole covariance.
+    """
+
+    def __init__(self, polls: _Polls, extra: Floats, seen: Floats, influence: Influence) -> None:
+        self.rows = polls.rows.with_columns(pl.col("variance") + extra)
+        self._errors = Effects(self.rows, polls.sizes, [polls.slope_doubt])
+        self._design, self._influence = polls.design(), influence
+        information = self._errors.information(self._design)
+        score = self._design.T @ self._errors.whiten(polls.surprise)
+        damping = lu_factor(np.eye(len(seen)) + information @ seen)
+        self.gain = lu_solve(damping, information)
+        self.held_back = race_variance(self.gain, lu_solve(damping, score), polls.polled, influence)
+        self._seen = seen + np.diag(self.held_back)
+        self._damping = lu_factor(np.eye(len(seen)) + information @ self._seen)
+        self.signal = lu_solve(self._damping, score)
+        fitted = self._design @ (self._seen @ self.signal)
+        self.residual = self._errors.whiten(polls.surprise - fitted)
+
+    def poll_variance(self, checked: Ints) -> Floats:
+        """(polls,): extra variance for any of the ``checked`` polls that moves others too far.
+
+        A poll can do so by differing from its race's other polls, which says that its pollster or
+        its kind of poll errs everywhere.
+        """
+        precision = self._errors.precision(checked)
+        scores = self._design.T @ precision
+        signals = lu_solve(self._damping, scores)
+        explained = (scores * (self._seen @ signals)).sum(axis=0)
+        variance = 1 / (precision[checked].diagonal() - explained)  # given all other polls
+        added = signals * self.residual[checked] * variance / _POLL_ALLOWANCE
+        races = self.rows["race"].to_numpy()[checked]
+        extra = np.zeros(self.rows.height)
+        extra[checked] = variance * self._influence.excess(added, races)
+        return extra
+
+
+def update(prior: Prior, polls: Sequence[tuple[pl.DataFrame, FittedErrors]]) -> Update:
     """Condition on each office's ``adjusted`` polls, which have the place of their ``race``.
 
     A poll moves its own race, and through the shared shocks every race like it.
     """
-    offices = [_prepared(rows, error, prior, nation) for rows, error in polls if rows.height]
+    before = prior.belief
+    offices = [_prepared(rows, error, prior) for rows, error in polls if rows.height]
     if not offices:
-        return Update(prior, np.zeros_like(prior.mean))
-    rows = pl.concat(office.rows for office in offices)
-    sizes = _joined_sizes(offices)
-    errors = Effects(rows, sizes, [block_diag(*(office.slope_doubt for office in offices))])
-    response = np.concatenate([office.response for office in offices])
-    polled, column = np.unique(rows["race"].to_numpy(), return_inverse=True)
-    to_races = sparse.csr_array((response, (np.arange(rows.height), column)))
-    to_nation = np.concatenate([office.national for office in offices])[:, None]
-    design = sparse.hstack([to_races, to_nation], format="csr")
-    seen = np.append(polled, len(prior.mean) - 1)
+        return Update(before, np.zeros_like(before.mean))
+    found, covariance = _joined(offices), before.covariance
+    polled, column, sd = found.polled, found.column, np.sqrt(covariance.diagonal())
+    elapsed = np.zeros(len(polled))
+    elapsed[column] = found.elapsed
+    seen, with_seen = _covariances(prior, polled, elapsed)
+    influence = Influence.of(with_seen, before.mean, sd, prior.contested)
 
-    covariance = prior.covariance
-    information = errors.information(design)
-    score = design.T @ errors.whiten(np.concatenate([office.surprise for office in offices]))
-    damping = np.eye(len(seen)) + information @ covariance[np.ix_(seen, seen)]
-    signal, gain = np.linalg.solve(damping, score), np.linalg.solve(damping, information)
-    with_seen = covariance[:, seen]
-    own_polls = np.zeros_like(prior.mean)
-    own_polls[polled] = covariance.diagonal()[polled] * signal[: len(polled)]
+    variance = found.error_variance()
+    doubt = (found.response * sd[polled][column]) ** 2
+    extra = surprise_variance(found.surprise, variance, doubt, column)
+    fit = _Fit(found, extra, seen, influence)
+    more = fit.poll_variance(np.argsort(-(fit.residual**2) * (variance + extra))[:_CHECKED_POLLS])
+    if more.any():
+        fit = _Fit(found, extra + more, seen, influence)
 
     # What stays a race's own is what would be left if everything shared were known.
-    local = {part: size for part, size in sizes.items() if part.by in ("district", EACH_ROW)}
-    precision = to_races.T @ Effects(rows, local).whiten(response)
-    own = prior.own.copy()
+    local = {part: size for part, size in found.sizes.items() if part.by in ("district", EACH_ROW)}
+    whitened = Effects(fit.rows, local).whiten(found.response)
+    precision = np.bincount(column, found.response * whitened)
+    own = before.own.copy()
     own[polled] /= 1 + own[polled] * precision
-    shared = covariance - with_seen @ gain @ with_seen.T - np.diag(own)
-    return Update(Belief(prior.mean + with_seen @ signal, (shared + shared.T) / 2, own), own_polls)
+    shared = covariance - with_seen @ fit.gain @ with_seen.T - np.diag(own)
+
+    # What a race's polls may not say of other races, they still say of their own.
+    own_polls = np.zeros_like(own)
+    own_polls[polled] = own[polled] * precision * (fit.held_back * fit.signal)[:-1]
+    mean = before.mean + with_seen @ fit.signal + own_polls
+    own_polls[polled] += with_seen[polled].diagonal() * fit.signal[:-1]
+    own_polls[polled] += with_seen[polled, -1] * np.bincount(column, found.national * fit.residual)
+    return Update(Belief(mean, (shared + shared.T) / 2, own), own_polls)
 
 
-def _prepared(
-    polls: pl.DataFrame, fit: FittedErrors, prior: Belief, nation: Nation
-) -> _OfficePolls:
+def _covariances(prior: Prior, polled: Ints, elapsed: Floats) -> tuple[Floats, Floats]:
+    """K and C, if each polled race is seen when ``elapsed`` of the cycle has passed."""
+    shared, own, national = prior.apart.shared, prior.apart.own, prior.nation.sd**2
+    among = shared[np.ix_(polled, polled)] * np.minimum.outer(elapsed, elapsed)
+    with_races = shared[:, polled] * elapsed
+    with_races[polled, np.arange(len(polled))] += own[polled]
+    return (
+        block_diag(among + np.diag(own[polled]), national),
+        np.column_stack([with_races, national * prior.swing]),
+    )
+
+
+def _prepared(polls: pl.DataFrame, fit: FittedErrors, prior: Prior) -> _Polls:
     """The national forecast's error came partly from the generic ballot's, which polls repeat.
 
     That error is split into its regression on the nation's share and an independent rest. Once
     the generic ballot is well polled the slope is nearly −1, so these polls say which races
     differ from the nation, and little about the nation itself.
     """
-    rows = against(polls, pl.Series(prior.mean[polls["race"].to_numpy()]))
-    on_nation = -nation.poll_weight * nation.poll_variance / nation.sd**2
-    rest = np.sqrt(nation.poll_variance - (on_nation * nation.sd) ** 2)
-    return _OfficePolls(
+    race, nation = polls["race"].to_numpy(), prior.nation
+    rows = against(polls, pl.Series(prior.apart.mean[race]))
+    bias, variance = nation.poll_miss(rows["age"].to_numpy())
+    on_nation = -nation.poll_weight * variance / nation.sd**2
+    rest = np.sqrt(variance - (on_nation * nation.sd) ** 2)
+    response = _response(rows, fit)
+    newest = rows.select(pl.min("age").over("race")).to_series().to_numpy()
+    elapsed = np.maximum(1 - newest / _CYCLE_DAYS, 0)
+    return _Polls(
         rows=rows.select("race", "district", "state", "firm", "age", "variance"),
-        surprise=rows["error"].to_numpy() - fit.expected(rows) - nation.poll_bias,
-        response=_response(rows, fit),
-        national=np.full(rows.height, on_nation),
-        sizes={**fit.sizes(rows), _GENERIC_REST: np.full(rows.height, rest)},
+        surprise=rows["error"].to_numpy() - fit.expected(rows) - bias,
+        response=response,
+        national=elapsed * (response * prior.swing[race] + on_nation),
+        elapsed=elapsed,
+        sizes={**fit.sizes(rows), _GENERIC_REST: rest},
         slope_doubt=fit.model.design(rows) @ square_root(fit.slope_covariance),
+    )
+
+
+def _joined(offices: list[_Polls]) -> _Polls:
+    """Several offices' polls as one set."""
+    return _Polls(
+        rows=pl.concat(office.rows for office in offices),
+        surprise=np.concatenate([office.surprise for office in offices]),
+        response=np.concatenate([office.response for office in offices]),
+        national=np.concatenate([office.national for office in offices]),
+        elapsed=np.concatenate([office.elapsed for office in offices]),
+        sizes=_joined_sizes(offices),
+        slope_doubt=block_diag(*(office.slope_doubt for office in offices)),
     )
 
 
@@ -119,7 +251,7 @@ def _response(rows: pl.DataFrame, fit: FittedErrors) -> Floats:
     return np.maximum(1 + at_one - at_zero, _LEAST_RESPONSE)
 
 
-def _joined_sizes(offices: list[_OfficePolls]) -> dict[Component, Floats]:
+def _joined_sizes(offices: list[_Polls]) -> dict[Component, Floats]:
     """Offices share the effects of components that have one name, each at its own size."""
     ends = np.cumsum([office.rows.height for office in offices])
     named: dict[str, Component] = {}
