@@ -265,6 +265,7 @@ def test_a_feed_that_shrinks_is_questioned_unless_its_election_is_over(
     assert store.load(nyt.CURRENT)["poll"].n_unique() < 30
     assert polls("2026-11-02", whole) == many
     assert polls("2026-11-10", none.encode()) == 0
+    assert "of a past election" in capsys.readouterr().err
 
 
 def test_get_fetches_the_live_roster_beside_the_pinned_one(data, server, tmp_path, cli):

@@ -53,7 +53,7 @@ def download(entry: Entry[Any], target: Path, earlier: Path | None = None) -> Pa
     """Fetch ``entry`` to ``target``, from its address or else its mirror.
 
     Args:
-        earlier: The last good copy, which the new one must not fall far short of.
+        earlier: The last good or pinned copy, which the new one must not fall far short of.
     """
     urls = [url for url in (entry.url, entry.mirror) if url]
     refusals = {url: refusal for url in urls if (refusal := _resting(url))}
@@ -167,17 +167,27 @@ def _fault(entry: Entry[Any], path: Path, earlier: Path | None) -> Refusal | Non
     return _shrinkage(entry, content, earlier)
 
 
-def _shrinkage(entry: Entry[Any], content: object, earlier: Path | None) -> Refusal | None:
+def _shrinkage(entry: Entry[Any], table: Any, earlier: Path | None) -> Refusal | None:
     if entry.count is None or earlier is None:
         return None
     with suppress(InputError), unrecorded():  # a damaged copy is no measure of a new one
-        before, now = entry.count(entry.read(earlier)), entry.count(content)
-        if now < min(_LEAST_KEPT * before, before - _FEW):
+        last = entry.read(earlier)
+        before, now = entry.count(last), entry.count(table)
+        if _far_fewer(now, before):
             return Refusal(
                 f"it has shrunk from {before:,} records to {now:,} (if its publisher meant that, "
                 f"run `hustings data get {entry.name} --accept-shrunk`)"
             )
+        if _far_fewer(len(table), len(last)):
+            say(
+                f"{entry.name} has shrunk from {len(last):,} rows to {len(table):,}. Those that it "
+                "lost are of a past election or term, for which the pinned copy is used."
+            )
     return None
+
+
+def _far_fewer(now: int, before: int) -> bool:
+    return now < min(_LEAST_KEPT * before, before - _FEW)
 
 
 def _error(

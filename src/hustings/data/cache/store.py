@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -151,7 +151,7 @@ def _newest(entry: Entry[Any]) -> Path:
         return found
     folder = Path("dated", today.isoformat()) if entry.live or found else Path("data")
     try:
-        return download(entry, cache_folder() / folder / entry.path, found)
+        return download(entry, cache_folder() / folder / entry.path, find(entry))
     except NotPublishedError as error:
         leave_alone(entry, error)
         raise
@@ -172,7 +172,8 @@ def _stand_in(
     if entry.behind and entry.updated_until != FOREVER:
         if found:  # it was fetched after the pinned copy was made
             return found, f"the copy of {day_of(found)}"
-        return _newest(entry.behind), "a pinned copy"
+        with suppress(DownloadError):  # the publisher's own failure is the one to report
+            return _newest(entry.behind), "a pinned copy"
     if found:
         raise DownloadError(
             f"{error}\nThe copy of {day_of(found)} is too old to stand in. To use it all the "
