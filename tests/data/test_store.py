@@ -208,6 +208,12 @@ def test_a_file_is_not_out_yet_only_until_it_is_due(server, monkeypatch, content
         store.optional(awaited)
 
 
+def test_the_fec_is_believed_only_about_cycles_too_early_or_too_late_to_have_a_file(server):
+    assert [store.optional(fec_bulk.totals_entry(year)) for year in (1978, 2028)] == [None, None]
+    with pytest.raises(hustings.MissingDataError, match="404"):
+        store.optional(fec_bulk.totals_entry(2026))
+
+
 def test_a_busy_server_or_a_file_once_seen_does_not_mean_not_out_yet(server, monkeypatch):
     awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
     server.files["/a"], server.refusals = GOOD, [429] * 3

@@ -10,7 +10,7 @@ import polars as pl
 from hustings.core.districts import STATES
 from hustings.core.offices import HOUSE
 from hustings.core.parties import party_code
-from hustings.data.cache.entry import Content, Entry
+from hustings.data.cache.entry import FOREVER, Content, Entry
 from hustings.errors import InputError
 from hustings.files.reading.unpack import unpacked
 
@@ -42,6 +42,9 @@ def bulk_entry(
 ) -> Entry[Content]:
     """The zip of one kind for one cycle. A data folder may hold its text in its place."""
     name = f"{stem}{cycle % 100:02d}"
+    # The first quarter's reports are due on 15 April. Early cycles lack some kinds for good.
+    first = FIRST_TOTALS if stem == "weball" else FIRST_CANDIDATES
+    out_by = dt.date(cycle - 1, 5, 1) if cycle >= first else FOREVER
     return Entry(
         name=f"fec-{stem}-{cycle}",
         url=f"https://www.fec.gov/files/bulk-downloads/{cycle}/{name}.zip",
@@ -51,7 +54,7 @@ def bulk_entry(
         credit="Federal Election Commission",
         terms="Public domain; donors' details may not be used to solicit or for commerce",
         updated_until=dt.date(cycle + 1, 3, 1),  # year-end reports are due in January
-        out_by=dt.date(cycle - 1, 5, 1),  # the first quarter's are due on 15 April
+        out_by=out_by,
         bulk=bulk,
     )
 
