@@ -1,4 +1,4 @@
-"""The FEC's bulk files of transactions. ``sources.money`` reads the large ones block by block."""
+"""The FEC's bulk files of transactions. ``data.money`` reads the large ones block by block."""
 
 import re
 from dataclasses import replace

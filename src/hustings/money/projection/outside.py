@@ -15,7 +15,7 @@ from hustings.core.offices import HOUSE, SENATE
 RATES = {HOUSE.key: 1.3, SENATE.key: 1.9}
 """Outside dollars in a toss-up for each of a nominee's own: the mean of 2016 to 2024.
 
-Single cycles ran from 0.9 to 1.8 in the House, and from 1.5 to 2.6 in the Senate.
+Single cycles ran from 0.9 to 1.8 in the House, and from 1.5 to 2.5 in the Senate.
 A cycle's total is what the chamber's two party committees and two leading super PACs reported,
 times the ratio of all outside money to theirs in the transactions of 2016.
 """
