@@ -214,6 +214,15 @@ def test_the_fec_is_believed_only_about_cycles_too_early_or_too_late_to_have_a_f
         store.optional(fec_bulk.totals_entry(2026))
 
 
+def test_an_empty_file_is_the_way_to_go_without_a_feed(server, monkeypatch, tmp_path):
+    monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
+    with pytest.raises(hustings.MissingDataError, match="An empty file"):
+        store.optional(nyt.CURRENT)
+    (tmp_path / nyt.CURRENT.path).parent.mkdir(parents=True)
+    (tmp_path / nyt.CURRENT.path).touch()
+    assert store.optional(nyt.CURRENT) is None
+
+
 def test_a_busy_server_or_a_file_once_seen_does_not_mean_not_out_yet(server, monkeypatch):
     awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
     server.files["/a"], server.refusals = GOOD, [429] * 3

@@ -9,7 +9,7 @@ import polars as pl
 from hustings.core.options import takes
 from hustings.core.result import dropped
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.errors import InputError, MissingDataError, check_range
+from hustings.errors import DownloadError, InputError, MissingDataError, check_range
 from hustings.files.typed import number_list
 from hustings.files.votes.members import with_known
 from hustings.files.votes.score_tables import ScoreTable
@@ -232,6 +232,8 @@ def _district_bias(measures: pl.DataFrame, public: bool) -> tuple[pl.DataFrame |
     """The regressions where the input allows them, and a note if a public file was lacking."""
     try:
         fits = bias_regressions(with_presidential_vote(measures, public))
+    except DownloadError:
+        raise
     except MissingDataError:
         note = "District bias is left out; `hustings district-bias` names the files it lacks."
         return None, [note]

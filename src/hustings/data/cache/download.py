@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from hustings.data.cache.entry import Entry
+from hustings.data.cache.entry import FOREVER, Entry
 from hustings.errors import DownloadError, InputError, MissingDataError, NotPublishedError
 from hustings.files.reading.provenance import sha256, unrecorded
 from hustings.files.reading.unpack import unpacked
@@ -200,9 +200,12 @@ def _error(
     tried = "; nor ".join(f"from {url}: {refusal.cause}" for url, refusal in refusals.items())
     wait = max(refusal.until for refusal in refusals.values()) - time.monotonic()
     when = f"in {math.ceil(wait / 60)} min" if wait > 0 else "later"
+    without = (
+        " An empty file there means doing without it." if entry.updated_until == FOREVER else ""
+    )
     return DownloadError(
         f"Cannot download {entry.name} {tried}.\nRun this again {when}: the files that arrived "
-        f"are kept. Or save it as {entry.path} in the folder that HUSTINGS_DATA names."
+        f"are kept. Or save it as {entry.path} in the folder that HUSTINGS_DATA names.{without}"
     )
 
 
