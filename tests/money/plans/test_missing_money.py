@@ -12,13 +12,15 @@ TOSS_UPS = chamber(8).with_columns(dem_share=0.5, dem_spent=pl.Series(np.linspac
 
 @pytest.mark.parametrize("curve", [None, "log"])
 @pytest.mark.parametrize("figure", [None, 0, 4.89, "no row"])
-def test_a_gap_in_the_table_of_spending_wins_no_money(curve, figure):
+def test_a_gap_in_the_table_of_spending_is_no_bargain(curve, figure):
     spent = TOSS_UPS.with_columns(rep_spent="dem_spent").head(7)
     if figure != "no row":
         last = TOSS_UPS.tail(1).with_columns(dem_spent=pl.lit(figure, pl.Float64), rep_spent=9e6)
         spent = pl.concat([spent, last])
     result = plan(TOSS_UPS, budget=2e6, spent=spent, curve=curve, floor=None)
-    assert column(result, TOSS_UPS)[7] == 0
+    amounts, bases = column(result, TOSS_UPS), column(result, TOSS_UPS, "base")
+    assert bases[7] >= np.quantile(bases[:7], 0.7)
+    assert amounts[7] <= (0 if curve else amounts[bases < bases[7]].min())
     assert column(result, TOSS_UPS, "base_assumed").tolist() == [False] * 7 + [True]
     assert "similar chance: Seat 7" in repr(result)
 

@@ -103,10 +103,13 @@ def test_the_default_plan_is_the_best_hedge_with_senate_money_scaled_by_size(par
         [size[at] * np.median((money / size)[at]) for at in (slice(3), slice(3, 6))]
     )
     curves = (np.log, lambda x: 2 * np.sqrt(x / usual), lambda x: x / usual)
-    kept = []
+    kept, discounts = [], (1 + all_plans() / (0.03 * all_plans().max())) ** -0.2
     for curve, theta in product(curves, (0.005, 0.01, 0.02)):
-        values = value(table, party, "both", theta * (curve(money + all_plans()) - curve(money)))
-        kept.append((values - values[0]) / (values.max() - values[0]))
+        shifts = theta * (curve(money + all_plans()) - curve(money))
+        values = value(table, party, "both", shifts)
+        each_race = [values - value(table, party, "both", shifts * rest) for rest in 1 - np.eye(6)]
+        discounted = values - (np.transpose(each_race) * (1 - discounts)).sum(axis=1)
+        kept.append((discounted - values[0]) / (values.max() - values[0]))
     worst = np.min(kept, axis=0)
     result = plan(table, forecast, party=party, goal="both", round_to=1e5, theta=0.01)
     [chosen] = worst[(all_plans() == column(result, table)).all(axis=1)]

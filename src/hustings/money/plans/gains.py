@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 
 from hustings.money.objective.contest import Contest
+from hustings.money.plans.result import TIED
 from hustings.money.plans.search.assumptions import Assumption
 from hustings.money.plans.search.curves import Curve
+from hustings.money.plans.search.hedge import Hedge, concentration_discount
 from hustings.money.plans.search.optimise import Problem, best_plan, split_budget
 from hustings.money.plans.search.proportional import proportional_split
 from hustings.money.plans.search.spender import TOSS_UP
@@ -73,21 +75,23 @@ def optimal_planner(problem: Problem, amounts: Floats) -> Planner:
     )
 
 
-def weighted_planner(cases: Sequence[Assumption], weights: Floats, amounts: Floats) -> Planner:
-    """The best plan for a weighted sum of gains, with the stakes that ``amounts`` leave."""
-    worths = [
-        (weight, case.problem.worth_near(amounts))
-        for weight, case in zip(weights, cases, strict=True)
-        if weight > 0
-    ]
+def weighted_planner(cases: Sequence[Assumption], hedge: Hedge) -> Planner:
+    """The best plan for a ``hedge``'s weighted sum of gains, with the stakes that it leaves."""
+    weighted = np.flatnonzero(hedge.discounted + hedge.in_full).tolist()
+    worths = [cases[place].problem.worth_near(hedge.amounts) for place in weighted]
 
-    def worth(options: Floats) -> Floats:
-        total: Floats = np.sum([weight * each(options) for weight, each in worths], axis=0)
-        return total
+    def planner(budget: float) -> Floats:
+        def worth(options: Floats) -> Floats:
+            gains = np.array([each(options) for each in worths])
+            discounted = np.tensordot(hedge.discounted[weighted], gains, 1)
+            in_full = np.tensordot(hedge.in_full[weighted], gains, 1)
+            total: Floats = discounted * concentration_discount(options, budget) + in_full
+            return total
 
-    # Only the gain of these plans is shown, for which the coarse grid of amounts is fine enough.
-    spender = cases[0].problem.spender
-    return lambda budget: split_budget(worth, replace(spender, budget=budget), zooms=0)
+        # Only the gain of these plans is shown, for which the coarse grid is fine enough.
+        return split_budget(worth, replace(cases[0].problem.spender, budget=budget), zooms=0)
+
+    return planner
 
 
 def under_assumptions(
@@ -121,6 +125,26 @@ def under_assumptions(
         "robust": robust,
     }
     return pl.DataFrame(rows), columns
+
+
+def ranks(cases: Sequence[Assumption], hedge: Hedge) -> pl.Series:
+    """Each race's place by its return on a usual amount. Races that are tied have the same place.
+
+    A race is tied with the first of its group if the forecast cannot tell their returns apart. One
+    that cannot be funded, or would gain nothing, has no place.
+    """
+    amounts, (first, top) = hedge.amounts, cases[0].problem.spender.ranges()
+    usual = np.clip(amounts.sum() / max(np.count_nonzero(amounts), 1), first, top)
+    gains = np.array([case.problem.worth_near(amounts)(usual) for case in cases])
+    returns = (hedge.discounted + hedge.in_full) @ gains / np.maximum(usual, _CENT)
+    places: list[int | None] = [None] * len(amounts)
+    leader, leaders_place = np.inf, 0
+    order = np.argsort(-returns, kind="stable")
+    for place, race in enumerate(order[returns[order] > 0], start=1):
+        if returns[race] < (1 - TIED) * leader:
+            leader, leaders_place = returns[race], place
+        places[race] = leaders_place
+    return pl.Series("return_rank", places, pl.Int64)
 
 
 def least_kept(cases: Sequence[Assumption], amounts: Floats) -> float:

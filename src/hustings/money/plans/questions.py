@@ -107,11 +107,16 @@ def added_money_plan(request: Request) -> Plan:
     contest, spender, solution = request.contest, request.spender, _solve(request)
     amounts, shift = solution.amounts, solution.problem.shift(solution.amounts)
     chance = contest.prospects.at().win_probability
-    columns = {"base": spender.base, "win_prob_after": contest.prospects.at(shift).win_probability}
+    columns: dict[str, Floats | pl.Series] = {
+        "base": spender.base,
+        "win_prob_after": contest.prospects.at(shift).win_probability,
+    }
     curves = None
     if solution.cases:
         curves, ranges = gains.under_assumptions(solution.cases, amounts)
         columns |= ranges
+    if solution.hedge is not None:
+        columns["return_rank"] = gains.ranks(solution.cases, solution.hedge)
     if solution.theirs is not None:
         columns["opponent_amount"] = solution.theirs
     values = marginal_values(contest.goal, shift)
@@ -169,7 +174,7 @@ def _budget_curve(request: Request, solution: _Solution) -> pl.DataFrame:
         return gains.budget_curve(problem, amounts, gains.optimal_planner(problem, amounts))
     richest = replace(request.spender, budget=request.spender.budget * max(gains.BUDGET_MULTIPLES))
     widest = assumptions(problem.goal, richest, request.opponent, solution.theirs, request.shapes)
-    planner = gains.weighted_planner(widest, solution.hedge.weights, amounts)
+    planner = gains.weighted_planner(widest, solution.hedge)
     return gains.budget_curve(problem, amounts, planner)
 
 
@@ -238,7 +243,7 @@ def _plan(
     question: str,
     amounts: Floats,
     values: Floats,
-    columns: Mapping[str, Floats],
+    columns: Mapping[str, Floats | pl.Series],
 ) -> Plan:
     contest, spender = request.contest, request.spender
     channels = [channel.name for channel in spender.limits.channels]

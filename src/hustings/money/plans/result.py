@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from hustings.core.result import Result, detail, diagnostic, setting
-from hustings.errors import InputError
+from hustings.errors import InputError, some
 from hustings.forecasting.results.summary import percent
 from hustings.money.objective.contest import MAJORITIES
 from hustings.money.plans.split_words import split_lines, standing_line
@@ -19,6 +19,9 @@ PARTY_NAMES = {"D": "Democrats", "R": "Republicans"}
 LONG_SHOT = 0.1
 """A long shot has less than this chance."""
 
+TIED = 0.1
+"""Returns this close are tied: a quarter of a point in a race's forecast can move one as far."""
+
 WHOLE_BUDGET, ADDED_MONEY = "whole budget", "added money"
 _QUESTIONS = {
     WHOLE_BUDGET: "Question: how to split a party's whole budget, from nothing.",
@@ -26,6 +29,7 @@ _QUESTIONS = {
 }
 _DECIMALS = 4  # of a point; a smaller change would print with an exponent
 _MOST_ROWS = 40
+_TIE_MARKS = {True: " (tied)", False: ""}
 _SHOWN_WHOLE = (
     *("district", "amount", "recipient", "channel", "win_prob", "marginal_value"),
     *("tie_prob", "decisive_prob", "mean_effect", "variance_effect"),
@@ -102,7 +106,7 @@ class Plan(Result):
     gift_list: bool = False
 
     def headline(self) -> list[str]:
-        lines = [_QUESTIONS[self.question], self._placed_line()]
+        lines = [_QUESTIONS[self.question], self._placed_line(), *self._tie_lines()]
         if self.chambers is not None:
             lines += split_lines(self.chambers, *self._printed_unit())
         lines += self._range_lines()
@@ -130,6 +134,25 @@ class Plan(Result):
         if round(self.unplaced) > 0:
             line += f" ${self.unplaced:,.0f} cannot be placed."
         return line
+
+    def _tie_lines(self) -> list[str]:
+        """The group of tied races that gets the most money, if there is one."""
+        if "return_rank" not in self.table.columns:
+            return []
+        groups = self.table.drop_nulls("return_rank").partition_by("return_rank")
+        funded = [races for races in groups if races.height > 1 and races["amount"].sum() > 0]
+        if not funded:
+            return []
+        tied = max(funded, key=lambda races: races["amount"].sum())
+        rank = tied["return_rank"][0]
+        line = (
+            f"{tied.height} races are tied {'for first' if rank == 1 else f'at rank {rank}'}: "
+            f"their returns are within {TIED:.0%}, too close for the forecast to tell apart."
+        )
+        left_out = tied.filter(pl.col("amount") == 0)["district"]
+        if left_out.is_empty():
+            return [f"{line} They share {money(float(tied['amount'].sum()))}."]
+        return [f"{line} So {some(left_out)} would do about as well as those chosen."]
 
     def _range_lines(self) -> list[str]:
         if self.curves is None or not self.placed:
@@ -191,6 +214,10 @@ class Plan(Result):
             money(race["base"]) + (" (assumed)" if race["base_assumed"] else "") for race in races
         )
         shown["adds to chance"] = _aligned(map(chance_bought, races))
+        if "return_rank" in rows.columns:
+            ranks = self.table["return_rank"]
+            marked = ranks.cast(pl.String) + ranks.is_duplicated().replace_strict(_TIE_MARKS)
+            shown["rank"] = marked.head(rows.height).fill_null("")
         if "robust" in rows.columns:
             shown["robust"] = rows["robust"].replace_strict({True: "yes", False: "no"})
         if self.donor not in (None, "super-pac"):

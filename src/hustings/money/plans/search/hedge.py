@@ -5,6 +5,10 @@ weighted share is a knapsack problem. A linear programme mixes the plans found s
 weights under which that mixture does worst, and the best plan for those joins them (column
 generation). Where limits make plans discrete, the mixture is then moved to an allowed plan and its
 neighbours are searched.
+
+An optimum is flat, so the smallest error in a forecast would choose among races that are nearly
+equal. Each race's gain is therefore discounted as its part of the budget grows, and such races
+share the money. The discount gives way where it would leave an assumption too little of its gain.
 """
 
 from collections.abc import Sequence
@@ -19,51 +23,74 @@ from hustings.money.plans.search.proportional import proportional_split
 from hustings.numerics.arrays import Bools, Floats
 
 _MAX_PLANS = 30  # generated in one round
-_TOLERANCE = 2e-3  # in the share kept
+_TOLERANCE = 5e-4  # in the share kept
+_SLIVER_COST = 2e-3  # the same, for tidying away small amounts
 _SLIVER = 0.02  # of the largest amount
 _MAX_ROUNDS = 6
 _FINALISTS = 12  # plans scored on the true goal, where races sway each other's stakes
 _STEPS = (1 / 4, 1 / 16, 1 / 64)  # of the largest amount, in successive searches of neighbours
 
+# A quarter of a point in a race's forecast moves its return by up to about a tenth. Under this
+# power, a race needs about that much more return to get twice another's money.
+_DISCOUNT_POWER = 0.2
+_UNDISCOUNTED = 0.03  # of the budget; amounts well below this count in full
+_LEAST_KEPT = 0.55  # of each assumption's best gain, before the discount
+_STEEPNESS = 20  # by which the margin over that counts, so that it binds only when it is thin
+
+
+def concentration_discount(amounts: Floats, budget: float) -> Floats:
+    """The factor by which each race's gain counts, for ``amounts`` (..., races)."""
+    discount: Floats = (1 + amounts / (_UNDISCOUNTED * budget or 1)) ** -_DISCOUNT_POWER
+    return discount
+
 
 @dataclass(frozen=True, eq=False)
 class Hedge:
-    """The ``amounts`` (races,), and the ``weights`` on each assumption's gain that favour them."""
+    """The ``amounts`` (races,), and the weights on each assumption's gain that favour them.
+
+    Attributes:
+        discounted: (assumptions,): the weights on the gains after the discount.
+        in_full: (assumptions,): those on the gains as they are.
+    """
 
     amounts: Floats
-    weights: Floats
+    discounted: Floats
+    in_full: Floats
 
 
 class _Shares:
-    """Each assumption's share of its best gain, as a sum over races that is exact at ``plan``."""
+    """The scores whose least is to be made largest, each as a sum over races.
+
+    Each assumption has two: its discounted share of its best gain, and the margin of its whole
+    share over the least that it should keep. Before the discount, the sums are exact at ``plan``.
+    """
 
     def __init__(self, cases: Sequence[Assumption], plan: Floats) -> None:
         self._best = np.array([case.best_gain for case in cases])
-        self._worths, gains = [], []
-        for case in cases:
-            self._worths.append(case.problem.worth_near(plan))
-            gains.append(case.gain(plan))
-        self.exact = np.array(gains) / self._best
-        self.offset = self.exact - self.by_race(plan[None])[:, 0].sum(axis=1)
+        self._budget = cases[0].problem.spender.budget
+        self._worths = [case.problem.worth_near(plan) for case in cases]
+        gains = np.array([case.gain(plan) for case in cases])
+        rest = (gains - [worth(plan).sum() for worth in self._worths]) / self._best
+        self.offset = np.concatenate([rest, _STEEPNESS * (rest - _LEAST_KEPT)])
 
     def by_race(self, amounts: Floats) -> Floats:
-        """(assumptions, options, races), for ``amounts`` (options, races)."""
-        gains = np.array([worth(amounts) for worth in self._worths])
-        shares: Floats = gains / self._best[:, None, None]
-        return shares
+        """(scores, options, races), for ``amounts`` (options, races)."""
+        shares = np.array([worth(amounts) for worth in self._worths]) / self._best[:, None, None]
+        discount = concentration_discount(amounts, self._budget)
+        return np.concatenate([shares * discount, shares * _STEEPNESS])
 
     def of(self, plans: Floats) -> Floats:
-        """(plans, assumptions), for ``plans`` (plans, races)."""
+        """(plans, scores), for ``plans`` (plans, races)."""
         shares: Floats = self.by_race(plans).sum(axis=2).T + self.offset
         return shares
 
 
 def hedged_plan(cases: Sequence[Assumption]) -> Hedge:
-    """The plan whose smallest share of the best gain, over ``cases``, is largest."""
+    """The plan whose smallest discounted share of the best gain, over ``cases``, is largest."""
     gainful = np.array([case.best_gain > 0 for case in cases])
-    weights = np.zeros(len(cases))
+    discounted, in_full = np.zeros((2, len(cases)))
     if not gainful.any():
-        return Hedge(cases[0].optimum, weights + 1)
+        return Hedge(cases[0].optimum, discounted, in_full + 1)
     cases = [case for case in cases if case.best_gain > 0]
     problem = cases[0].problem
     menu = Menu(problem.spender)
@@ -72,22 +99,23 @@ def hedged_plan(cases: Sequence[Assumption]) -> Hedge:
     best, best_share, around = plans[0], -np.inf, plans.mean(axis=0)
     for _ in range(_MAX_ROUNDS):
         shares = _Shares(cases, around)
-        plans, mixture, on_shares = _mixed(shares, menu, plans)
-        weights[gainful] = on_shares / [case.best_gain for case in cases]
+        plans, mixture, on_scores = _mixed(shares, menu, plans)
+        on_gains = on_scores.reshape(2, -1) / [case.best_gain for case in cases]
+        discounted[gainful], in_full[gainful] = on_gains[0], on_gains[1] * _STEEPNESS
         found = _allowed_plans(cases[0], shares, menu, plans, mixture, few)
         if problem.goal.additive or not few:
-            return Hedge(found[0], weights)
-        true = [min(case.kept(case.gain(plan)) for case in cases) for plan in found[:_FINALISTS]]
+            return Hedge(found[0], discounted, in_full)
+        true = [_Shares(cases, plan).of(plan[None]).min() for plan in found[:_FINALISTS]]
         if max(true) <= best_share + 1e-9:
             break
         best_share, best = max(true), found[np.argmax(true)]
         around = best
-    return Hedge(best, weights)
+    return Hedge(best, discounted, in_full)
 
 
 def _mixed(shares: _Shares, menu: Menu, plans: Floats) -> tuple[Floats, Floats, Floats]:
-    """``plans`` with those generated, their best mixture, and the weights least kind to it."""
-    options = menu.coarse()
+    """Column generation: all the plans found, their best mixture, and the scores' dual weights."""
+    options = menu.coarse(_UNDISCOUNTED * menu.budget)
     table, kept = shares.by_race(options), shares.of(plans)
     for _ in range(_MAX_PLANS):
         value, parts, weights = _solve_game(kept)
@@ -150,7 +178,7 @@ def _allowed_plans(
 
 def _without_slivers(shares: _Shares, menu: Menu, plan: Floats, required: Bools) -> Floats:
     """Mixing leaves small amounts. Move them to the largest race with room, if it hardly costs."""
-    enough = shares.of(plan[None]).min() - _TOLERANCE
+    enough = shares.of(plan[None]).min() - _SLIVER_COST
     slivers = np.flatnonzero((plan > 0) & (plan < _SLIVER * plan.max()) & ~required)
     for race in slivers[np.argsort(plan[slivers])]:
         tidier = plan.copy()

@@ -135,10 +135,14 @@ class Menu:
         self._base = spender.base
         self.ratio = ((self._base + self.top) / (self._base + self.first)) ** (1 / (_OPTIONS - 1))
 
-    def coarse(self) -> Floats:
-        """(options, races): each race's whole range, in steps of equal ``ratio``."""
-        steps = np.arange(_OPTIONS)[:, None]
-        geometric = (self._base + self.first) * self.ratio**steps - self._base
+    def coarse(self, bend: float = np.inf) -> Floats:
+        """(options, races): each race's whole range, in steps that multiply its money by ``ratio``.
+
+        If values also ``bend`` at an amount below the base, the steps are finer among small sums.
+        """
+        steps, start = np.arange(_OPTIONS)[:, None], np.minimum(self._base, bend or np.inf)
+        ratio = ((start + self.top) / (start + self.first)) ** (1 / (_OPTIONS - 1))
+        geometric = (start + self.first) * ratio**steps - start
         between = np.maximum(geometric, self.first + steps * self._limits.unit)[1:-1]
         return self.allowed(np.vstack([self.first, between, self.top]))
 
