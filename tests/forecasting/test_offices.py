@@ -134,3 +134,26 @@ def test_a_second_forecast_with_ratings_names_the_same_inputs(data):
     ratings = pl.DataFrame({"district": "NC", "rating": "Safe R", "year": [2008, 2014]})
     first, second = (hustings.forecast(2014, office="senate", ratings=ratings) for _ in range(2))
     assert second.inputs == first.inputs
+
+
+def test_seats_with_no_result_yet_carry_their_doubt_forward(data, monkeypatch, tmp_path):
+    monkeypatch.setenv("HUSTINGS_TODAY", "2028-11-08")
+    last, now = (hustings.forecast(year, office="senate") for year in (2028, 2030))
+    # The seats won in 2026 are up in neither year.
+    settled = hustings.races(2026, office="senate").table.filter(~pl.col("special"), winner="D")
+    won = [
+        each.draws(40_000, seed=n).drop("draw", "dem_seats") for n, each in enumerate((last, now))
+    ]
+    seats = settled.height + sum((shares.to_numpy() > 0.5).sum(axis=1) for shares in won)
+    tie = last.outcomes.weights @ last.chamber.tie_chance(last.outcomes)
+    assert now.expected_seats == pytest.approx(seats.mean(), abs=0.05)
+    assert now.seat_interval() == pytest.approx(np.quantile(seats, [0.1, 0.9]), abs=1)
+    assert now.draws(40_000)["dem_seats"].std() == pytest.approx(seats.std(), rel=0.03)
+    majority = (seats > 50).mean() + tie * (seats == 50).mean()
+    assert now.majority_probability == pytest.approx(majority, abs=0.006)
+
+    theirs, outcomes = now.chamber.mirrored(), now.outcomes.mirrored()
+    control = theirs.control(outcomes, theirs.seat_counts(outcomes))
+    assert outcomes.weights @ control.dem == pytest.approx(1 - now.majority_probability)
+    now.save(tmp_path / "senate.forecast")
+    assert hustings.load_forecast(tmp_path / "senate.forecast").headline() == now.headline()

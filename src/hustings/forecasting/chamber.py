@@ -30,6 +30,9 @@ class Chamber:
         weights: The seats, or electoral votes, that each is worth; empty if that is one.
         dem_held: Democratic seats that are not up.
         rep_held: Republican ones.
+        undecided: If k of those seats have no result yet, the chances that Democrats won 0 to k of
+            them, whatever happens in these races. ``dem_held``, ``rep_held`` and ``needed`` count
+            them at the whole number nearest to the mean.
         needed: How many of the seats that are up give Democrats control outright, if known.
         can_tie: Whether one fewer than ``needed`` is a tie, and not Republican control.
         tie_break: The contest whose winner breaks a tie, if there is one.
@@ -42,12 +45,14 @@ class Chamber:
     weights: tuple[int, ...] = ()
     dem_held: int = 0
     rep_held: int = 0
+    undecided: tuple[float, ...] = (1.0,)
     needed: int | None = None
     can_tie: bool = False
     tie_break: Gauge | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", tuple(map(int, self.weights)))
+        object.__setattr__(self, "undecided", tuple(map(float, self.undecided)))
         if self.weights and (len(self.weights) != self.races or min(self.weights) < 1):
             raise InputError("Each race needs a weight, which is a whole number from 1.")
         if sum(self.weights) > MAX_RACES:
@@ -77,6 +82,12 @@ class Chamber:
         return self.seats_up + self.dem_held + self.rep_held
 
     @property
+    def held_changes(self) -> Ints:
+        """What each of the ``undecided`` outcomes adds to ``dem_held``."""
+        won = np.arange(len(self.undecided))
+        return won - round(float(won @ self.undecided))
+
+    @property
     def unit(self) -> str:
         """What is counted, in a sentence."""
         return "votes" if self.weights else "seats"
@@ -84,7 +95,7 @@ class Chamber:
     def needing(self, seats: int) -> "Chamber":
         """The same races, of which ``seats`` give Democrats control and fewer give Republicans."""
         check_range("seats_needed", seats, 1, self.seats_up)
-        return replace(self, needed=seats, can_tie=False, tie_break=None)
+        return replace(self, needed=seats, can_tie=False, tie_break=None, undecided=(1.0,))
 
     def mirrored(self) -> "Chamber":
         """With the parties' places changed, to go with mirrored outcomes."""
@@ -95,7 +106,12 @@ class Chamber:
         if gauge is not None:
             gauge = Gauge(1 - gauge.mean, gauge.sd, -gauge.loadings)
         return replace(
-            self, dem_held=self.rep_held, rep_held=self.dem_held, needed=needed, tie_break=gauge
+            self,
+            dem_held=self.rep_held,
+            rep_held=self.dem_held,
+            undecided=self.undecided[::-1],
+            needed=needed,
+            tie_break=gauge,
         )
 
     def tie_chance(self, outcomes: Outcomes) -> Floats:
@@ -104,9 +120,16 @@ class Chamber:
             return np.zeros_like(outcomes.weights)
         return self.tie_break.win_chance(outcomes.shocks)
 
-    def dem_seats(self, wins: Floats | Bools) -> Any:
-        """Democratic seats, from each race's win or chance of one (..., the forecast's races)."""
-        return self.dem_held + wins[..., self.places] @ self.worth
+    def dem_seats(self, chances: Floats) -> Any:
+        """Expected Democratic seats, from each race's chance (..., the forecast's races)."""
+        held = self.dem_held + self.held_changes @ self.undecided
+        return held + chances[..., self.places] @ self.worth
+
+    def drawn_seats(self, wins: Bools, random: np.random.Generator) -> Ints:
+        """(draws,): Democratic seats in simulated elections, from ``wins`` (draws, races)."""
+        held = self.dem_held + random.choice(self.held_changes, len(wins), p=self.undecided)
+        seats: Ints = held + wins[:, self.places] @ self.worth
+        return seats
 
     def seat_counts(self, outcomes: Outcomes) -> Floats:
         """(nodes, seats_up + 1): the chance that Democrats win each number of seats."""
@@ -116,10 +139,10 @@ class Chamber:
         """From its :meth:`seat_counts`; ``None`` if no number of seats is known to be enough."""
         if self.needed is None:
             return None
-        won = np.arange(counts.shape[1])
+        won = np.arange(counts.shape[1])[:, None] + self.held_changes
         is_tie = (won == self.needed - 1) & self.can_tie
-        dem, tie = counts @ (won >= self.needed), counts @ is_tie
-        rep = counts @ ((won < self.needed) & ~is_tie)
+        cases = (won >= self.needed, is_tie, (won < self.needed) & ~is_tie)
+        dem, tie, rep = (counts @ (case @ np.array(self.undecided)) for case in cases)
         if self.tie_break is None:
             return Control(dem, rep)
         chance = self.tie_chance(outcomes)

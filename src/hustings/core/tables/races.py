@@ -152,6 +152,18 @@ class Races:
         parties = seats.agg(pl.col("party").drop_nulls().last())
         return parties.join(gone, on="seat", how="anti").sort("seat")
 
+    def undecided(self, year: int) -> pl.DataFrame:
+        """``year, district, seat, party`` of the last races of seats that are not up in ``year``,
+        where nobody knows who won. The party is the one that held the seat before.
+        """
+        last = self.before(year).unique("seat", keep="last", maintain_order=True)
+        last = last.filter(pl.coalesce("winner", "certain").is_null())
+        if self.holders is not None:
+            since = self.holders.group_by("seat").agg(pl.max("day"))
+            last = last.join(since, on="seat").filter(pl.col("day") < pl.col("election"))
+        seats = last.select("year", "district", "seat").join(self.not_up(year), on="seat")
+        return seats.sort("seat")
+
 
 def placed(frame: pl.DataFrame, office: Office) -> pl.DataFrame:
     """A conformed table in which the office's calendar fills what ``PLACE`` leaves empty."""

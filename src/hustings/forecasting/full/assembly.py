@@ -52,6 +52,30 @@ def full_model(
         as_of: The day whose members and census figures are used.
         results: Results of an election newer than the public returns.
     """
+    model = _of_races(year, tables, polls, as_of, results, seed)
+    senate = tables[-1]
+    if not (senate.public and senate.office is SENATE):
+        return model
+    undecided = []
+    for before in senate.undecided(year)["year"].unique().sort():
+        eve = SENATE.election_day(before) - dt.timedelta(days=1)
+        last, offices = SENATE.previous_election(year), [races.office for races in tables]
+        dated = None if results is None else read_results(results, last, SENATE, offices)
+        known = None if dated is None or dated.is_empty() else dated
+        table = race_table(before, office=SENATE, results=known, as_of=eve)
+        undecided.append(_of_races(before, [table], polls, eve, None, seed)(eve))
+    return replace(model, undecided=tuple(undecided))
+
+
+def _of_races(
+    year: int,
+    tables: list[Races],
+    polls: pl.DataFrame,
+    as_of: dt.date,
+    results: Source | None,
+    seed: int,
+) -> FullModel:
+    """The model of the races that are up, which takes the other seats to be as they were."""
     first = tables[0]
     chamber, cycle = first, year
     if first.public and first.office.statewide:

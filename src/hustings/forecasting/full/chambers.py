@@ -3,23 +3,41 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hustings.core.calendar import vice_president
-from hustings.core.offices import GOVERNOR
+import numpy as np
+import polars as pl
+
+from hustings.core.calendar import is_presidential, vice_president
+from hustings.core.offices import GOVERNOR, SENATE
 from hustings.core.tables.races import Races
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.results.forecast import Forecast
 
 
-def chambers_of(tables: Sequence[Races], year: int, presidency: Gauge | None) -> list[Chamber]:
-    """A chamber for each office's races of ``year``. ``presidency`` may break the Senate's tie."""
+def chambers_of(
+    tables: Sequence[Races], year: int, presidency: Gauge | None, earlier: Sequence[Forecast]
+) -> list[Chamber]:
+    """A chamber for each office's races of ``year``.
+
+    Args:
+        presidency: It may break the Senate's tie.
+        earlier: The forecasts of the Senate's elections that have left some seats undecided.
+    """
+    if presidency is not None and not is_presidential(year):
+        for forecast in earlier:
+            if is_presidential(forecast.year or 0) and (elected := forecast.chamber.tie_break):
+                sd = float(np.sqrt(elected.sd**2 + elected.loadings @ elected.loadings))
+                presidency = Gauge(elected.mean, sd, np.zeros_like(presidency.loadings))
     chambers: list[Chamber] = []
     for races in tables:
         first = sum(chamber.races for chamber in chambers)
-        chambers.append(replace(_chamber(races, year, presidency), first=first))
+        chambers.append(replace(_chamber(races, year, presidency, earlier), first=first))
     return chambers
 
 
-def _chamber(races: Races, year: int, presidency: Gauge | None) -> Chamber:
+def _chamber(
+    races: Races, year: int, presidency: Gauge | None, earlier: Sequence[Forecast]
+) -> Chamber:
     office, up = races.office, races.of(year)
     chamber = Chamber(office=office.key, name=office.name, races=up.height)
     if up["weight"].count():
@@ -28,8 +46,10 @@ def _chamber(races: Races, year: int, presidency: Gauge | None) -> Chamber:
         return chamber
     dem_held, rep_held = races.held(year)
     chamber = replace(chamber, dem_held=dem_held, rep_held=rep_held)
+    if earlier and office == SENATE:
+        chamber = _with_undecided(chamber, races.undecided(year), earlier)
     half, odd = divmod(chamber.size, 2)
-    needed = half + 1 - dem_held
+    needed = half + 1 - chamber.dem_held
     if odd:
         return replace(chamber, needed=needed)
     if not (office.tie_to_vice_president and races.public):
@@ -41,3 +61,19 @@ def _chamber(races: Races, year: int, presidency: Gauge | None) -> Chamber:
             return replace(chamber, needed=needed)
         case _:
             return replace(chamber, needed=needed, can_tie=True, tie_break=presidency)
+
+
+def _with_undecided(chamber: Chamber, seats: pl.DataFrame, earlier: Sequence[Forecast]) -> Chamber:
+    """Count the undecided ``seats`` by their forecasts, and not for the parties that held them."""
+    chances, dem_held, rep_held = np.ones(1), chamber.dem_held, chamber.rep_held
+    for forecast in earlier:
+        places = forecast.table.select("district").with_row_index("place")
+        races = places.join(seats.filter(year=forecast.year), "district", maintain_order="left")
+        if races.height:
+            outcomes = forecast.outcomes.of_races(races["place"].to_numpy())
+            chances = np.convolve(chances, outcomes.seat_probability())
+            dem_held -= races.filter(party="D").height
+            rep_held -= races.filter(party="R").height
+    chamber = replace(chamber, undecided=tuple(chances))
+    fewest, most = map(int, chamber.held_changes[[0, -1]])
+    return replace(chamber, dem_held=dem_held - fewest, rep_held=rep_held + most)

@@ -38,6 +38,7 @@ class FullModel:
         generic: The raw rows of this cycle's generic-ballot polls.
         seed: For the nodes.
         presidential_gap: The mean and variance of the presidential vote less the mean district's.
+        undecided: The forecasts of the Senate's earlier elections whose winners are not all known.
     """
 
     offices: list[OfficeModel]
@@ -45,6 +46,7 @@ class FullModel:
     generic: pl.DataFrame
     seed: int
     presidential_gap: tuple[float, float] | None = None
+    undecided: tuple[Forecast, ...] = ()
 
     @cached_property
     def state_link(self) -> float:
@@ -79,7 +81,7 @@ class FullModel:
         return Forecast.of(
             races.select(*_CARRIED, *(x for x in _CARRIED_IF_KNOWN if races[x].count())),
             outcomes,
-            chambers=chambers_of(tables, year, presidency),
+            chambers=chambers_of(tables, year, presidency, self.undecided),
             title=f"{name} forecast for {year} (full model)",
             model="full",
             year=year,

@@ -39,8 +39,9 @@ def seat_tables(
     seats, splits = [], []
     for chamber in chambers:
         counts = chamber.seat_counts(outcomes)
-        totals = chamber.dem_held + np.arange(counts.shape[1])
-        table = pl.DataFrame({"dem_seats": totals, "probability": outcomes.weights @ counts})
+        probability = np.convolve(outcomes.weights @ counts, chamber.undecided)
+        totals = chamber.dem_held + chamber.held_changes[0] + np.arange(len(probability))
+        table = pl.DataFrame({"dem_seats": totals, "probability": probability})
         seats.append(table.with_columns(office=pl.lit(chamber.office)))
         if (control := chamber.control(outcomes, counts)) is not None:
             chances = {"D": control.dem, "R": control.rep}

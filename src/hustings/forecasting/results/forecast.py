@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
+import numpy as np
 import polars as pl
 
 from hustings.core.result import Result
@@ -138,15 +139,16 @@ class Forecast(Summary):
         check_range("draws", count, 1, min(_MAX_DRAWS, _MAX_SHARES // self.table.height))
         check_range("seed", seed, 0)
         shares = self.outcomes.sample(count, seed)
-        totals = pl.DataFrame({"draw": range(1, count + 1), **self._seats_won(shares)})
+        totals = pl.DataFrame({"draw": range(1, count + 1), **self._seats_won(shares, seed)})
         return totals.hstack(pl.DataFrame(shares, self.table["district"].to_list(), orient="row"))
 
-    def _seats_won(self, shares: Floats) -> dict[str, Ints]:
+    def _seats_won(self, shares: Floats, seed: int) -> dict[str, Ints]:
         """Each draw's Democratic seats, in a column for each chamber."""
         several = len(self.chambers) > 1
+        random = np.random.default_rng(seed).spawn(1)[0]  # apart from the shares' own draws
         return {
-            f"dem_{chamber.office}_seats" if several else "dem_seats": chamber.dem_seats(
-                shares > 0.5
+            f"dem_{chamber.office}_seats" if several else "dem_seats": chamber.drawn_seats(
+                shares > 0.5, random
             )
             for chamber in self.chambers
         }
@@ -156,7 +158,7 @@ class Forecast(Summary):
         import xarray as xr
 
         shares = self.draws(count, seed=seed).select(*self.table["district"]).to_numpy()
-        seats = self._seats_won(shares)
+        seats = self._seats_won(shares, seed)
         posterior = xr.Dataset(
             {
                 "dem_share": (("chain", "draw", "district"), shares[None]),

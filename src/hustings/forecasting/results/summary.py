@@ -185,7 +185,8 @@ class Summary(Result):
         """The central interval for Democratic seats."""
         below = self.seats["probability"].cum_sum().to_numpy()
         low, high = np.searchsorted(below, [(1 - level) / 2, (1 + level) / 2])
-        return self.chamber.dem_held + int(low), self.chamber.dem_held + int(high)
+        fewest = self.chamber.dem_held + self.chamber.held_changes[0]
+        return int(fewest + low), int(fewest + high)
 
     def headline(self) -> list[str]:
         if len(self.chambers) > 1:
@@ -201,6 +202,11 @@ class Summary(Result):
             lines.append(
                 f"That counts {chamber.dem_held} Democratic and {chamber.rep_held} Republican "
                 f"seats that are not up; {chamber.seats_up} are."
+            )
+        if undecided := len(chamber.undecided) - 1:
+            lines.append(
+                f"No result is known yet for {undecided} of those not up, so each counts by its "
+                "chance in the forecast of that race."
             )
         if self.control is not None:
             chances = [f"{_PARTIES[who]} {percent(chance)}" for who, chance in self.control.rows()]
