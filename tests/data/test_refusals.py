@@ -12,6 +12,7 @@ from loopback import place, public_files
 import hustings
 from hustings.data.cache import download, store
 from hustings.data.catalogue import catalogue
+from hustings.data.publishers import shor_mccarty
 
 COMMANDS = {
     "races": hustings.races,
@@ -82,6 +83,11 @@ def test_with_any_file_refused_each_command_stops_or_agrees(data, server, monkey
     assert changed == []
     assert len(stopped) > 70
     assert {name.split("-")[0] for name in tried - stopped} == {"voteview"}
+
+    # A report is made of those commands, but leaves off a part whose data is not at hand.
+    report = partial(hustings.report, budgets=["5m"])
+    outcome = with_one_refused(report, shor_mccarty.LEGISLATORS, server, tmp_path / "aside")
+    assert isinstance(outcome, hustings.MissingDataError)
 
 
 @pytest.mark.parametrize("status", [403, 404, 429])

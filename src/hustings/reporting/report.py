@@ -12,7 +12,7 @@ from hustings.core.offices import HOUSE
 from hustings.core.options import takes
 from hustings.core.result import Result
 from hustings.data.publishers import returns
-from hustings.errors import HustingsError, InputError
+from hustings.errors import DownloadError, HustingsError, InputError
 from hustings.files.reading import values
 from hustings.files.reading.provenance import recording
 from hustings.files.reading.table import Source, read_table
@@ -98,6 +98,8 @@ class _LeftOff:
     def unless(self, name: str, job: Callable[[], Part]) -> Part | None:
         try:
             return job()
+        except DownloadError:
+            raise  # or else the page would depend on the network
         except HustingsError as error:
             self.notes.append(f"{name} is left off. {str(error).splitlines()[0]}")
             return None
