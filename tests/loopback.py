@@ -6,12 +6,10 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from money_files import NOTICE_HEADER, notice, pas2
-
 from hustings.core.offices import GOVERNOR, SENATE
 from hustings.data import catalogue
 from hustings.data.cache import download
-from hustings.data.publishers import fec_committees, fec_transactions, legislators, nyt
+from hustings.data.publishers import fec_committees, legislators, nyt
 
 
 class Site(ThreadingHTTPServer):
@@ -82,11 +80,6 @@ def public_files(data):
         if entry.behind and "voteview" in entry.name and entry.behind.path.endswith(".csv"):
             files[entry.behind.url] = files[entry.url]
     files[nyt.STATEWIDE[GOVERNOR][0].url] = files[senate.url].splitlines(keepends=True)[0]
-    # The data folder has no transactions of 2024, which a plan learns from.
-    gift = pas2(5000, candidate="H8PA15229", date="09152024", filed="20240920")
-    files[fec_transactions.pas2_entry(2024).url] = _zipped("itpas2.txt", gift + "\n")
-    late = notice(9000, "2024-10-01", filing=1, candidate="H8PA15229").replace('"1988"', '"2024"')
-    files[fec_transactions.notices_entry(2024).url] = f"{NOTICE_HEADER}\n{late}\n".encode()
     return {place(url): content for url, content in files.items() if content is not None}
 
 

@@ -62,10 +62,9 @@ def test_a_race_has_one_price_whichever_offices_are_asked_for(data, year, day):
     def prices(forecast):
         return projected_base(forecast, year, forecast.as_of, FLOOR).parts.sort("district", "side")
 
-    congress = hustings.forecast(year, office="congress", as_of=day)
-    both = prices(congress)
+    both = prices(hustings.forecast(year, office="congress", as_of=day))
     for office in ("house", "senate"):
-        alone = prices(congress.office(office))
+        alone = prices(hustings.forecast(year, office=office, as_of=day))
         together = both.join(alone, on="district", how="semi", maintain_order="left")
         np.testing.assert_allclose(together["base"], alone["base"], rtol=1e-6)
         assert 0.2 < alone["expected_outside"].sum() / alone["base"].sum() < 0.6

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtr
 
 from hustings.forecasting.full.chambers import chambers_of
-from hustings.forecasting.full.estimate import OfficeToday, estimate
+from hustings.forecasting.full.estimate import Estimate, OfficeToday, estimate
 from hustings.forecasting.full.lessons import Lessons
 from hustings.forecasting.full.notes import approval_notes, office_notes
 from hustings.forecasting.full.office_model import OfficeModel
@@ -67,6 +68,7 @@ class FullModel:
         day = tables[0].of(year)["election"].sort()[-1]
         climate = self.lessons.climate(generic.table, as_of, polled, day)
         found = estimate(today, climate, self.state_link)
+        alone = [found] if len(today) == 1 else [estimate([each], climate, 0.0) for each in today]
 
         counts = [table.of(year).height for table in tables]
         races = _asked_for(today, counts)
@@ -91,7 +93,7 @@ class FullModel:
             trend=climate.trend.table() if climate.trend else NO_TREND,
             house_effects=climate.trend.house_effects() if climate.trend else NO_HOUSE_EFFECTS,
             polls=polls.sort("district", maintain_order=True),
-            money=races.select(_MONEY),
+            money=races.select(*_MONEY, chamber_win_prob=_chances(alone).gather(races["race"])),
             details={"parameters": self._parameters(today)},
             own_national_vote=nation.mean,
             national_sd=float(np.sqrt(found.belief.shared[-1, -1])),
@@ -133,6 +135,14 @@ def _asked_for(today: list[OfficeToday], counts: list[int]) -> pl.DataFrame:
         for each, count in zip(today, counts, strict=True)
     ]
     return pl.concat(parts).with_row_index("race").filter("shown")
+
+
+def _chances(alone: list[Estimate]) -> pl.Series:
+    """Each modelled race's chance on its own office's polls, taking its error as normal."""
+    mean = np.concatenate([each.belief.mean[:-1] for each in alone])
+    variance = np.concatenate([each.belief.covariance.diagonal()[:-1] for each in alone])
+    with np.errstate(divide="ignore"):  # a certain seat has no error
+        return pl.Series(ndtr((mean - 0.5) / np.sqrt(variance)))
 
 
 def _beside(gauge: Gauge, gap: tuple[float, float]) -> Gauge:
