@@ -48,8 +48,9 @@ class Component:
         """(rows,): which of its effects each row has, counted from 0 in the order of ``by``."""
         if self.by is None:
             return np.zeros(rows.height, int)
-        ranks: Ints = rows[self.by].rank("dense").fill_null(1).to_numpy().astype(int)
-        return ranks - 1
+        names = rows[self.by].to_list()
+        places = {name: place for place, name in enumerate(sorted(set(names) - {None}))}
+        return np.array([places.get(name, 0) for name in names], int)
 
     def pattern(self, rows: pl.DataFrame, times: Floats) -> Floats:
         """(rows, rows): its covariance at a variance of one, given the values of ``times``."""
