@@ -14,6 +14,7 @@ import polars as pl
 import hustings
 from benchmarks.harness import Measurement, data_folder
 from hustings.core.calendar import president_party
+from hustings.data.cache.store import Store
 from hustings.data.publishers import medsl
 
 HEADINGS = ("Election", "Brier score", "Lean only", "Inside 80%", "Seats expected (80%); won")
@@ -49,7 +50,7 @@ def history(state):
     rows = rows.join(_downballot(state), on="number").join(
         later.select("number", "margin").unique(), on="number", how="left"
     )
-    nation, year = medsl.national_president(), pl.col("year")
+    nation, year = medsl.national_president(Store()), pl.col("year")
     lean = (
         pl.when(year >= _NEW_MAP)
         .then(0.5 + pl.col("margin") / 200 - nation[2024])

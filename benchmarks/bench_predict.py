@@ -11,6 +11,7 @@ from pathlib import Path
 import hustings
 from benchmarks import harness
 from benchmarks.harness import Measurement
+from hustings.data.cache.store import Store
 from hustings.data.record.nominees import nominees
 from tests.simulated_gifts import individual_gifts
 
@@ -33,7 +34,7 @@ def run():
     yield _command("next-house 2026, from the public files", "next-house", "--year", 2026)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "itcont.txt"
-        running = nominees([2016]).drop_nulls("committee")
+        running = nominees(Store(), [2016]).drop_nulls("committee")
         running = running.select("district", "party", "fec_id", "committee")
         gifts = individual_gifts(running, GIFTS, people=GIFTS // 4, year=2016)
         gifts.file.write_csv(path, separator="|", include_header=False, quote_style="never")

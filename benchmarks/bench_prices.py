@@ -17,7 +17,7 @@ import polars as pl
 import hustings
 from benchmarks.harness import Measurement
 from hustings.core.offices import HOUSE, SENATE
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money import totals
 from hustings.data.money.federal import SENATE_COMMITTEES
 from hustings.data.publishers import fec_bulk, fec_committees
@@ -44,7 +44,7 @@ DAYS = {
 
 def reported(committees, year):
     """Their independent and coordinated dollars, from fields 24 and 25 of ``webk``."""
-    [path] = store.locate([fec_committees.totals_entry(year)])
+    [path] = Store().locate([fec_committees.totals_entry(year)])
     rows = fec_bulk.read_pipes(path, [str(field) for field in range(1, 28)], ["1", "24", "25"])
     rows = rows.filter(pl.col("1").is_in(committees)).drop("1").cast(pl.Float64)
     return rows.sum_horizontal().sum()
@@ -52,8 +52,8 @@ def reported(committees, year):
 
 def own_spending(year, office=HOUSE):
     """``district, side, amount`` that nominees spent in the whole cycle."""
-    spent = store.load(fec_bulk.totals_entry(year)).select("fec_id", amount="spent")
-    own = nominees([year], office=office).filter("lead").join(spent, on="fec_id")
+    spent = Store().load(fec_bulk.totals_entry(year)).select("fec_id", amount="spent")
+    own = nominees(Store(), [year], office=office).filter("lead").join(spent, on="fec_id")
     return own.select("district", side="party", amount=pl.col("amount").fill_null(0).clip(0))
 
 
@@ -63,7 +63,9 @@ def recorded_outside(year, office=HOUSE):
         rows = hustings.spending(year, office=office.key, by="kind").table
         rows = rows.filter(pl.col("kind").is_in(["independent", "coordinated"]))
     elif office is HOUSE:
-        rows = pl.concat([totals.independent(year, None), totals.coordinated(year, None)])
+        rows = pl.concat(
+            [totals.independent(Store(), year, None), totals.coordinated(Store(), year, None)]
+        )
     else:
         return None
     return rows.group_by(KEYS).agg(pl.col("amount").sum())
@@ -111,7 +113,7 @@ def rates(office):
 def projections(office):
     for day in map(dt.date.fromisoformat, DAYS[office]):
         forecast = hustings.forecast(office=office.key, as_of=day)
-        parts = projected_base(forecast, forecast.year, day, FLOOR).parts
+        parts = projected_base(Store(), forecast, forecast.year, day, FLOOR).parts
         sides = final_sides(forecast, office).join(parts, on=KEYS)
         sides = sides.filter(pl.col("win_prob").is_between(0.15, 0.85), pl.col("amount") > 0)
         error = ((sides["base"] - sides["expected_outside"]) / sides["amount"]).log()

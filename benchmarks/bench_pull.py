@@ -16,6 +16,7 @@ import polars as pl
 from benchmarks.harness import Measurement
 from hustings.core.offices import offices_named
 from hustings.core.tables.polls import NATION
+from hustings.data.cache.store import Store
 from hustings.data.record.polls import poll_rows
 from hustings.data.record.race_table import race_table
 from hustings.forecasting.full.assembly import full_model
@@ -35,8 +36,10 @@ _POLLS = ((0.05, 800, False), (0.12, 600, True), (0.4, 100_000, False))
 def run():
     for office, year in itertools.product(("senate", "governor", "house", "congress"), _DAYS):
         offices, days = offices_named(office), list(map(dt.date.fromisoformat, _DAYS[year]))
-        tables = [race_table(year, office=each, as_of=days[0]) for each in offices]
-        model = full_model(year, tables, poll_rows(year, offices=offices), as_of=days[0])
+        tables = [race_table(Store(), year, office=each, as_of=days[0]) for each in offices]
+        model = full_model(
+            Store(), year, tables, poll_rows(Store(), year, offices=offices), as_of=days[0]
+        )
         for day in days:
             for chamber, (seats, poll) in _largest_moves(model, day).items():
                 case, limit = f"{office} {year}, on {day}", _LIMITS[chamber]
@@ -76,6 +79,6 @@ def _with_poll(model, key, poll):
     offices = [copy.copy(office) for office in model.offices]
     [office] = (each for each in offices if each.races.office.key == key)
     own = {"public": False, "offices": [office.races.office]}
-    added = poll_rows(office.year, add_polls=pl.DataFrame([poll]), **own)
+    added = poll_rows(Store(), office.year, add_polls=pl.DataFrame([poll]), **own)
     office._polls = pl.concat([office._polls, added])
     return replace(model, offices=offices)

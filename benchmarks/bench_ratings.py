@@ -9,7 +9,7 @@ import polars as pl
 
 import hustings
 from benchmarks.harness import Measurement
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import raters
 
 HEADINGS = ("Year", "Brier score without", "With ratings", "Change", "")
@@ -17,7 +17,7 @@ _WORDS = ("Toss-up", "Tilt", "Lean", "Likely", "Safe")
 
 
 def run():
-    steps = pl.concat(map(store.optional_table, raters.ENTRIES)).filter(office="house")
+    steps = pl.concat(map(Store().optional_table, raters.ENTRIES)).filter(office="house")
     words = {x: f"{_WORDS[abs(x)]} {'D' if x > 0 else 'R'}" for x in range(-4, 5)}
     ratings = steps.select("year", "rater", "district", rating=pl.col("step").replace_strict(words))
     for year in range(2012, 2023, 2):

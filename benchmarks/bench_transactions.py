@@ -16,6 +16,7 @@ from polars.testing import assert_frame_equal
 
 from benchmarks.harness import Measurement, memory, process, seconds
 from hustings.core.offices import HOUSE, SENATE
+from hustings.data.cache.store import Store
 from hustings.data.record.nominees import nominees
 
 YEAR, ROWS = 2024, 703_163
@@ -37,7 +38,9 @@ def run():
     from loopback import Site
     from simulated_transactions import committees_money, serve
 
-    made = committees_money(pl.concat(nominees([YEAR], office=o) for o in (HOUSE, SENATE)), ROWS)
+    made = committees_money(
+        pl.concat(nominees(Store(), [YEAR], office=o) for o in (HOUSE, SENATE)), ROWS
+    )
     site = Site()
     site.files = serve(made, YEAR)
     threading.Thread(target=site.serve_forever, daemon=True).start()

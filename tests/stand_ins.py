@@ -11,7 +11,7 @@ from money_files import NOTICE_HEADER, itcont, notice, pas2, write
 from simulated_gifts import campaigns, candidate_file
 
 import hustings
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.simulate import citizens, money, placements
 from hustings.simulate.questionnaires import questionnaire
@@ -197,6 +197,6 @@ def _transactions(folder):
     )
 
     running = _nominees_of_2016()
-    committees = store.load(fec_bulk.candidates_entry(2016)).select("fec_id", "committee")
+    committees = Store().load(fec_bulk.candidates_entry(2016)).select("fec_id", "committee")
     running = running.join(committees, on="fec_id", maintain_order="left").drop_nulls("committee")
     zipped("indiv16.zip", "itcont.txt", peoples(2016, running["committee"].to_list()[::8]))

@@ -1,3 +1,4 @@
+from .core.notes import Note as Note
 from .core.result import Result as Result
 from .data.manage import check_data as check_data
 from .data.manage import get_data as get_data
@@ -6,7 +7,7 @@ from .data.record.races import races as races
 from .errors import HustingsError as HustingsError
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
-from .files.reading.renaming import columns as columns
+from .files.reading.own import columns as columns
 from .forecasting.backtests.backtest import backtest as backtest
 from .forecasting.forecast import forecast as forecast
 from .forecasting.forecast import forecast_series as forecast_series

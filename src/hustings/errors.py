@@ -3,9 +3,16 @@
 import math
 from collections.abc import Collection, Iterable
 
+from hustings.wording import worded
+
 
 class HustingsError(Exception):
     """Something the user can put right; the message says how."""
+
+    def __init__(self, message: str = "") -> None:
+        """``message`` may hold phrases from ``hustings.wording``. ``str`` words them for Python."""
+        super().__init__(worded(message, "python"))
+        self.message = message
 
 
 class InputError(HustingsError, ValueError):

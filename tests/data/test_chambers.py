@@ -6,6 +6,7 @@ import pytest
 import hustings
 from hustings.core.districts import STATES
 from hustings.core.offices import HOUSE, SENATE
+from hustings.data.cache.store import Store
 from hustings.data.record.calendar import as_of_day
 from hustings.data.record.race_table import race_table, which_election
 from hustings.errors import InputError
@@ -32,7 +33,7 @@ def test_a_staggered_chamber_of_odd_years():
     year, (office,) = which_election("house", races=STAGGERED)
     assert (year, office.name, office.term, office.interval) == (2027, "Chamber", 4, 2)
     assert (office.seats, office.majority) == (10, 6)
-    known = race_table(year, office=office, races=STAGGERED)
+    known = race_table(Store(), year, office=office, races=STAGGERED)
     assert known.office == office
     assert not known.public
     assert known.held(2027) == (3, 3)
@@ -53,8 +54,8 @@ def test_a_chamber_keeps_its_name_and_reads_back(cli, tmp_path):
 
 def test_a_term_can_be_given():
     midterms = history(dict.fromkeys((2014, 2018, 2022, 2026), SEATS))
-    assert race_table(2026, races=midterms).office.term == 4
-    shorter = race_table(2026, races=midterms, term=2)
+    assert race_table(Store(), 2026, races=midterms).office.term == 4
+    shorter = race_table(Store(), 2026, races=midterms, term=2)
     assert shorter.of(2026)["previous_year"].to_list() == [2024] * 10
 
 
@@ -63,7 +64,7 @@ def test_a_made_up_senate_keeps_each_states_two_seats_apart():
     classes = [states[:33], states[17:], [*states[:17], *states[33:]]]
     made_up = history({year: classes[year // 2 % 3] for year in range(2010, 2029, 2)})
     for office in ("house", "senate"):
-        known = race_table(2028, office=office, races=made_up)
+        known = race_table(Store(), 2028, office=office, races=made_up)
         assert known.office.term == 6
         assert known.office.seats == 100
         assert set(known.of(2028)["previous_year"]) == {2022}
@@ -74,8 +75,13 @@ def test_a_made_up_senate_keeps_each_states_two_seats_apart():
 
 def test_only_house_districts_of_several_states_are_the_house():
     years = (2024, 2026, 2028)
-    assert race_table(2028, races=history(dict.fromkeys(years, ("PA-1", "OH-2")))).office == HOUSE
-    assert race_table(2028, races=history(dict.fromkeys(years, ("PA-1", "PA-2")))).office.is_own
+    assert (
+        race_table(Store(), 2028, races=history(dict.fromkeys(years, ("PA-1", "OH-2")))).office
+        == HOUSE
+    )
+    assert race_table(
+        Store(), 2028, races=history(dict.fromkeys(years, ("PA-1", "PA-2")))
+    ).office.is_own
 
 
 def test_seats_days_and_weights_may_be_given():
@@ -84,7 +90,7 @@ def test_seats_days_and_weights_may_be_given():
         election=pl.Series(["2019-05-04", "2019-05-04", "2023-05-06", "2023-05-06"]),
         weight=pl.Series([3, 5, 3, 5]),
     )
-    known = race_table(2023, races=rows)
+    known = race_table(Store(), 2023, races=rows)
     assert known.of(2023).select("last_district", "previous_year", "weight").rows() == [
         ("1", 2019, 3),
         ("2", 2019, 5),

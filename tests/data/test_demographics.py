@@ -3,6 +3,7 @@ import datetime as dt
 import polars as pl
 import pytest
 
+from hustings.data.cache.store import Store
 from hustings.data.record.demographics import published_by, with_demographics
 from hustings.data.record.race_table import race_table
 
@@ -25,12 +26,12 @@ def test_a_redrawn_seat_moves_towards_its_state():
 
 
 def test_figures_count_only_once_they_are_out(data):
-    races = race_table(2024).table
+    races = race_table(Store(), 2024).table
     early, late = (
-        with_demographics(races, published_by(dt.date(2020, month, 1))).filter(year=2020)
+        with_demographics(races, published_by(Store(), dt.date(2020, month, 1))).filter(year=2020)
         for month in (9, 10)
     )
     assert (early["college"] == 0).all()
     assert late.sort("college")["district"][-1] == "NY-12"
-    now = with_demographics(races, published_by(dt.date(2024, 10, 1))).filter(year=2024)
+    now = with_demographics(races, published_by(Store(), dt.date(2024, 10, 1))).filter(year=2024)
     assert now.sort("hispanic")["district"][-1] == "TX-34"

@@ -4,6 +4,7 @@ import zipfile
 import polars as pl
 import pytest
 
+from hustings.data.cache.store import Store
 from hustings.data.money.filings import filings, money_as_of
 from hustings.data.publishers import fec_snapshots
 from hustings.data.publishers.fec_bulk import read_pipes, totals_entry
@@ -31,7 +32,7 @@ def _reports(folder, year, *rows):
 
 
 def _receipts(year, *days):
-    filed = filings(PEOPLE, year)
+    filed = filings(Store(), PEOPLE, year)
     return [money_as_of(filed, dt.date.fromisoformat(day))["receipts"].to_list() for day in days]
 
 

@@ -22,6 +22,7 @@ from money_files import (
     write,
 )
 
+from hustings.data.cache.store import Store
 from hustings.data.money import ledger, parsers, rules, sums
 from hustings.data.money.ledger import cycle_of, gifts, transactions
 from hustings.errors import InputError, MissingDataError
@@ -31,7 +32,7 @@ PIPES = {"separator": "|", "include_header": False, "quote_style": "never"}
 
 
 def total(*files, **options):
-    return transactions(YEAR, files, **options).rows["amount"].sum()
+    return transactions(Store(), YEAR, files, **options).rows["amount"].sum()
 
 
 def outcomes(found):
@@ -41,7 +42,7 @@ def outcomes(found):
 def test_a_lone_quote_and_a_stray_byte_cost_no_row(tmp_path):
     odd = pas2(300, name="O?BRIEN").encode().replace(b"?", b"\x92\x00")
     path = write(tmp_path / "p.txt", pas2(100), pas2(200, name='JOE "BUD SMITH'), odd, pas2(400))
-    found = transactions(YEAR, path)
+    found = transactions(Store(), YEAR, path)
     assert found.reconciliation.rows() == [("FEC pas2", "kept", 4, 1000)]
 
 
@@ -52,7 +53,7 @@ def test_an_earmarked_gift_counts_once(tmp_path):
         itcont(250, name="ACTBLUE", memo="X"),
         itcont(250, code="24T", filer="C00401224", other=DEM_COMMITTEE),
     )
-    found = transactions(YEAR, [path, cn(tmp_path)])
+    found = transactions(Store(), YEAR, [path, cn(tmp_path)])
     assert outcomes(found) == {"kept": 250, rules.MEMO: 250, rules.CONDUIT: 250}
 
 
@@ -75,7 +76,7 @@ def test_a_notice_gives_way_to_the_report_that_repeats_it(tmp_path):
         notice(50_000, "1988-10-25", filing=2),
     )
     report = write(tmp_path / "p.txt", pas2(100_000, code="24E", date="09151988"))
-    assert outcomes(transactions(YEAR, [notices, report]))[rules.REPORTED] == 100_000
+    assert outcomes(transactions(Store(), YEAR, [notices, report]))[rules.REPORTED] == 100_000
     assert total(notices, report) == total(report, notices) == total(notices) == 150_000
     assert total(notices, report, as_of=dt.date(YEAR, 10, 1)) == 100_000
 
@@ -90,7 +91,7 @@ def test_amendments_hoaxes_and_refunds(tmp_path):
         pas2(200, code="22Z", filer=DEM_COMMITTEE, other=PAC, filing=300),
         pas2(-50, report="12G", date="10051988", filing=102),
     )
-    found = gifts(YEAR, path)
+    found = gifts(Store(), YEAR, path)
     assert outcomes(found) == {"kept": 1650, rules.SUPERSEDED: 1000, rules.HOAX: 9e9}
     assert found.rows.select("donor", "candidate", "amount").rows() == [(PAC, DEM, 1650)]
     assert found.dropped["id"].to_list() == ["p.txt row 4 (C00666666, $9,000,000,000)"]
@@ -128,13 +129,13 @@ def test_notices_are_screened_against_receipts_and_linked_by_name(tmp_path):
         notice(5, "1988-10-03", filing=4, candidate="", name="Bob Brown"),
     )
     webk = write(tmp_path / "webk.txt", f"{PAC}|A PAC|O|U|M|7000000" + "|0" * 21)
-    found = transactions(YEAR, [path, webk, cn(tmp_path)], by=["candidate"])
+    found = transactions(Store(), YEAR, [path, webk, cn(tmp_path)], by=["candidate"])
     assert found.rows.select("candidate", "amount").rows() == [(DEM, 6e6), (REP, 5)]
     assert found.dropped.height == 2
 
 
 def test_an_undated_row_takes_its_reports_last_day(tmp_path):
-    found = transactions(YEAR, write(tmp_path / "p.txt", pas2(5, date="", code="24E")))
+    found = transactions(Store(), YEAR, write(tmp_path / "p.txt", pas2(5, date="", code="24E")))
     assert found.rows["date"].to_list() == [dt.date(YEAR, 9, 30)]
     assert "1 undated" in found.notes[0]
 
@@ -148,7 +149,7 @@ def test_a_person_is_a_name_and_a_zip_code(tmp_path):
         itcont(1, zip_code="94110"),
         itcont(9, name="ROE, RICHARD", code="22Y"),
     )
-    found = gifts(None, [path, cn(tmp_path)])
+    found = gifts(Store(), None, [path, cn(tmp_path)])
     assert found.rows["amount"].to_list() == [120, 1]
     assert "1 pairs" in found.notes[0]
 
@@ -164,8 +165,8 @@ def test_packed_copied_and_resaved_files_agree(tmp_path):
     (tmp_path / "saved.txt").write_bytes((header + content + b"\n").replace(b"\n", b"\r\n"))
     copies = [tmp_path / name for name in ("i.txt.gz", "indiv88.zip", "saved.txt")]
     for copy in copies:
-        assert outcomes(transactions(YEAR, [copy, names])) == {"kept": 123}
-    together = transactions(YEAR, [plain, *copies, names])
+        assert outcomes(transactions(Store(), YEAR, [copy, names])) == {"kept": 123}
+    together = transactions(Store(), YEAR, [plain, *copies, names])
     assert outcomes(together) == {"kept": 123, rules.REPEATED: 369}
 
 
@@ -174,7 +175,7 @@ def test_broken_rows_are_listed_by_number(tmp_path, monkeypatch):
     good = [pas2(1) for _ in range(4)]
     cut = pas2(2500).partition("2500")[0] + "25"
     found = transactions(
-        YEAR, write(tmp_path / "p.txt", *good, pas2(9, name="A|B"), pas2("x"), cut)
+        Store(), YEAR, write(tmp_path / "p.txt", *good, pas2(9, name="A|B"), pas2("x"), cut)
     )
     assert found.rows["amount"].sum() == 4
     assert found.dropped["id"].to_list() == [f"p.txt row {row}" for row in (5, 6, 7)]
@@ -199,7 +200,9 @@ def test_opensecrets(tmp_path):
         tmp_path / "cands88.txt",
         *(f"|1988|,|{id_}|,|N0000000{n}|,|A Name|,|D|,|PA07|" for n, id_ in ((1, DEM), (2, REP))),
     )
-    found = transactions(YEAR, [pacs, indivs, cands], by=["candidate", "against", "industry"])
+    found = transactions(
+        Store(), YEAR, [pacs, indivs, cands], by=["candidate", "against", "industry"]
+    )
     assert set(found.rows.drop("count").rows()) == {
         (DEM, False, "F1300", 1000),
         (REP, True, "F1300", 70),
@@ -224,7 +227,7 @@ def test_dime(tmp_path, monkeypatch):
         f"1988,cand1,1,{DEM},{DEM_COMMITTEE}",
         f"1988,comm5,77,,{PAC}",
     )
-    assert gifts(None, [contributions, recipients]).rows.drop("count").rows() == [
+    assert gifts(Store(), None, [contributions, recipients]).rows.drop("count").rows() == [
         ("5000000000000001", DEM, True, 200),
         (PAC, DEM, False, 1000),
         ("5000000000000002", "cand9", True, 40),
@@ -252,9 +255,9 @@ def test_what_cannot_be_read_is_refused(tmp_path):
         (YEAR, [tmp_path / "absent.txt"], "Cannot read"),
     ]:
         with pytest.raises(InputError, match=message):
-            transactions(year, files)
+            transactions(Store(), year, files)
     with pytest.raises(MissingDataError, match="cn or ccl"):
-        transactions(YEAR, write(tmp_path / "i.txt", itcont(1)))
+        transactions(Store(), YEAR, write(tmp_path / "i.txt", itcont(1)))
 
 
 @pytest.mark.parametrize("threads", ["1", "3"])
@@ -266,7 +269,7 @@ def test_simulated_gifts_are_recovered_across_blocks(tmp_path, monkeypatch, thre
     made = simulated.individual_gifts(nominees, 6000, people=800, year=YEAR)
     made.file.write_csv(tmp_path / "i.txt", **PIPES)
     simulated.candidate_file(nominees, YEAR).write_csv(tmp_path / "cn.txt", **PIPES)
-    found = gifts(YEAR, [tmp_path / "i.txt", tmp_path / "cn.txt"])
+    found = gifts(Store(), YEAR, [tmp_path / "i.txt", tmp_path / "cn.txt"])
     pairs = ["candidate", "amount"]
     truth = made.truth.filter(pl.col("amount") > 0)
     assert found.rows[pairs].sort(pairs).equals(truth[pairs].sort(pairs))
@@ -290,7 +293,7 @@ def test_simulated_gifts_are_recovered_across_blocks(tmp_path, monkeypatch, thre
 )
 def test_every_row_and_dollar_is_accounted_for(tmp_path_factory, rows):
     lines = [pas2(a, code=code, memo=memo, filing=n, amended=new) for a, code, memo, n, new in rows]
-    found = transactions(YEAR, write(tmp_path_factory.mktemp("p") / "p.txt", *lines))
+    found = transactions(Store(), YEAR, write(tmp_path_factory.mktemp("p") / "p.txt", *lines))
     account = found.reconciliation
     assert (account["rows"].sum(), account["dollars"].sum()) == (len(rows), sum(r[0] for r in rows))
     kept = account.filter(outcome="kept")
@@ -300,7 +303,7 @@ def test_every_row_and_dollar_is_accounted_for(tmp_path_factory, rows):
 
 def test_real_files(data):
     folder = data / "money"
-    notices = transactions(2026, folder / "fec-ie/independent_expenditure_2026.csv.gz")
+    notices = transactions(Store(), 2026, folder / "fec-ie/independent_expenditure_2026.csv.gz")
     account = {row[1]: row[2:] for row in notices.reconciliation.rows()}
     assert sum(rows for rows, _ in account.values()) == 11_586
     assert account[rules.SUPERSEDED][0] == 901
@@ -311,7 +314,7 @@ def test_real_files(data):
         ("samples/indivs08_anonymised.txt", 2008, 10),
         ("opensecrets/pacs08_sample.txt", 2008, 10),
     ]:
-        found = transactions(year, folder / name)
+        found = transactions(Store(), year, folder / name)
         assert found.reconciliation["rows"].sum() == rows
         assert found.rows.height and found.dropped.is_empty()
     assert cycle_of(folder / "fec-pas2/pas216_snapshot_2015-03.zip") == 2016

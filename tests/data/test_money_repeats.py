@@ -23,6 +23,7 @@ from money_files import (
 )
 
 import hustings
+from hustings.data.cache.store import Store
 from hustings.data.money import rules
 from hustings.data.money.ledger import gifts, transactions
 from hustings.errors import MissingDataError
@@ -65,7 +66,9 @@ def test_the_command_counts_each_reported_fault_once(cli, tmp_path):
 def test_a_row_carried_into_a_later_report_counts_once(tmp_path):
     first = pas2(100, report="Q3")
     again = altered(first, {2: "YE", FILING: 200, RECORD: 7})
-    found = transactions(YEAR, write(tmp_path / "p.txt", first, pas2(100, report="Q3"), again))
+    found = transactions(
+        Store(), YEAR, write(tmp_path / "p.txt", first, pas2(100, report="Q3"), again)
+    )
     assert outcomes(found) == {"kept": 200, rules.REPEATED: 100}
     assert found.rows["count"].sum() == 2
 
@@ -73,7 +76,7 @@ def test_a_row_carried_into_a_later_report_counts_once(tmp_path):
 def test_an_amendment_keeps_the_rows_that_it_shares_with_the_original(tmp_path):
     first = pas2(100)
     amended = altered(first, {1: "A", FILING: 101, RECORD: 7})
-    found = transactions(YEAR, write(tmp_path / "p.txt", first, amended))
+    found = transactions(Store(), YEAR, write(tmp_path / "p.txt", first, amended))
     assert outcomes(found) == {"kept": 100, rules.SUPERSEDED: 100}
 
 
@@ -91,7 +94,9 @@ def test_an_amendment_keeps_the_rows_that_it_shares_with_the_original(tmp_path):
 def test_an_id_used_afresh_is_another_payment(tmp_path, both, second):
     row = altered(pas2(100), both)
     other = altered(row, {2: "YE", FILING: 200, RECORD: 7, **second})
-    assert outcomes(transactions(YEAR, write(tmp_path / "p.txt", row, other))) == {"kept": 200}
+    assert outcomes(transactions(Store(), YEAR, write(tmp_path / "p.txt", row, other))) == {
+        "kept": 200
+    }
 
 
 def test_a_notice_needs_the_reported_id_and_amount_and_a_report_filed_by_then(tmp_path):
@@ -99,8 +104,8 @@ def test_a_notice_needs_the_reported_id_and_amount_and_a_report_filed_by_then(tm
     notices = [notice(1000.4, "1988-10-02", filing=1), notice(1000, "1988-10-09", filing=2)]
     notices.append(notice(30, "1988-10-02", filing=3))
     files = write(tmp_path / "p.txt", paid), write(tmp_path / "n.csv", NOTICE_HEADER, *notices)
-    assert outcomes(transactions(YEAR, files)) == {"kept": 2030, rules.REPORTED: 1000.4}
-    early = transactions(YEAR, files, as_of=dt.date(YEAR, 10, 10))
+    assert outcomes(transactions(Store(), YEAR, files)) == {"kept": 2030, rules.REPORTED: 1000.4}
+    early = transactions(Store(), YEAR, files, as_of=dt.date(YEAR, 10, 10))
     assert outcomes(early) == {"kept": 2030.4, rules.LATE: 1000}
 
 
@@ -111,7 +116,7 @@ def test_the_larger_copy_in_the_fecs_zip_is_read(tmp_path):
             archive.writestr("itcont.txt", "".join(whole))
             for number, row in enumerate(parts):
                 archive.writestr(f"by_date/itcont_1988_{number}.txt", row)
-        found = transactions(YEAR, [tmp_path / "indiv88.zip", cn(tmp_path)])
+        found = transactions(Store(), YEAR, [tmp_path / "indiv88.zip", cn(tmp_path)])
         assert outcomes(found) == {"kept": 321}
 
 
@@ -134,7 +139,7 @@ def test_itoth_adds_only_what_pas2_and_itcont_lack(tmp_path):
     for files in ([oth, people], [oth, committees, people]):
         money = hustings.spending(YEAR, [*files, names], nominees=NOMINEES)
         assert money.table.select("side", "amount").rows() == [("D", 4870), ("D", 503)]
-        assert gifts(YEAR, [*files, names]).rows["amount"].sort().to_list() == [503, 4800]
+        assert gifts(Store(), YEAR, [*files, names]).rows["amount"].sort().to_list() == [503, 4800]
 
 
 def test_opensecrets_and_dime_rows_are_known_by_their_ids(tmp_path):
@@ -143,7 +148,7 @@ def test_opensecrets_and_dime_rows_are_known_by_their_ids(tmp_path):
     header = "transaction.id,amount,transaction.type,date,bonica.cid,contributor.type,bonica.rid"
     rows = map("{},1000,15,1988-03-01,5,I,cand1".format, "aba")
     for path in (pacs, write(tmp_path / "dime.csv", header, *rows)):
-        assert outcomes(transactions(YEAR, path)) == {"kept": 2000, rules.REPEATED: 1000}
+        assert outcomes(transactions(Store(), YEAR, path)) == {"kept": 2000, rules.REPEATED: 1000}
 
 
 @settings(max_examples=15)
@@ -172,7 +177,7 @@ def test_2016s_repeats_are_those_that_plain_comparison_finds(data):
     again = (
         ~pl.DataFrame([filer, code, name, date, amount, other, id_]).to_struct().is_first_distinct()
     )
-    account = transactions(2016, path, by=["kind"]).reconciliation
+    account = transactions(Store(), 2016, path, by=["kind"]).reconciliation
     found = account.filter(outcome=rules.REPEATED)
     assert found["rows"].item() == pytest.approx(again.sum(), abs=50)
     assert found["dollars"].item() == pytest.approx(amount.filter(again).cast(int).sum(), rel=0.05)

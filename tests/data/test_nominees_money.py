@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from hustings.core.names import likeness
+from hustings.data.cache.store import Store
 from hustings.data.money.filings import cycle_totals
 from hustings.data.record.finances import finances
 from hustings.data.record.history import history
@@ -22,9 +23,11 @@ TRUE_GAPS = {
 
 @pytest.mark.parametrize("year", range(2012, 2025, 2))
 def test_close_races_have_the_right_ids_and_plausible_money_on_20_october(year):
-    close = history(year).filter((pl.col("dem_share") - 0.5).abs() < 0.05, year=year)
+    close = history(Store(), year).filter((pl.col("dem_share") - 0.5).abs() < 0.05, year=year)
     money = (
-        finances(year, dt.date(year, 10, 20)).filter("lead").join(close, on="district", how="semi")
+        finances(Store(), year, dt.date(year, 10, 20))
+        .filter("lead")
+        .join(close, on="district", how="semi")
     )
     assert money.height == 2 * close.height
     label = pl.format("{} {}", "district", "party")
@@ -32,7 +35,7 @@ def test_close_races_have_the_right_ids_and_plausible_money_on_20_october(year):
     assert set(gaps) == TRUE_GAPS.get(year, set())
 
     # The FEC's own totals name the id's holder, and say what they raised in the end.
-    totals = pl.concat(table for _, table in cycle_totals(year))
+    totals = pl.concat(table for _, table in cycle_totals(Store(), year))
     filers = totals.group_by("fec_id").agg(filer=pl.col("name").last(), final=pl.max("receipts"))
     both = money.join(filers, on="fec_id")
     assert both.height == money.height
@@ -46,12 +49,12 @@ def test_close_races_have_the_right_ids_and_plausible_money_on_20_october(year):
 
 
 def test_those_who_registered_again_or_are_missing_from_the_master_list():
-    gillen = nominees([2024]).filter(district="NY-04", party="D")
-    donalds = nominees([2020]).filter(district="FL-19", party="R")
+    gillen = nominees(Store(), [2024]).filter(district="NY-04", party="D")
+    donalds = nominees(Store(), [2020]).filter(district="FL-19", party="R")
     assert (gillen["fec_id"].item(), donalds["fec_id"].item()) == ("H4NY04158", "H0FL19205")
 
 
 def test_no_name_is_garbled():
-    names = nominees([2022])["name"]
+    names = nominees(Store(), [2022])["name"]
     assert "Anthony P D’Esposito" in names
     assert names.filter(names.str.contains("[âÂÃã]")).to_list() == []

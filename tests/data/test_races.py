@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import hustings
+from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
 from hustings.data.record.finances import finances
 from hustings.data.record.nominees import nominees, unlinked
@@ -14,17 +15,21 @@ pytestmark = pytest.mark.usefixtures("data")
 
 
 def _race(year, district, **options):
-    return race_table(year, **options).table.filter(year=year, district=district).row(0, named=True)
+    return (
+        race_table(Store(), year, **options)
+        .table.filter(year=year, district=district)
+        .row(0, named=True)
+    )
 
 
 def test_the_table_agrees_with_jacobson():
-    both = race_table(2016).table.join(jacobson.house(), on=["year", "district"])
+    both = race_table(Store(), 2016).table.join(jacobson.house(Store()), on=["year", "district"])
     assert (both["incumbent"] == both["incumbent_right"]).mean() > 0.995
     assert ((both["dem_share"] - both["dem_share_right"]).abs() < 0.005).mean() > 0.985
 
 
 def test_each_year_has_435_races_and_certain_seats_go_as_marked():
-    table = race_table(2026).table
+    table = race_table(Store(), 2026).table
     assert set(table["year"].value_counts()["count"]) == {435}
     assert (table["certain"] != table["winner"]).sum() == 0
 
@@ -45,7 +50,7 @@ def test_incumbency(year, district, incumbent):
 
 
 def test_a_presidential_years_lean_is_from_four_years_before():
-    table = race_table(2024).table.filter(~pl.col("redrawn"))
+    table = race_table(Store(), 2024).table.filter(~pl.col("redrawn"))
     before = table.select(pl.col("year") + 2, "district", before="lean")
     both = table.join(before, on=["year", "district"]).filter(pl.col("year") % 4 == 0)
     moves = both.group_by("year").agg(move=(pl.col("lean") - pl.col("before")).abs().mean())
@@ -58,18 +63,18 @@ def test_a_member_is_followed_across_a_new_map():
 
 
 def test_the_crosswalk_lists_its_gaps_and_takes_overrides():
-    people = nominees([2018])
+    people = nominees(Store(), [2018])
     assert people["fec_id"].null_count() < 0.01 * people.height
     member = people.filter(district="AK-01", party="R").select("fec_id", "icpsr", "bioguide")
     assert member.row(0) == ("H6AK00045", "14066", "Y000033")
     fixes = pl.DataFrame({"name": ["Young, Don", "Alyse S Galvin"], "id": [None, "H0AK00000"]})
-    fixed = nominees([2018], overrides=fixes)
+    fixed = nominees(Store(), [2018], overrides=fixes)
     assert fixed.filter(district="AK-01")["fec_id"].to_list() == ["H0AK00000", None]
     assert "2018 AK-01 Don Young" in unlinked(fixed)["id"]
 
 
 def test_a_primary_losers_money_is_not_the_nominees():
-    money = finances(2018, dt.date(2018, 11, 5))
+    money = finances(Store(), 2018, dt.date(2018, 11, 5))
     [crenshaw] = money.filter(district="TX-02", party="R").to_dicts()
     assert crenshaw["fec_id"] == "H8TX02166"
     assert crenshaw["receipts"] < 2e6  # the reports on file for the seat are a rival's $6 million
@@ -79,7 +84,7 @@ def test_a_primary_losers_money_is_not_the_nominees():
 def test_the_prefilled_table_reads_back_with_its_edits(cli, tmp_path):
     path = tmp_path / "races.csv"
     assert cli("races", "--year", 2028, "--out", path)[0] == 0
-    assert race_table(2028, races=path).table.equals(race_table(2028).table)
+    assert race_table(Store(), 2028, races=path).table.equals(race_table(Store(), 2028).table)
     typed = pl.read_csv(path)
     assert typed["assumed"].count() == typed.height == 435
     retires = pl.when(pl.col("district") == "AK-01").then(0).otherwise("incumbent")
@@ -88,8 +93,8 @@ def test_the_prefilled_table_reads_back_with_its_edits(cli, tmp_path):
 
 
 def test_a_past_year_reads_back_although_some_leans_are_unknown():
-    table = race_table(2016).table
-    assert race_table(2016, races=table.filter(year=2016)).table.equals(table)
+    table = race_table(Store(), 2016).table
+    assert race_table(Store(), 2016, races=table.filter(year=2016)).table.equals(table)
 
 
 def test_newer_results_make_the_next_incumbents():

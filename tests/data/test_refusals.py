@@ -11,6 +11,7 @@ from loopback import place, public_files
 
 import hustings
 from hustings.data.cache import download, store
+from hustings.data.cache.store import Store
 from hustings.data.catalogue import catalogue
 from hustings.data.publishers import shor_mccarty
 
@@ -97,7 +98,7 @@ def test_no_file_that_is_due_is_done_without(server, status):
     for entry in due if status == 404 else due[::10]:
         server.refusals = [status] * 9
         with pytest.raises(hustings.MissingDataError, match=entry.name):
-            store.optional(entry)
+            Store().optional(entry)
 
 
 def test_a_first_forecast_resumes_after_a_rate_limit(data, server, monkeypatch, tmp_path, cli):

@@ -7,6 +7,7 @@ import pytest
 import hustings
 from hustings.core.calendar import congress_elected_in, vice_president
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE, offices_named
+from hustings.data.cache.store import Store
 from hustings.data.publishers import legislators
 from hustings.data.publishers.voteview_history import chamber_members
 from hustings.data.record.nominees import nominees
@@ -23,12 +24,12 @@ SENATE_DEMOCRATS += [49, 45, 51, 59, 53, 55, 46, 48, 47, 50, 51, 47, 56]
 
 @pytest.fixture(scope="module")
 def senate(data):
-    return race_table(2028, office=SENATE)
+    return race_table(Store(), 2028, office=SENATE)
 
 
 @pytest.fixture(scope="module")
 def governors(data):
-    return race_table(2028, office=GOVERNOR)
+    return race_table(Store(), 2028, office=GOVERNOR)
 
 
 def race(races, year, district):
@@ -50,7 +51,7 @@ def test_the_senates_seats_match_the_record_in_every_year():
 
 
 def test_every_winner_and_incumbent_is_a_senator_in_voteview():
-    people = nominees([1978, 1994, 2010, 2020], office=SENATE).filter(
+    people = nominees(Store(), [1978, 1994, 2010, 2020], office=SENATE).filter(
         pl.col("won") | pl.col("incumbent")
     )
     assert people["icpsr"].null_count() == 0
@@ -58,7 +59,7 @@ def test_every_winner_and_incumbent_is_a_senator_in_voteview():
 
 
 def test_the_seats_not_up_are_held_by_voteviews_parties(senate):
-    members = chamber_members(congress_elected_in(2024), chamber="senate")
+    members = chamber_members(Store(), congress_elected_in(2024), chamber="senate")
     for year in SENATE.elections(1976, 2024):
         seated = members.filter(congress=congress_elected_in(year) - 1)
         seated = set(seated.select("state", pl.col("party") == "R").rows())
@@ -107,7 +108,9 @@ def test_incumbents_and_votes_agree_with_cha_kuriwaki_and_snyder(office, slips, 
             / votes.filter(pl.col("party").is_in(["D", "R"])).sum(),
         )
     )
-    both = race_table(2022, office=office).table.join(theirs, on=["year", "state", "special"])
+    both = race_table(Store(), 2022, office=office).table.join(
+        theirs, on=["year", "state", "special"]
+    )
     assert both.height > 200
     # They leave out most appointees and successors, have four slips, and count a governor
     # of Alaska who had withdrawn.
@@ -166,17 +169,19 @@ def test_term_limits_open_the_coming_governors_races(governors):
 
 
 def test_a_runoff_and_a_switch_are_not_known_beforehand():
-    early = race_table(2022, office=SENATE, as_of=dt.date(2020, 12, 1))
+    early = race_table(Store(), 2022, office=SENATE, as_of=dt.date(2020, 12, 1))
     assert race(early, 2020, "GA")["winner"] is None
     assert early.held(2022) == (35, 30)
-    assert race_table(2022, office=SENATE).held(2022) == (36, 29)
-    before, after = (race_table(2002, office=SENATE, as_of=dt.date(2001, m, 1)) for m in (3, 9))
+    assert race_table(Store(), 2022, office=SENATE).held(2022) == (36, 29)
+    before, after = (
+        race_table(Store(), 2002, office=SENATE, as_of=dt.date(2001, m, 1)) for m in (3, 9)
+    )
     assert after.held(2002)[0] == before.held(2002)[0] + 1  # Jeffords
 
 
 def test_later_results_change_nothing(data, tmp_path, monkeypatch):
     day = dt.date(2018, 11, 5)
-    true = [race_table(2018, office=office, as_of=day) for office in (SENATE, GOVERNOR)]
+    true = [race_table(Store(), 2018, office=office, as_of=day) for office in (SENATE, GOVERNOR)]
     for folder in (
         "elections/fte-results",
         "elections/medsl",
@@ -196,7 +201,7 @@ def test_later_results_change_nothing(data, tmp_path, monkeypatch):
     monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
     monkeypatch.setenv("HUSTINGS_CACHE", str(tmp_path / "cache"))
     for known in true:
-        altered = race_table(2018, office=known.office, as_of=day)
+        altered = race_table(Store(), 2018, office=known.office, as_of=day)
         assert not altered.table.equals(known.table)
         assert altered.of(2018).equals(known.of(2018))
         assert altered.before(2018).equals(known.before(2018))
@@ -215,7 +220,7 @@ def test_the_roster_gives_an_appointee_and_a_change_of_party(senate, monkeypatch
         party=pl.when(seat="AK-III").then(pl.lit("D")).otherwise("party"),
     )
     monkeypatch.setattr("hustings.data.record.race_table.roster", lambda *_: sitting)
-    known = race_table(2028, office=SENATE, as_of=dt.date(2027, 6, 1))
+    known = race_table(Store(), 2028, office=SENATE, as_of=dt.date(2027, 6, 1))
     iowa = {"rep_name": "Ann Other", "appointed": True, "last_district": None}
     assert race(known, 2028, "IA").items() >= iowa.items()
     assert race(known, 2028, "AK").items() >= {"incumbent": 1, "appointed": False}.items()
@@ -249,7 +254,7 @@ def test_a_typed_table_names_nominees_and_adds_a_special_election():
             "dem_name": ["Roy Cooper", "Doug Jones", "Ann Other"],
         }
     )
-    known = race_table(2028, office="senate", races=typed)
+    known = race_table(Store(), 2028, office="senate", races=typed)
     assert known.of(2028).select(
         "district", "seat", "special", "incumbent", "dem_person"
     ).rows() == [
@@ -259,42 +264,50 @@ def test_a_typed_table_names_nominees_and_adds_a_special_election():
     ]
     assert known.held(2028) == (40, 25)
     with pytest.raises(InputError, match="one of TN-I, TN-II"):
-        race_table(2028, office="senate", races=typed.drop("seat"))
+        race_table(Store(), 2028, office="senate", races=typed.drop("seat"))
 
 
 def test_another_offices_table_is_refused(governors):
     with pytest.raises(InputError, match="another office than Senate"):
-        race_table(2024, office=SENATE, races=governors.of(2024))
+        race_table(Store(), 2024, office=SENATE, races=governors.of(2024))
     with pytest.raises(InputError, match="another --office"):
-        race_table(2024, races=governors.of(2024))
+        race_table(Store(), 2024, races=governors.of(2024))
 
 
 def test_your_results_move_the_seats(senate):
     results = pl.DataFrame({"district": ["NC"], "dem_share": [0.52], "dem_name": ["Ann Other"]})
-    without, known = (race_table(2030, office=SENATE, results=x) for x in (None, results))
+    without, known = (race_table(Store(), 2030, office=SENATE, results=x) for x in (None, results))
     assert known.held(2030)[0] == without.held(2030)[0] + 1
     assert "33 seats that are not up have no result" in known.notes[-1]
     assert (
-        race(race_table(2034, office=SENATE, results=results.with_columns(year=2028)), 2034, "NC")[
-            "dem_name"
-        ]
+        race(
+            race_table(Store(), 2034, office=SENATE, results=results.with_columns(year=2028)),
+            2034,
+            "NC",
+        )["dem_name"]
         == "Ann Other"
     )
 
 
 def test_senate_money_counts_what_was_carried_into_the_cycle(senate, governors):
     day = dt.date(2024, 11, 4)
-    money = RaceMoney(senate, [2024]).on(senate.of(2024), day)
+    money = RaceMoney(Store(), senate, [2024]).on(senate.of(2024), day)
     assert money["dem_receipts"].count() + money["rep_receipts"].count() == 68
     people = hustings.races(2024, office="senate", as_of=day).details["nominees"]
     tester = people.filter(name="Jon Tester").row(0, named=True)
     assert tester["receipts"] == pytest.approx(tester["spent"] + tester["cash"], rel=1e-3)
     assert tester["through"] <= day
-    assert RaceMoney(governors, [2024]).on(governors.of(2024), day)["dem_receipts"].count() == 0
+    assert (
+        RaceMoney(Store(), governors, [2024]).on(governors.of(2024), day)["dem_receipts"].count()
+        == 0
+    )
 
 
 def test_an_appointee_does_not_take_a_relatives_money():
-    assert nominees([2026], office=SENATE).filter(name="Darline Graham")["fec_id"].item() is None
+    assert (
+        nominees(Store(), [2026], office=SENATE).filter(name="Darline Graham")["fec_id"].item()
+        is None
+    )
 
 
 def test_the_status_of_a_statewide_offices_inputs():

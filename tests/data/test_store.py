@@ -12,10 +12,10 @@ from loopback import place, served_bytes
 import hustings
 from hustings.core import clock
 from hustings.data import catalogue
-from hustings.data.cache import download, store
+from hustings.data.cache import download
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import FOREVER, Entry, github
-from hustings.data.cache.gaps import recording_gaps
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk, legislators, nyt, voteview
 from hustings.files.reading.table import read_table
 from hustings.folders import cache_folder
@@ -40,14 +40,14 @@ def cached_files():
 def test_a_pinned_file_is_downloaded_once(server):
     server.files["/a"] = GOOD
     pinned = entry(server, sha256=CHECKSUM)
-    assert store.load(pinned) == store.load(pinned) == ["0.5"]
+    assert Store().load(pinned) == Store().load(pinned) == ["0.5"]
     assert server.requests == 1
 
 
 def test_runs_that_share_a_cache_do_not_collide(server):
     server.files["/a"] = GOOD
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(store.load, [entry(server)] * 4)) == [["0.5"]] * 4
+        assert list(pool.map(Store().load, [entry(server)] * 4)) == [["0.5"]] * 4
     assert len(cached_files()) == 1
 
 
@@ -66,12 +66,12 @@ def test_a_bad_download_is_refused_and_the_last_good_copy_stays(
     live = entry(server, updated_until=FOREVER)
     server.files["/a"], server.withheld = content, withheld
     with pytest.raises(hustings.MissingDataError, match=cause):
-        store.load(live)
+        Store().load(live)
     assert cached_files() == []
     earlier = cache_folder() / "dated" / str(clock.today() - dt.timedelta(2)) / live.path
     earlier.parent.mkdir(parents=True)
     earlier.write_bytes(GOOD)
-    assert store.load(live) == ["0.5"]
+    assert Store().load(live) == ["0.5"]
     assert cause in capsys.readouterr().err
     assert cached_files() == [earlier]
 
@@ -79,7 +79,7 @@ def test_a_bad_download_is_refused_and_the_last_good_copy_stays(
 def test_a_wrong_checksum_is_refused(server):
     server.files["/a"] = GOOD
     with pytest.raises(hustings.MissingDataError, match="checksum"):
-        store.load(entry(server, sha256="0" * 64))
+        Store().load(entry(server, sha256="0" * 64))
     assert cached_files() == []
 
 
@@ -132,7 +132,7 @@ def test_each_reader_takes_the_bytes_that_its_address_serves(data, server):
     assert len(samples) > 20
     for each, content in samples.values():
         server.files[f"/{each.name}"] = content
-        [path] = store.locate([replace(each, url=f"{server.url}/{each.name}")])
+        [path] = Store().locate([replace(each, url=f"{server.url}/{each.name}")])
         assert path.read_bytes() == content
         assert each.read(path) is not None
 
@@ -155,14 +155,14 @@ def on_github(name="a"):
 def test_a_download_is_tried_again_only_where_that_can_help(server, status, requests):
     server.refused["/a"] = status
     with pytest.raises(hustings.MissingDataError, match=str(status)):
-        store.optional(entry(server))
+        Store().optional(entry(server))
     assert server.requests == requests
 
 
 @pytest.mark.parametrize("header", ["45", "Thu, 01 Jan 1970 00:00:45 GMT"])
 def test_retry_after_is_waited_out(server, waits, header):
     server.files["/a"], server.refusals, server.retry_after = GOOD, [429], header
-    assert store.load(entry(server)) == ["0.5"]
+    assert Store().load(entry(server)) == ["0.5"]
     assert (sum(waits), server.requests) == (45, 2)
 
 
@@ -170,10 +170,10 @@ def test_a_host_that_asks_for_an_hour_is_left_alone_for_an_hour(server, waits):
     server.files, server.refusals, server.retry_after = {"/a": GOOD, "/b": GOOD}, [429], "3600"
     for name in "ab":
         with pytest.raises(hustings.MissingDataError, match="again in 60 min"):
-            store.load(entry(server, name))
+            Store().load(entry(server, name))
     assert (sum(waits), server.requests) == (0, 1)
     waits.append(3600)
-    assert store.load(entry(server)) == ["0.5"]
+    assert Store().load(entry(server)) == ["0.5"]
 
 
 def test_the_mirror_serves_while_github_rests_or_once_a_repository_is_gone(server, waits):
@@ -181,9 +181,9 @@ def test_the_mirror_serves_while_github_rests_or_once_a_repository_is_gone(serve
         f"/cdn.jsdelivr.net/gh/someone/copies@{'0123456789' * 4}/data/{x}.csv" for x in "abc"
     ]
     server.files = dict.fromkeys(mirrors, GOOD)
-    assert store.load(on_github("a")) == ["0.5"]
+    assert Store().load(on_github("a")) == ["0.5"]
     server.refusals, server.retry_after = [429], "60"
-    assert store.load(on_github("b")) == store.load(on_github("c")) == ["0.5"]
+    assert Store().load(on_github("b")) == Store().load(on_github("c")) == ["0.5"]
     first, second = (place(on_github(name).url) for name in "ab")
     assert server.asked == [first, mirrors[0], second, *mirrors[1:]]
     assert sum(waits) == 0
@@ -193,7 +193,7 @@ def test_github_is_waited_for_if_the_mirror_has_other_bytes(server, waits):
     pinned = on_github()
     server.files = {place(pinned.url): GOOD, place(pinned.mirror): GOOD.replace(b"5", b"7")}
     server.refusals, server.retry_after = [429], "60"
-    assert store.load(pinned) == ["0.5"]
+    assert Store().load(pinned) == ["0.5"]
     assert sum(waits) == 60
 
 
@@ -201,53 +201,53 @@ def test_github_is_waited_for_if_the_mirror_has_other_bytes(server, waits):
 def test_a_file_is_not_out_yet_only_until_it_is_due(server, monkeypatch, content):
     server.files["/a"] = content
     awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
-    assert [store.optional(awaited) for _ in range(3)] == [None] * 3
+    assert [Store().optional(awaited) for _ in range(3)] == [None] * 3
     assert server.requests == 1
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-05-01")
     with pytest.raises(hustings.MissingDataError):
-        store.optional(awaited)
+        Store().optional(awaited)
 
 
 def test_the_fec_is_believed_only_about_cycles_too_early_or_too_late_to_have_a_file(server):
-    assert [store.optional(fec_bulk.totals_entry(year)) for year in (1978, 2028)] == [None, None]
+    assert [Store().optional(fec_bulk.totals_entry(year)) for year in (1978, 2028)] == [None, None]
     with pytest.raises(hustings.MissingDataError, match="404"):
-        store.optional(fec_bulk.totals_entry(2026))
+        Store().optional(fec_bulk.totals_entry(2026))
 
 
 def test_an_empty_file_is_the_way_to_go_without_a_feed(server, monkeypatch, tmp_path):
     monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
     with pytest.raises(hustings.MissingDataError, match="An empty file"):
-        store.optional(nyt.CURRENT)
+        Store().optional(nyt.CURRENT)
     (tmp_path / nyt.CURRENT.path).parent.mkdir(parents=True)
     (tmp_path / nyt.CURRENT.path).touch()
-    assert store.optional(nyt.CURRENT) is None
+    assert Store().optional(nyt.CURRENT) is None
 
 
 def test_a_busy_server_or_a_file_once_seen_does_not_mean_not_out_yet(server, monkeypatch):
     awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
     server.files["/a"], server.refusals = GOOD, [429] * 3
     with pytest.raises(hustings.MissingDataError, match="429"):
-        store.optional(awaited)
-    assert store.optional(awaited)
+        Store().optional(awaited)
+    assert Store().optional(awaited)
     server.restart({})
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-05")
-    with recording_gaps() as gaps:
-        assert store.optional(awaited)
-    assert gaps == {"the latest a (the copy of 2027-01-02 stands in)"}
+    job = Store()
+    assert job.optional(awaited)
+    assert job.gaps == {"the latest a (the copy of 2027-01-02 stands in)"}
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-06")
     with pytest.raises(hustings.MissingDataError, match="2027-01-02 is too old"):
-        store.optional(awaited)
+        Store().optional(awaited)
 
 
 def test_a_pinned_copy_stands_behind_a_file_until_that_answers_but_not_behind_a_feed(server):
     server.files["/pinned"] = GOOD
     pinned = entry(server, "pinned", sha256=CHECKSUM)
     settled = entry(server, updated_until=dt.date(2025, 3, 1), behind=pinned)
-    assert store.load(settled) == ["0.5"]
+    assert Store().load(settled) == ["0.5"]
     with pytest.raises(hustings.MissingDataError, match="404"):
-        store.load(entry(server, "feed", updated_until=FOREVER, behind=pinned))
+        Store().load(entry(server, "feed", updated_until=FOREVER, behind=pinned))
     server.restart({"/a": b"id,score\n1,0.7\n"})
-    assert store.load(settled) == ["0.7"]
+    assert Store().load(settled) == ["0.7"]
 
 
 def test_roll_calls_come_from_pinned_copies_while_voteview_is_down(data, server):
@@ -256,7 +256,7 @@ def test_roll_calls_come_from_pinned_copies_while_voteview_is_down(data, server)
         place(votes.behind.url): gzip.decompress((data / f"{votes.also[0]}.gz").read_bytes()),
         place(members.behind.url): served_bytes(members, data),
     }
-    [house] = voteview.congress_votes(["house"], [112])
+    [house] = voteview.congress_votes(Store(), ["house"], [112])
     assert house.items.height == 1602
     assert house.members["bioguide"].n_unique() > 435
 
@@ -267,7 +267,7 @@ def test_a_feed_that_shrinks_is_questioned_unless_its_election_is_over(
     def polls(day, content):
         monkeypatch.setenv("HUSTINGS_TODAY", day)
         server.restart({place(nyt.CURRENT.url): content})
-        return store.load(nyt.CURRENT)["poll"].n_unique()
+        return Store().load(nyt.CURRENT)["poll"].n_unique()
 
     whole = served_bytes(nyt.CYCLE_2026, data)
     few, none = (pl.read_csv(whole, infer_schema=False, n_rows=n).write_csv() for n in (40, 0))
@@ -277,7 +277,7 @@ def test_a_feed_that_shrinks_is_questioned_unless_its_election_is_over(
     with pytest.raises(hustings.MissingDataError, match="has shrunk from"):
         polls("2026-10-09", few.encode())
     assert cli("data", "get", "polls-current", "--accept-shrunk")[0] == 0
-    assert store.load(nyt.CURRENT)["poll"].n_unique() < 30
+    assert Store().load(nyt.CURRENT)["poll"].n_unique() < 30
     assert polls("2026-11-02", whole) == many
     assert polls("2026-11-10", none.encode()) == 0
     assert "of a past election" in capsys.readouterr().err
@@ -303,20 +303,19 @@ def test_dated_copies_outlive_their_feed(server, monkeypatch, public, last_live_
     feed = entry(server, updated_until=public.updated_until)
     server.files["/a"] = GOOD
     monkeypatch.setenv("HUSTINGS_TODAY", last_live_day)
-    assert store.load(feed) == ["0.5"]
+    assert Store().load(feed) == ["0.5"]
 
     monkeypatch.setenv("HUSTINGS_TODAY", settled)
     monkeypatch.setenv("HUSTINGS_OFFLINE", "1")
-    assert store.load(feed) == ["0.5"]
+    assert Store().load(feed) == ["0.5"]
     monkeypatch.delenv("HUSTINGS_OFFLINE")
     server.restart({"/a": b"id,score\n1,0.7\n"})
-    assert store.load(feed) == ["0.7"]
-    with store.pinned({feed.name: CHECKSUM}):
-        assert store.load(feed) == ["0.5"]
+    assert Store().load(feed) == ["0.7"]
+    assert Store({feed.name: CHECKSUM}).load(feed) == ["0.5"]
 
     for day in ("2027-03-02", "2027-03-03", "2028-01-01"):
         monkeypatch.setenv("HUSTINGS_TODAY", day)
-        store.load(feed)
+        Store().load(feed)
     assert server.requests == (2 if settled >= "2027-03-01" else 3)
 
 
@@ -325,17 +324,17 @@ def test_an_undated_file_is_taken_from_no_later_than_the_day_asked_for(server, m
     for day in ("2027-02-01", "2027-02-10"):
         monkeypatch.setenv("HUSTINGS_TODAY", day)
         server.files["/a"] = f"id,score\n1,{day}\n".encode()
-        store.load(feed)
-    assert feed.read(store.optional(feed, by=dt.date(2027, 2, 9))) == ["2027-02-01"]
-    assert store.optional(feed, by=dt.date(2027, 1, 31)) is None
+        Store().load(feed)
+    assert feed.read(Store().optional(feed, by=dt.date(2027, 2, 9))) == ["2027-02-01"]
+    assert Store().optional(feed, by=dt.date(2027, 1, 31)) is None
 
 
 def test_a_damaged_download_is_fetched_again(server):
     server.files["/a"] = GOOD
     pinned = entry(server, sha256=CHECKSUM)
-    [path] = store.locate([pinned])
+    [path] = Store().locate([pinned])
     path.write_bytes(GOOD.replace(b"5", b"7"))
-    assert store.load(pinned) == ["0.5"]
+    assert Store().load(pinned) == ["0.5"]
 
 
 def test_no_flipped_bit_changes_a_derived_table(server):

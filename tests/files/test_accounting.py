@@ -22,7 +22,7 @@ from hustings.files.elections.predictions import read_predictions
 from hustings.files.elections.race_files import read_races, read_results
 from hustings.files.plans.plan_files import read_plan, read_positions, read_race_limits
 from hustings.files.plans.spent import read_nominees, read_spending, read_spent
-from hustings.files.reading.account import accounting
+from hustings.files.reading.own import Renaming, own_table
 from hustings.forecasting.polls.screening import known_polls
 from hustings.money.plans.limits.legal_limits import read_channels
 
@@ -155,10 +155,10 @@ def clean_rows(kind, figures):
 def outcome(read, rows):
     """The answer from a table typed as text, and everything that it lists."""
     table = pl.DataFrame(rows, infer_schema_length=None, strict=False).cast(pl.String)
-    with accounting(table) as account:
-        answer = read(table)
+    own = own_table(table, Renaming())
+    answer = read(own)
     answer, *screened = answer if isinstance(answer, tuple) else (answer,)
-    return answer, pl.concat([account.dropped(), *screened])
+    return answer, pl.concat([own.readings[""].dropped(), *screened])
 
 
 @each_kind
@@ -242,7 +242,10 @@ def test_approval_loses_only_its_repeats_totals_and_unreadable_rows(tmp_path):
     path.write_text("\n".join(clean))
     expected = read_approval(path)
     path.write_text("\n".join([*clean, clean[1], "Corry,soon,40,50", "Average,,42.5,53.5"]))
-    with accounting() as account:
-        assert read_approval(path).equals(expected)
+    own = own_table(path, Renaming())
+    assert read_approval(own).equals(expected)
     assert expected["approve"].to_list() == pytest.approx([0.41, 0.44])
-    assert account.dropped()["id"].to_list() == ["approval.csv row 5", "approval.csv row 6"]
+    assert own.readings[""].dropped()["id"].to_list() == [
+        "approval.csv row 5",
+        "approval.csv row 6",
+    ]

@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 import hustings
 from hustings.core.result import Result, dropped
+from hustings.data.cache.store import Store
 from hustings.data.record.polls import poll_rows
 from hustings.files.elections.polls import read_polls
 from hustings.files.elections.race_files import read_results
@@ -41,8 +42,8 @@ def run(cli, tmp_path):
 
 
 def test_added_polls_count_once_or_are_listed_first(data, file, run):
-    public = known_polls(poll_rows(2026).filter(year=2026), DAY).table
-    raw = poll_rows(2026).unique("poll", keep="none")
+    public = known_polls(poll_rows(Store(), 2026).filter(year=2026), DAY).table
+    raw = poll_rows(Store(), 2026).unique("poll", keep="none")
     single = public.join(raw, on="poll", how="semi").filter(district="US", fresh=1)
     first, second = single.sort("end", "poll").tail(2).to_dicts()
 

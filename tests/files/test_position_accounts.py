@@ -18,7 +18,7 @@ from hustings.errors import InputError
 from hustings.files.citizens.networks import read_follows, read_gifts
 from hustings.files.citizens.placements import read_placements
 from hustings.files.read_votes import read_votes
-from hustings.files.reading.account import accounting
+from hustings.files.reading.own import Renaming, own_table
 from hustings.files.votes.answers import read_answers
 from hustings.files.votes.members import read_members
 from hustings.files.votes.points import read_points
@@ -129,9 +129,11 @@ def path(tmp_path_factory):
 
 def accounted(read, rows, path):
     rows.write_csv(path)
-    with accounting(path) as account:
-        used, listed = read(path)
-    return sorted(used), pl.concat([account.dropped(), listed]).unique()
+    own = own_table(path, Renaming())
+    used, listed = read(own)
+    return sorted(used), pl.concat(
+        [*(each.dropped() for each in own.readings.values()), listed]
+    ).unique()
 
 
 def in_lower_case(rows):

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson, medsl
 from hustings.data.publishers.voteview_history import chamber_members
 from hustings.files.elections import mit_layout
@@ -55,7 +55,7 @@ def test_same_party_and_unopposed_races_have_a_winner_and_no_share():
 
 @pytest.fixture(scope="module")
 def results(data):
-    return mit_layout.results(store.load(medsl.HOUSE))
+    return mit_layout.results(Store().load(medsl.HOUSE))
 
 
 def test_every_seat_has_a_winner(results):
@@ -64,7 +64,7 @@ def test_every_seat_has_a_winner(results):
 
 
 def test_winners_match_jacobsons_to_2016(results):
-    both = results.join(jacobson.house().unique(RACE), on=RACE)
+    both = results.join(jacobson.house(Store()).unique(RACE), on=RACE)
     assert both.height == 21 * 435
     assert both.filter(pl.col("winner").ne_missing(pl.col("winner_right"))).is_empty()
 
@@ -92,7 +92,7 @@ def test_winners_match_fivethirtyeights_from_2018_to_2022(results, data):
 
 
 def test_the_winners_of_2024_sat_in_the_next_house_for_their_party(results):
-    members = chamber_members(119).filter(congress=119).select("district", winner="party")
+    members = chamber_members(Store(), 119).filter(congress=119).select("district", winner="party")
     unseated = results.filter(year=2024).join(members, on=["district", "winner"], how="anti")
     assert unseated["district"].to_list() == []
 

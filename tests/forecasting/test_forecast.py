@@ -10,7 +10,8 @@ from hustings.core import clock
 from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.data.cache import store
 from hustings.data.cache.entry import FOREVER, Entry
-from hustings.files.reading.provenance import sha256
+from hustings.data.cache.store import Store
+from hustings.files.reading.unpack import sha256
 from hustings.simulate.elections import simulate_districts, simulate_elections
 from hustings.simulate.polls import simulate_polls
 
@@ -77,11 +78,10 @@ def test_pinned_hashes_find_an_earlier_dated_copy(tmp_path, monkeypatch):
     for copy in copies:
         copy.parent.mkdir(parents=True)
         copy.write_text(copy.parent.name)
-    assert store.load(LIVE) == "2026-10-02"
-    with store.pinned({"live": sha256(copies[0])}):
-        assert store.load(LIVE) == "2026-10-01"
-    with store.pinned({"live": "0" * 64}), pytest.raises(hustings.MissingDataError, match="000"):
-        store.load(LIVE)
+    assert Store().load(LIVE) == "2026-10-02"
+    assert Store({"live": sha256(copies[0])}).load(LIVE) == "2026-10-01"
+    with pytest.raises(hustings.MissingDataError, match="000"):
+        Store({"live": "0" * 64}).load(LIVE)
 
 
 def test_polls_40_days_old_are_the_first_thing_noted(country):
@@ -154,7 +154,7 @@ def test_a_live_file_is_fetched_once_a_day_and_old_copies_stay(tmp_path, monkeyp
     yesterday = tmp_path / "dated" / str(clock.today() - dt.timedelta(1)) / LIVE.path
     yesterday.parent.mkdir(parents=True)
     yesterday.write_text("old")
-    assert [store.load(LIVE), store.load(LIVE)] == ["new", "new"]
+    assert [Store().load(LIVE), Store().load(LIVE)] == ["new", "new"]
     assert len(fetched) == 1
     assert [copy.read_text() for copy in store.dated_copies(LIVE)] == ["old", "new"]
 

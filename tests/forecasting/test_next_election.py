@@ -11,6 +11,7 @@ import pytest
 import hustings
 from hustings.core.offices import HOUSE
 from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import downballot, legislators, medsl, nyt, returns, scorvec
 from hustings.data.record.ballots import ballots
 from hustings.data.record.polls import approval_rows, poll_rows
@@ -53,7 +54,7 @@ def test_the_record_of_2026_agrees_with_the_list_of_new_members(data):
     listed = listed.filter(status="new").with_columns(
         district=pl.col("seat").str.replace("-AL", "-01")
     )
-    winners = ballots(2026).filter("won", year=2026)
+    winners = ballots(Store(), 2026).filter("won", year=2026)
     both = winners.join(listed, on="district")
     assert both.height > 100
     assert (both["party"] == both["party_right"]).all()
@@ -90,8 +91,10 @@ def test_the_unofficial_count_is_labelled_wherever_it_is_used(data):
 
 
 def test_certified_returns_replace_the_count_through_the_catalogue(folder, monkeypatch):
-    count = store.load(scorvec.HOUSE).filter(
-        pl.col("name").is_not_null() | (pl.col("winner") == pl.col("party"))
+    count = (
+        Store()
+        .load(scorvec.HOUSE)
+        .filter(pl.col("name").is_not_null() | (pl.col("winner") == pl.col("party")))
     )
     recounted = pl.when(district="PA-07", party="R").then(10**6).otherwise(pl.col("votes"))
     count.select(
@@ -133,7 +136,11 @@ def test_the_roster_shows_who_has_left_and_who_has_come(folder, monkeypatch):
     before = hustings.races().table  # the saved roster is of the last House, whatever its date
     assert (before["incumbent"] == 1).sum() == 260
 
-    members = ballots(2026).filter("won", year=2026).select("district", "name", "party", "bioguide")
+    members = (
+        ballots(Store(), 2026)
+        .filter("won", year=2026)
+        .select("district", "name", "party", "bioguide")
+    )
     changes = pl.DataFrame(
         {"district": ["PA-07", "LA-05"], "name": ["Ann Newton", "Bo Ray"], "party": ["R", "R"]}
     )
@@ -160,7 +167,11 @@ def test_the_roster_shows_who_has_left_and_who_has_come(folder, monkeypatch):
 def test_a_member_with_no_id_yet_is_seated(folder, monkeypatch):
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-06-01")
     monkeypatch.setattr(store, "day_of", lambda path: dt.date(2027, 5, 1))
-    members = ballots(2026).filter("won", year=2026).select("district", "name", "party", "bioguide")
+    members = (
+        ballots(Store(), 2026)
+        .filter("won", year=2026)
+        .select("district", "name", "party", "bioguide")
+    )
     new = pl.DataFrame({"district": "PA-07", "name": "Ann Newton", "party": "R", "bioguide": ""})
     write_roster(folder, members.update(new, on="district"))
     seated = race(hustings.races().table, "PA-07")
@@ -211,7 +222,7 @@ def test_after_the_next_election_the_one_after_it_runs_with_no_new_files(data, m
 @pytest.mark.parametrize(("feed", "added"), [("feed-with-leftover.csv", 1), ("feed-empty.csv", 0)])
 def test_a_thin_feed_displaces_no_pinned_poll(folder, feed, added):
     def usable(year):
-        return poll_rows(2028).filter(pl.col("unusable").is_null(), year=year).height
+        return poll_rows(Store(), 2028).filter(pl.col("unusable").is_null(), year=year).height
 
     pinned = usable(2026)
     (folder / nyt.CURRENT.path).write_bytes((CASES / "polls" / feed).read_bytes())
@@ -230,13 +241,13 @@ def test_the_real_approval_feed_agrees_with_votehub(data):
 
 
 def test_approval_comes_from_the_feed_with_the_pinned_copy_behind_it(folder):
-    pinned = approval_rows(2028)
+    pinned = approval_rows(Store(), 2028)
     repeat = pinned.row(-1, named=True)
     (folder / nyt.APPROVAL.path).write_text(
         "pollster,end_date,question_id,yes,no\n"
         f"Other,{repeat['end']},1,{100 * repeat['approve']},{100 * repeat['disapprove']}\n"
         "Acme,12/30/26,2,38,58\n"
     )
-    assert approval_rows(2028).height == pinned.height + 1
+    assert approval_rows(Store(), 2028).height == pinned.height + 1
     status = race(hustings.data_status().table.rename({"input": "district"}), "approval polls")
     assert (status["newest"], status["reaches"].month) == (dt.date(2026, 12, 30), 8)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hustings
+from hustings.data.cache.store import Store
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.files.elections.polls import read_polls
 from hustings.forecasting.polls.approval import net_approval
@@ -177,19 +178,19 @@ def test_approval_is_of_the_sitting_president_and_known_by_the_day():
 
 
 def test_the_public_polls_cover_what_their_publishers_say(data):
-    polls = known_polls(poll_rows(2026), pl.col("election")).table
+    polls = known_polls(poll_rows(Store(), 2026), pl.col("election")).table
     districts = polls.remove(district="US").group_by("year").agg(pl.n_unique("district"))
     assert dict(districts.iter_rows())[2010] == 121  # one more had only a special election polled
     assert set(districts["year"]) == set(range(1998, 2027, 2))
     generic = polls.filter(district="US").group_by("year").agg(pl.mean("dem_share"))
     generic = dict(generic.iter_rows())
     assert generic[2008] > 0.54 > 0.5 > generic[2010]  # the older file swaps the parties in 2008
-    assert approval_rows(2026)["end"].dt.year().n_unique() == 2026 - 1952
+    assert approval_rows(Store(), 2026)["end"].dt.year().n_unique() == 2026 - 1952
 
 
 def test_a_users_polls_replace_their_own_kind_or_are_added(data):
-    own, public = pl.DataFrame([POLL]), poll_rows(2024).filter(year=2024)
-    replaced = poll_rows(2024, own).filter(year=2024)
+    own, public = pl.DataFrame([POLL]), poll_rows(Store(), 2024).filter(year=2024)
+    replaced = poll_rows(Store(), 2024, own).filter(year=2024)
     assert replaced.remove(district="US").height == 1
     assert replaced.filter(district="US").equals(public.filter(district="US"))
-    assert poll_rows(2024, add_polls=own).filter(year=2024).height == public.height + 1
+    assert poll_rows(Store(), 2024, add_polls=own).filter(year=2024).height == public.height + 1

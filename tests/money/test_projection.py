@@ -8,6 +8,7 @@ import pytest
 import hustings
 from benchmarks.bench_prices import final_sides, misplaced, recorded_outside
 from hustings.core.offices import HOUSE, SENATE
+from hustings.data.cache.store import Store
 from hustings.data.record import finances
 from hustings.money.plans.base_money import FLOOR, projected_base
 from hustings.money.plans.projected import sides_of
@@ -60,7 +61,9 @@ def test_estimated_outside_money_is_near_the_transactions_of_2016(data, office):
 @pytest.mark.parametrize(("year", "day"), [(2028, "2027-01-02"), (2024, "2024-10-20")])
 def test_a_race_has_one_price_whichever_offices_are_asked_for(data, year, day):
     def prices(forecast):
-        return projected_base(forecast, year, forecast.as_of, FLOOR).parts.sort("district", "side")
+        return projected_base(Store(), forecast, year, forecast.as_of, FLOOR).parts.sort(
+            "district", "side"
+        )
 
     both = prices(hustings.forecast(year, office="congress", as_of=day))
     for office in ("house", "senate"):
@@ -88,7 +91,7 @@ def test_the_projection_ignores_results_and_later_filings(data, monkeypatch):
         hustings.races(2018).table.select("district", dem_share=0.5),
     )
     forecast = hustings.load_forecast(shares)
-    honest = projected_base(forecast, 2018, day, 1e5).parts
+    honest = projected_base(Store(), forecast, 2018, day, 1e5).parts
     nominees, filings = finances.find_nominees, finances.filings
 
     def other_leaders(years, **options):
@@ -102,4 +105,4 @@ def test_the_projection_ignores_results_and_later_filings(data, monkeypatch):
 
     monkeypatch.setattr(finances, "find_nominees", other_leaders)
     monkeypatch.setattr(finances, "filings", richer_later)
-    assert projected_base(forecast, 2018, day, 1e5).parts.equals(honest)
+    assert projected_base(Store(), forecast, 2018, day, 1e5).parts.equals(honest)

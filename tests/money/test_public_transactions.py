@@ -9,6 +9,7 @@ from simulated_transactions import committees_money, serve
 
 import hustings
 from hustings.core.offices import HOUSE, SENATE
+from hustings.data.cache.store import Store
 from hustings.data.money import rules
 from hustings.data.record.nominees import nominees
 from hustings.errors import DownloadError
@@ -22,7 +23,9 @@ KEYS = ["district", "side", "kind"]
 def served(data, server, monkeypatch):
     """Online, with the data folder for all but the made-up files."""
     monkeypatch.setenv("HUSTINGS_DATA", str(data))
-    made = committees_money(pl.concat(nominees([YEAR], office=o) for o in (HOUSE, SENATE)), 5000)
+    made = committees_money(
+        pl.concat(nominees(Store(), [YEAR], office=o) for o in (HOUSE, SENATE)), 5000
+    )
     server.files = serve(made, YEAR)
     return made
 
@@ -54,7 +57,7 @@ def test_spending_recovers_the_truth_and_counts_no_notice_twice(served, server):
 def test_a_price_is_the_same_online_and_asks_for_no_transactions(data, server, monkeypatch):
     monkeypatch.setenv("HUSTINGS_DATA", str(data))
     forecast = hustings.forecast(YEAR, office="senate", as_of="2024-10-20")
-    online = projected_base(forecast, YEAR, forecast.as_of, FLOOR).parts
+    online = projected_base(Store(), forecast, YEAR, forecast.as_of, FLOOR).parts
     assert server.asked == []
     monkeypatch.setenv("HUSTINGS_OFFLINE", "1")
-    assert_frame_equal(projected_base(forecast, YEAR, forecast.as_of, FLOOR).parts, online)
+    assert_frame_equal(projected_base(Store(), forecast, YEAR, forecast.as_of, FLOOR).parts, online)

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import hustings
+from hustings.data.cache.store import Store
 from hustings.money.plans.base_money import FLOOR, projected_base
 
 
@@ -34,7 +35,7 @@ def test_senate_money_followed_the_close_races_in_2016(data):
 
 def test_a_senate_plan_agrees_with_its_forecast_and_labels_independents(data):
     forecast = hustings.forecast(2024, office="senate", as_of="2024-10-20")
-    parts = projected_base(forecast, 2024, forecast.as_of, FLOOR).parts
+    parts = projected_base(Store(), forecast, 2024, forecast.as_of, FLOOR).parts
     filed = parts.filter(~pl.col("imputed"))
     assert filed.height > 50 and (filed["base"] >= filed["spent"] * (1 - 1e-9)).all()
     spent = parts.select("district", "side", amount="base")

@@ -5,6 +5,7 @@ import pytest
 from money_files import DCCC, DEM, LONE, LOSER, NOMINEES, REP, YEAR, cn, itcont, pas2, write
 
 import hustings
+from hustings.data.cache.store import Store
 from hustings.data.money import sides
 from hustings.data.money.directory import Directory
 from hustings.data.money.layouts import RECIPIENTS
@@ -139,7 +140,9 @@ def test_totals_leave_out_senate_runs_and_the_future(data):
 
 
 def test_dime_ids_of_real_recipients(data):
-    ids = Directory(2008, {data / "money/dime/dime_recipients_sample.csv": RECIPIENTS}).dime_ids
+    ids = Directory(
+        Store(), 2008, {data / "money/dime/dime_recipients_sample.csv": RECIPIENTS}
+    ).dime_ids
     assert ("H8KY02049", "C00444596") in ids.filter(dime="cand54612")["fec_id", "committee"].rows()
 
 
@@ -148,7 +151,7 @@ def test_dime_ids_of_real_recipients(data):
     [(2010, "15448", {"14824", "29301"}), (2020, "P000197", {"W000187", "M001156"})],
 )
 def test_committee_seats(data, year, speaker, heads):
-    roles = committee_seats.roles(year)
+    roles = committee_seats.roles(Store(), year)
     leaders = roles.filter("party_leader").to_series()
     assert speaker in leaders and len(leaders) == 5
     assert set(roles.filter("finance_head").to_series()) == heads

@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 
 import hustings
 from hustings import InputError
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_reports, fec_snapshots
 from hustings.prediction import record as evidence
 from hustings.prediction.evidence_sources import with_scores, with_state_records
@@ -28,7 +29,7 @@ def predicted(data):
 
 @pytest.fixture(scope="module")
 def known(data):
-    return evidence.public_evidence(2016, ELECTION)
+    return evidence.public_evidence(Store(), 2016, ELECTION)
 
 
 def altered(data, folder, monkeypatch, edits):
@@ -113,16 +114,16 @@ def test_later_gifts_ratings_and_votes_change_nothing(data, predicted, tmp_path,
 
 def test_the_same_edits_are_seen_when_they_come_earlier(data, known, tmp_path, monkeypatch):
     edits = {GIFTS: gifts_on(b"11072016"), RATINGS: ratings_from(2016), VOTES: votes_from(400)}
-    before, _ = gather(2016, None, None, (), None)
+    before, _ = gather(Store(), 2016, None, None, (), None)
     altered(data, tmp_path, monkeypatch, edits)
-    after, _ = gather(2016, None, None, (), None)
+    after, _ = gather(Store(), 2016, None, None, (), None)
     assert after.gifts.height > before.gifts.height
     assert not after.campaigns["rating"].equals(known.campaigns["rating"])
     assert not np.array_equal(after.votes.votes, known.votes.votes)
 
 
 def test_an_earlier_day_has_no_ratings_and_fewer_votes_and_dollars(known):
-    early = evidence.public_evidence(2016, dt.date(2016, 6, 1))
+    early = evidence.public_evidence(Store(), 2016, dt.date(2016, 6, 1))
     now, then = (one.campaigns.filter(year=2016) for one in (known, early))
     assert then["rating"].count() == 0 < now["rating"].count()
     assert then["receipts"].sum() < 0.7 * now["receipts"].sum()
@@ -137,8 +138,8 @@ def test_an_earlier_day_has_no_ratings_and_fewer_votes_and_dollars(known):
     [("K000388", dt.date(2015, 6, 9)), ("L000585", dt.date(2015, 9, 17))],
 )
 def test_roll_calls_are_counted_off_more_slowly_than_they_were_taken(data, bioguide, sworn_in):
-    assert bioguide not in evidence._votes_so_far(2014, sworn_in).members["person"]
-    assert bioguide in evidence._votes_so_far(2014, ELECTION).members["person"]
+    assert bioguide not in evidence._votes_so_far(Store(), 2014, sworn_in).members["person"]
+    assert bioguide in evidence._votes_so_far(Store(), 2014, ELECTION).members["person"]
 
 
 def test_works_without_gifts_ratings_votes_or_reports(data, tmp_path, monkeypatch):
@@ -153,8 +154,8 @@ def test_works_without_gifts_ratings_votes_or_reports(data, tmp_path, monkeypatc
 
 
 def test_state_records_wait_for_their_publication(known):
-    assert with_state_records(known, dt.date(2018, 5, 30)).scores is None
-    assert with_state_records(known, dt.date(2018, 5, 31)).scores.height > 10
+    assert with_state_records(Store(), known, dt.date(2018, 5, 30)).scores is None
+    assert with_state_records(Store(), known, dt.date(2018, 5, 31)).scores.height > 10
 
 
 def test_a_users_scores_join_by_any_id_or_name_and_later_ones_are_listed(known):
@@ -167,7 +168,7 @@ def test_a_users_scores_join_by_any_id_or_name_and_later_ones_are_listed(known):
         (None, "Nobody Known", "PA-07", "2016-10-01", 5.0),
     ]
     frame = pl.DataFrame(rows, ["id", "name", "district", "as_of", "mine"], orient="row")
-    joined = with_scores(known, load_scores(frame), ELECTION, None)
+    joined = with_scores(known, load_scores(Store(), frame), ELECTION, None)
     assert dict(joined.scores.select(pl.col("holder").str.to_uppercase(), "score").iter_rows()) == {
         "AK-01 D STEVE LINDBECK": 2.0,
         "Y000033": 3.0,
@@ -176,7 +177,7 @@ def test_a_users_scores_join_by_any_id_or_name_and_later_ones_are_listed(known):
     reasons = [reason.split()[0] for reason in joined.dropped["reason"]]
     assert reasons == ["the", "dated", "fits"]
     with pytest.raises(InputError, match="whole careers"):
-        with_scores(known, load_scores(frame.rename({"mine": "dwdime"})), ELECTION, None)
+        with_scores(known, load_scores(Store(), frame.rename({"mine": "dwdime"})), ELECTION, None)
 
 
 def test_backtest_of_2016_through_the_command(data, predicted, cli, tmp_path):

@@ -1,10 +1,10 @@
-"""``hustings data``."""
+"""``hustings data get`` and ``check``."""
 
 from collections.abc import Callable
 
 import hustings
-from hustings.cli.derive import Command, Given, command, options_of
-from hustings.cli.output import PRINT, Output
+from hustings.cli.derive import Command, options_of
+from hustings.cli.output import PRINT, Given, Output
 from hustings.core.result import Result
 from hustings.errors import MissingDataError
 
@@ -13,7 +13,7 @@ def _failing_with_any_file(job: Callable[..., Result]) -> Command:
     """The command for ``job``, which ends in an error if one of its files failed."""
 
     def run(given: Given, *, output: Output = PRINT) -> None:
-        files = output.deliver(lambda: job(**given)).table
+        files = output.deliver(given, lambda: job(**given)).table
         failed = files.filter(files["status"].str.starts_with("failed"))
         if failed.height:
             lines = [f"  {row['name']} {row['status']}" for row in failed.iter_rows(named=True)]
@@ -24,7 +24,5 @@ def _failing_with_any_file(job: Callable[..., Result]) -> Command:
     return options_of(job, positional="names")(run)
 
 
-list_ = command(hustings.list_data, positional="names")
 get = _failing_with_any_file(hustings.get_data)
 check = _failing_with_any_file(hustings.check_data)
-status = command(hustings.data_status)

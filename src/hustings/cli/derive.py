@@ -11,13 +11,15 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from hustings.cli.output import PRINT, Output
+from hustings.cli.output import PRINT, USUAL_NAMES, ColumnNames, Given, Output
 from hustings.core.result import Result
-
-Given = dict[str, Any]
-"""The function's keywords that the user typed."""
+from hustings.files.reading.own import takes_tables
 
 Command = Callable[..., None]
+
+_COLUMN_NAMES = Argument(
+    "names_", Argument.KEYWORD_ONLY, default=USUAL_NAMES, annotation=ColumnNames
+)
 
 
 def command(
@@ -29,7 +31,7 @@ def command(
     """The command that runs ``job`` and prints or saves its result; see :func:`options_of`."""
 
     def run(given: Given, *, output: Output = PRINT) -> None:
-        output.deliver(lambda: job(**given))
+        output.deliver(given, lambda: job(**given))
 
     return options_of(job, positional=positional, spelt=spelt)(run)
 
@@ -49,9 +51,11 @@ def options_of(
         spelt: Changes to how a keyword is typed, such as another flag.
         without: Keywords that the command does not offer.
     """
+    keywords = inspect.signature(job, eval_str=True).parameters
+    tables = [name for name, argument in keywords.items() if takes_tables(argument.annotation)]
     shared = [
         _as_typed(argument, argument.name == positional, _settings(job, name, spelt or {}))
-        for name, argument in inspect.signature(job, eval_str=True).parameters.items()
+        for name, argument in keywords.items()
         if name not in without
     ]
     shared.sort(key=lambda argument: argument.kind)
@@ -62,11 +66,13 @@ def options_of(
 
         def run(*unnamed: str, **named: Any) -> None:
             mine = {each.name: named.pop(each.name) for each in own if each.name in named}
+            given = Given(named.pop("names_", USUAL_NAMES).renaming())
             if positional and unnamed:
                 named[positional] = unnamed if several else unnamed[0]
-            body(named, **mine)
+            given.update(named | {name: given.own(named[name]) for name in tables if name in named})
+            body(given, **mine)
 
-        arguments = [*shared, *own]
+        arguments = [*shared, *own, *([_COLUMN_NAMES] if tables else [])]
         typing.cast(Any, run).__signature__ = inspect.Signature(arguments)
         run.__annotations__ = {each.name: each.annotation for each in arguments}
         run.__doc__ = _help(job, body)

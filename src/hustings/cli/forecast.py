@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import hustings
-from hustings.cli.derive import Given, options_of
-from hustings.cli.output import PRINT, Output
+from hustings.cli.derive import options_of
+from hustings.cli.output import PRINT, Given, Output
 from hustings.core.offices import HOUSE, OFFICES, own_office
 from hustings.core.result import Result
 from hustings.core.views import Draws
@@ -34,12 +34,12 @@ class Scenario:
     call: Annotated[tuple[str, ...], Parameter(consume_multiple=False)] = ()
     calls: Path | None = None
 
-    def applied_to(self, forecast: Forecast) -> Forecast:
+    def applied_to(self, forecast: Forecast, given: Given) -> Forecast:
         """The forecast, given what is supposed."""
         offices = [
             OFFICES.get(x.office or HOUSE.key) or own_office(x.name) for x in forecast.chambers
         ]
-        called = read_calls(self.call, self.calls, offices)
+        called = read_calls(self.call, self.calls and given.own(self.calls), offices)
         return forecast.given(national_vote=self.national_vote, called=called)
 
 
@@ -101,9 +101,9 @@ def forecast(
 
     def opened() -> Forecast:
         if saved is not None:
-            return hustings.load_forecast(saved)
+            return hustings.load_forecast(given.own(saved))
         if rerun is not None:
-            return hustings.rerun_forecast(rerun, **files)
+            return hustings.rerun_forecast(given.own(rerun), **files)
         return hustings.forecast(**given)
 
     def job() -> Result:
@@ -112,17 +112,17 @@ def forecast(
                 raise InputError("A series cannot be of a saved forecast, or a scenario.")
             options = {"year": None, **given}
             return hustings.forecast_series(start=view.series_from, every=view.every, **options)
-        result = scenario.applied_to(opened())
+        result = scenario.applied_to(opened(), given)
         if view.since is None:
             return _shown(result, view, given.get("seed", 0))
         if view.since.lower().endswith(FORECAST_ENDING):
-            return result.changes_since(hustings.load_forecast(view.since))
+            return result.changes_since(hustings.load_forecast(given.own(view.since)))
         if not fresh:
             raise InputError("With a saved forecast, --since must name another .forecast file.")
         then = {**given, "year": result.year, "as_of": view.since}
         return result.changes_since(hustings.forecast(**then))
 
-    output.deliver(job, *([] if view.chosen() or output.district else [FORECAST_ENDING]))
+    output.deliver(given, job, *([] if view.chosen() or output.district else [FORECAST_ENDING]))
 
 
 def _shown(result: Forecast, view: View, seed: int) -> Result:

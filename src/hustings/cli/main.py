@@ -10,62 +10,63 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 import hustings
-from hustings.errors import HustingsError, InputError
+from hustings.errors import HustingsError
 from hustings.version import __version__
+from hustings.wording import worded
 
 # Command name: (module:function under hustings.cli, help).
 _COMMANDS = {
-    "demo": ("demo:demo", "Run everything on a simulated country, and leave template files."),
-    "validate": ("validate:validate", "Test scores against roll calls."),
-    "polarization": ("polarization:polarization", "Party means and their gap over time."),
+    "demo": ("folders:demo", "Run everything on a simulated country, and leave template files."),
+    "validate": ("commands:validate", "Test scores against roll calls."),
+    "polarization": ("commands:polarization", "Party means and their gap over time."),
     "district-bias": (
-        "validate:district_bias",
+        "commands:district_bias",
         "Test whether a measure bends with districts.",
     ),
     "predict": ("predict:predict", "Predict how candidates would vote if elected."),
     "next-house": (
-        "predict:next_house",
+        "commands:next_house",
         "The next House's median, party medians and polarization.",
     ),
-    "races": ("races:races", "The table of a year's races, to read or to edit."),
+    "races": ("commands:races", "The table of a year's races, to read or to edit."),
     "forecast": (
         "forecast:forecast",
         "Forecast the House, the Senate, governors or your own chamber.",
     ),
-    "backtest": ("backtest:backtest", "Score forecasts of past elections."),
-    "postmortem": ("postmortem:postmortem", "What a forecast called wrongly, and why."),
-    "allocate": ("allocate:allocate", "Turn a budget into dollars per race."),
-    "money-effect": ("allocate:money_effect", "Estimate how much money moves the vote."),
-    "spending": ("spending:spending", "Campaign money by district, side and donor."),
-    "audit": ("audit:audit", "Compare real spending with the optimum."),
+    "backtest": ("commands:backtest", "Score forecasts of past elections."),
+    "postmortem": ("commands:postmortem", "What a forecast called wrongly, and why."),
+    "allocate": ("commands:allocate", "Turn a budget into dollars per race."),
+    "money-effect": ("commands:money_effect", "Estimate how much money moves the vote."),
+    "spending": ("commands:spending", "Campaign money by district, side and donor."),
+    "audit": ("commands:audit", "Compare real spending with the optimum."),
     "report": ("report:report", "Write a forecast as one self-contained web page."),
 }
 _GROUPS = {
     "scale": (
         "Estimate positions from votes, gifts, follows, placements or ratings.",
         {
-            "irt": ("irt:irt", "Probit ideal points from votes or questionnaires."),
-            "scree": ("irt:scree", "How many dimensions predict held-out votes."),
+            "irt": ("commands:irt", "Probit ideal points from votes or questionnaires."),
+            "scree": ("commands:scree", "How many dimensions predict held-out votes."),
             "wnominate": ("spatial:wnominate", "W-NOMINATE for one session."),
             "dwnominate": ("spatial:dwnominate", "DW-NOMINATE over many sessions."),
             "nokken-poole": ("spatial:nokken_poole", "Nokken-Poole scores for each session."),
             "oc": ("spatial:oc", "Optimal Classification."),
-            "bridge": ("bridge:bridge", "Many legislatures on one scale (Shor and McCarty)."),
-            "cfscore": ("cfscore:cfscore", "Positions from donors (Bonica)."),
-            "followers": ("followers:followers", "Positions from followers (Barberá)."),
+            "bridge": ("commands:bridge", "Many legislatures on one scale (Shor and McCarty)."),
+            "cfscore": ("commands:cfscore", "Positions from donors (Bonica)."),
+            "followers": ("commands:followers", "Positions from followers (Barberá)."),
             "aldrich-mckelvey": (
-                "placements:aldrich_mckelvey",
+                "commands:aldrich_mckelvey",
                 "Positions from voters' placements.",
             ),
-            "experts": ("placements:experts", "Experts' ratings, corrected for their party."),
+            "experts": ("commands:experts", "Experts' ratings, corrected for their party."),
         },
     ),
     "replicate": (
         "Rebuild a paper's tables and figures beside the published ones.",
         {
-            "incerti": ("replicate_incerti:incerti", "Incerti (2015)."),
+            "incerti": ("folders:incerti", "Incerti (2015)."),
             "tausanovitch-warshaw": (
-                "replicate_tausanovitch_warshaw:tausanovitch_warshaw",
+                "folders:tausanovitch_warshaw",
                 "Tausanovitch and Warshaw (2016).",
             ),
         },
@@ -73,8 +74,8 @@ _GROUPS = {
     "data": (
         "List, download and check the public data.",
         {
-            "list": ("data:list_", "Show the catalogue, and what is on this machine."),
-            "status": ("data:status", "Show how far each input of the forecast reaches."),
+            "list": ("commands:list_data", "Show the catalogue, and what is on this machine."),
+            "status": ("commands:data_status", "Show how far each input of the forecast reaches."),
             "get": ("data:get", "Download files into the cache, or into a portable folder."),
             "check": ("data:check", "Check that the files on this machine are whole and readable."),
         },
@@ -111,29 +112,12 @@ def build_app() -> App:
             str | None,
             Parameter(help="Run independent jobs on the Dask scheduler at this address."),
         ] = None,
-        column: Annotated[
-            tuple[str, ...],
-            Parameter(
-                help="Our name for a column and then yours, as district=Seat. May be repeated.",
-                consume_multiple=False,
-            ),
-        ] = (),
-        ignore_column: Annotated[
-            tuple[str, ...],
-            Parameter(
-                help="Read your tables without this column. May be repeated.",
-                consume_multiple=False,
-            ),
-        ] = (),
     ) -> None:
         if threads is not None:
             os.environ["HUSTINGS_THREADS"] = str(threads)
         if quiet:
             os.environ["HUSTINGS_QUIET"] = "1"
-        with (
-            hustings.cluster(scheduler) if scheduler else nullcontext(),
-            hustings.columns(_column_names(column), ignore=ignore_column),
-        ):
+        with hustings.cluster(scheduler) if scheduler else nullcontext():
             app(tokens)
 
     return app
@@ -149,7 +133,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (HustingsError, OSError) as error:
+    except HustingsError as error:
+        sys.exit(f"Error: {worded(error.message, 'terminal')}")
+    except OSError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         print("Interrupted. No file was left half written.", file=sys.stderr)
@@ -163,17 +149,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
             f"Error: hustings failed unexpectedly ({type(error).__name__}: {error}). "
             "This is a bug; HUSTINGS_DEBUG=1 shows the traceback for a report."
         )
-
-
-def _column_names(typed: Sequence[str]) -> dict[str, str]:
-    names: dict[str, str] = {}
-    for pair in typed:
-        ours, _, yours = (part.strip() for part in pair.partition("="))
-        if not ours or not yours:
-            raise InputError(f"--column must be like district=Seat; got {pair!r}.")
-        if names.setdefault(ours, yours) != yours:
-            raise InputError(f"--column gives two columns for {ours}. Keep one.")
-    return names
 
 
 def _register(app: App, commands: dict[str, tuple[str, str]]) -> None:

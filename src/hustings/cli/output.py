@@ -2,18 +2,89 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from hustings.errors import InputError
+from hustings.files.reading.own import (
+    OwnFile,
+    OwnTable,
+    Renaming,
+    own_table,
+    source_list,
+    with_unused,
+)
+from hustings.folders import cache_folder, data_folder
 from hustings.output.endings import RESULT_ENDINGS, TABLE_ENDINGS, ending_of
 
 if TYPE_CHECKING:
     from hustings.core.result import Result
+
+Repeated = Annotated[tuple[str, ...], Parameter(consume_multiple=False, show_default=False)]
+
+
+@Parameter(name="*", group="Your tables' columns")
+@dataclass(frozen=True, kw_only=True)
+class ColumnNames:
+    """How to read the columns of every table that is given.
+
+    Attributes:
+        column: Our name for a column and then yours, as district=Seat. May be repeated.
+        ignore_column: Read your tables without this column. May be repeated.
+    """
+
+    column: Repeated = ()
+    ignore_column: Repeated = ()
+
+    def renaming(self) -> Renaming:
+        """What was typed, checked."""
+        names: dict[str, str] = {}
+        for pair in self.column:
+            ours, _, yours = (part.strip() for part in pair.partition("="))
+            if not ours or not yours:
+                raise InputError(f"--column must be like district=Seat; got {pair!r}.")
+            if names.setdefault(ours, yours) != yours:
+                raise InputError(f"--column gives two columns for {ours}. Keep one.")
+        return Renaming.of(names, self.ignore_column)
+
+
+class Given(dict[str, Any]):
+    """The function's keywords that the user typed, and all the ``tables`` that they named."""
+
+    def __init__(self, renaming: Renaming) -> None:
+        super().__init__()
+        self.renaming = renaming
+        self.tables: list[OwnTable] = []
+
+    def own(self, typed: Any) -> Any:
+        """One path or several, as the user's tables."""
+        if isinstance(typed, tuple | list):
+            return [self.own(each) for each in typed]
+        self.tables.append(own_table(typed, self.renaming))
+        return self.tables[-1]
+
+    def includes(self, path: Path) -> bool:
+        """Whether a file is one that was named, one that was read from a folder, or public data."""
+        path = path.expanduser().resolve()
+        named = [each for value in self.values() for each in source_list(value)] + self.tables
+        inputs = [each for each in named if isinstance(each, str | OwnFile)]
+        inputs += [part for table in self.tables for part in table.readings if part]
+        if not path.is_file():
+            return False
+        if any(os.path.realpath(os.path.expanduser(each)) == str(path) for each in inputs):  # noqa: PTH111 (Path's can raise)
+            return True
+        folders = [folder.resolve() for folder in (data_folder(), cache_folder()) if folder]
+        if not any(map(path.is_relative_to, folders)):
+            return False
+        from hustings.data.cache.store import find
+        from hustings.data.catalogue import catalogue
+
+        return any((found := find(entry)) and found.resolve() == path for entry in catalogue())
 
 
 @Parameter(name="*", group="Output")
@@ -32,26 +103,24 @@ class Output:
 
     out: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = ()
     table: str | None = None
-    district: Annotated[tuple[str, ...], Parameter(consume_multiple=False, show_default=False)] = ()
+    district: Repeated = ()
 
-    def deliver(self, job: Callable[[], Result], *endings: str) -> Result:
+    def deliver(self, given: Given, job: Callable[[], Result], *endings: str) -> Result:
         """Check the file names, run ``job``, then save or print. ``endings`` allows more."""
         for path in self.out:
             ending_of(path, TABLE_ENDINGS if self.table else RESULT_ENDINGS + endings)
         from hustings.core.selection import selection
-        from hustings.files.reading.account import delivered
-        from hustings.files.reading.provenance import recording
         from hustings.output.files import write_table
         from hustings.output.text import plain_table, printable
         from hustings.progress import say
 
-        with recording() as inputs:
-            result = delivered(job)
+        result = with_unused(job(), given.tables)
+        given.renaming.check(given.tables)
         if self.district:
             result = selection(result, self.district)
         table = result.named_table(self.table) if self.table else None
         for path in self.out:
-            if path.expanduser().resolve() in inputs.paths:
+            if given.includes(path):
                 raise InputError(
                     f"{path} is an input, and --out would replace it. Use another name."
                 )
@@ -62,13 +131,14 @@ class Output:
                 result.save(path)
         if self.out:
             written = f"Wrote {', '.join(map(str, self.out))}."
-            for line in (result.title, *result.headline(), *result.caveats(), written):
+            for line in (result.title, *result.headline(), *result.caveats("terminal"), written):
                 say(printable(line))
         elif table is not None:
             print(plain_table(table))
         else:
-            print(f"{result}\nMore with --table: {', '.join(result.table_names())}.")
+            print(result.summary("terminal"))
+            print(f"More with --table: {', '.join(result.table_names())}.")
         return result
 
 
-PRINT = Output()
+PRINT, USUAL_NAMES = Output(), ColumnNames()

@@ -1,10 +1,10 @@
-"""``hustings predict`` and ``hustings next-house``."""
+"""``hustings predict``."""
 
 from cyclopts import Parameter
 
 import hustings
-from hustings.cli.derive import Given, command, options_of
-from hustings.cli.output import PRINT, Output
+from hustings.cli.derive import options_of
+from hustings.cli.output import PRINT, Given, Output
 from hustings.errors import InputError
 
 
@@ -16,11 +16,8 @@ def predict(given: Given, *, backtest: str | None = None, output: Output = PRINT
         backtest: In place of --year, score the predictions of these elections, such as 2010-2022.
     """
     if backtest is None:
-        output.deliver(lambda: hustings.predict(**given))
+        output.deliver(given, lambda: hustings.predict(**given))
     elif "year" in given or "as_of" in given:
         raise InputError("--backtest names its own years and days. Leave out --year and --as-of.")
     else:
-        output.deliver(lambda: hustings.backtest_predictions(backtest, **given))
-
-
-next_house = command(hustings.next_house)
+        output.deliver(given, lambda: hustings.backtest_predictions(backtest, **given))

@@ -5,8 +5,8 @@ from pathlib import Path
 from cyclopts import Parameter
 
 import hustings
-from hustings.cli.derive import Given, options_of
-from hustings.cli.output import Output
+from hustings.cli.derive import options_of
+from hustings.cli.output import Given, Output
 from hustings.output.endings import PAGE_ENDING, ending_of
 
 _SPELT = {
@@ -23,4 +23,4 @@ def report(given: Given, *, out: Path = Path("report.html")) -> None:
         out: The page to write.
     """
     ending_of(out, [PAGE_ENDING])
-    Output(out=(out,)).deliver(lambda: hustings.report(**given))
+    Output(out=(out,)).deliver(given, lambda: hustings.report(**given))

@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import hustings
-from hustings.cli.derive import Command, Given, options_of
-from hustings.cli.output import PRINT, Output
+from hustings.cli.derive import Command, options_of
+from hustings.cli.output import PRINT, Given, Output
 from hustings.scaling.scores import RollCallScores
 from hustings.scaling.view import ChartChoice
 
@@ -19,7 +19,7 @@ _PLAIN = ChartChoice()
 def _charted(job: Callable[..., RollCallScores]) -> Command:
     @options_of(job, positional="votes")
     def run(given: Given, *, view: _Chart = _PLAIN, output: Output = PRINT) -> None:
-        output.deliver(lambda: replace(job(**given), view=view))
+        output.deliver(given, lambda: replace(job(**given), view=view))
 
     return run
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.districts import STATES
+from hustings.core.notes import Note
 from hustings.errors import InputError, check_choice, some
 from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.chart_files import write_chart
@@ -22,6 +23,7 @@ from hustings.output.page.plain import table_sections
 from hustings.output.page.render import render
 from hustings.output.text import html_table, plain_table, printable
 from hustings.version import __version__
+from hustings.wording import Reader
 
 Value = str | int | float | bool | None
 
@@ -150,7 +152,7 @@ class Result:
         return Page(
             title=self.title,
             lead=[line for line in self.headline() if not line.startswith(" ")],  # not the detail
-            alerts=self.caveats(),
+            alerts=self.caveats("page"),
             sections=table_sections(chart, {MAIN: self.table, **tables}, self.glossary),
             states=STATES,
             footer=self.source_line(),
@@ -190,21 +192,28 @@ class Result:
         }
         return {**self.details, "dropped": self.dropped, **listed}
 
-    def caveats(self) -> list[str]:
+    def caveats(self, reader: Reader = "python") -> list[str]:
         """What was left out of the user's files, the notes, and then all else that was left out."""
         kind = pl.col("kind")
         own, routine = kind.str.starts_with(OWN), kind.str.starts_with(PUBLIC)
         return [
             *_by_reason(self.dropped.filter(own, kind != OWN_COLUMN)),
             *_unused_columns(self.dropped.filter(kind == OWN_COLUMN)),
-            *(f"Note: {note}" for note in self.notes),
+            *(
+                f"Note: {note.worded(reader) if isinstance(note, Note) else note}"
+                for note in self.notes
+            ),
             *_by_reason(self.dropped.filter(~own, ~routine)),
             *_screened(self.dropped.filter(routine)),
         ]
 
     def __repr__(self) -> str:
+        return self.summary()
+
+    def summary(self, reader: Reader = "python") -> str:
+        """The findings, the caveats and the first rows, as text."""
         shown = labelled(self.preview(), self.glossary())
-        lines = [*map(printable, [self.title, *self.headline(), *self.caveats()]), ""]
+        lines = [*map(printable, [self.title, *self.headline(), *self.caveats(reader)]), ""]
         return "\n".join([*lines, plain_table(shown), *self._rest(shown)])
 
     def _repr_html_(self) -> str:

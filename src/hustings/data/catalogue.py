@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatch
 from typing import Any
 
@@ -16,6 +16,12 @@ def catalogue() -> list[Entry[Any]]:
     names = sorted(module.name for module in pkgutil.iter_modules(publishers.__path__))
     modules = [importlib.import_module(f"{publishers.__name__}.{name}") for name in names]
     return [entry for module in modules for entry in getattr(module, "ENTRIES", ())]
+
+
+def publishers_of(names: Collection[str]) -> tuple[str, ...]:
+    """The publishers of those ``names`` that are in the catalogue."""
+    entries = catalogue() if names else []
+    return tuple(sorted({entry.publisher for entry in entries if entry.name in names}))
 
 
 def select(patterns: Sequence[str]) -> list[Entry[Any]]:

@@ -11,12 +11,11 @@ import polars as pl
 
 from hustings.core.result import Result
 from hustings.data import catalogue
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
-from hustings.data.cache.gaps import recording_gaps
+from hustings.data.cache.store import Store, find
 from hustings.errors import HustingsError, NotPublishedError
-from hustings.files.reading.provenance import sha256
-from hustings.files.reading.unpack import unpacked
+from hustings.files.reading.unpack import sha256, unpacked
+from hustings.folders import offline
 from hustings.output.atomic import PathLike, replacing
 from hustings.progress import progress
 
@@ -40,7 +39,7 @@ def list_data(names: Sequence[str] = ()) -> DataFiles:
         names: Entries, by name, by the start of a name (voteview) or by a pattern.
     """
     entries = catalogue.select(names)
-    statuses = ["here" if store.find(entry) else "absent" for entry in entries]
+    statuses = ["here" if find(entry) else "absent" for entry in entries]
     return _files("The data catalogue", entries, statuses)
 
 
@@ -54,26 +53,27 @@ def get_data(
         to: Also build this folder, which HUSTINGS_DATA can name on a machine with no network.
         accept_shrunk: Take a live file even if it holds far less than its last copy did.
     """
+    store = Store()
     entries = [entry for entry in catalogue.select(names) if names or not entry.bulk]
     statuses = []
     for entry in entries:
+        one = store.part()
         try:
-            with recording_gaps() as stand_ins:
-                [path] = store.locate([replace(entry, count=None) if accept_shrunk else entry])
+            [path] = one.locate([replace(entry, count=None) if accept_shrunk else entry])
         except NotPublishedError:
             statuses.append("not out yet")
             continue
         except HustingsError as error:
-            statuses.append("absent" if store.offline() else f"failed: {error}")
+            statuses.append("absent" if offline() else f"failed: {error}")
             continue
         if to is not None:
             _copy(entry, path, Path(to).expanduser())
-        statuses.append("here" if not stand_ins else "an older copy")
-    if store.offline():
+        statuses.append("here" if not one.gaps else "an older copy")
+    if offline():
         # One message for all that is missing, but for what may not be out yet.
         store.locate(entry for entry in entries if not entry.live or len(entries) == 1)
     title = f"Data in {to}; set HUSTINGS_DATA to it" if to is not None else "Data on this machine"
-    return _files(title, entries, statuses)
+    return store.credited(_files(title, entries, statuses))
 
 
 def check_data(names: Sequence[str] = ()) -> DataFiles:
@@ -92,7 +92,7 @@ def check_data(names: Sequence[str] = ()) -> DataFiles:
 
 
 def _status(entry: Entry[Any]) -> str:
-    path = store.find(entry)
+    path = find(entry)
     if path is None:
         return "absent"
     try:
@@ -114,7 +114,7 @@ def _checksum(entry: Entry[Any], path: Path) -> str | None:
 
 def _copy(entry: Entry[Any], path: Path, folder: Path) -> None:
     """A pinned copy that stood in goes to its own place, so that it is not taken for the latest."""
-    source = entry.behind if entry.behind and path == store.find(entry.behind) else entry
+    source = entry.behind if entry.behind and path == find(entry.behind) else entry
     target = (folder / source.path).with_name(path.name)
     if not (target.exists() and target.samefile(path)):
         with replacing(target) as scratch:
@@ -123,7 +123,7 @@ def _copy(entry: Entry[Any], path: Path, folder: Path) -> None:
 
 def _files(title: str, entries: Sequence[Entry[Any]], statuses: Sequence[str]) -> DataFiles:
     rows = [
-        (one.name, status, str(store.find(one) or ""), one.url, one.mirror, one.credit, one.terms)
+        (one.name, status, str(find(one) or ""), one.url, one.mirror, one.credit, one.terms)
         for one, status in zip(entries, statuses, strict=True)
     ]
     columns = ("name", "status", "file", "url", "mirror", "credit", "terms")

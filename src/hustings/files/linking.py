@@ -9,7 +9,8 @@ import polars as pl
 from hustings.core.names import handles, likeness, normalise
 from hustings.files.name_overrides import overridden
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 
 
 @dataclass(frozen=True, eq=False)

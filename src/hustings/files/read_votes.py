@@ -13,9 +13,9 @@ from hustings.core.tables.rollcalls import RollCalls, with_dropped
 from hustings.errors import InputError, some
 from hustings.files.exports import california, legiscan, openstates, pscl
 from hustings.files.exports.bundle import as_published, open_bundle
-from hustings.files.reading.sources import source_list
+from hustings.files.reading.own import Source, source_list
 from hustings.files.reading.spelling import one_spelling
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.table import read_table
 from hustings.files.reading.unpack import content_ending
 from hustings.files.votes import members as who
 from hustings.files.votes import voteview_layout
@@ -67,7 +67,7 @@ def _read(source: Source, codes: VoteCodes, known: pl.DataFrame | None) -> list[
     if isinstance(source, RollCalls):
         return [source]
     path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
-    if path and (parts := _publishers_file(path, known)):
+    if isinstance(source, str | os.PathLike) and (parts := _publishers_file(source, known)):
         return parts
     expect = (*who.ID_COLUMNS, *who.NAME_COLUMNS, *VOTE_COLUMNS)
     table = read_table(source, expect=expect, name="The votes table")
@@ -80,13 +80,14 @@ def _read(source: Source, codes: VoteCodes, known: pl.DataFrame | None) -> list[
     return votes_from_table(table, codes)
 
 
-def _publishers_file(path: Path, known: pl.DataFrame | None) -> list[RollCalls]:
+def _publishers_file(source: str | os.PathLike[str], known: pl.DataFrame | None) -> list[RollCalls]:
     """Votes that are not one table; nothing if the file should be read as a table."""
+    path = Path(source).expanduser()
     if not (path.is_dir() or path.suffix.lower() == ".zip"):
         if content_ending(path) == ".ord":
             return voteview_layout.read_votes(path)
         return pscl.read(path) if content_ending(path) in pscl.ENDINGS else []
-    with open_bundle(path) as bundle:
+    with open_bundle(source) as bundle:
         parts = [*california.read(bundle), *legiscan.read(bundle), *openstates.read(bundle, known)]
     if not parts and path.is_dir():
         raise InputError(

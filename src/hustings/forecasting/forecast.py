@@ -6,10 +6,10 @@ from typing import Any
 
 from hustings.core.offices import HOUSE
 from hustings.core.options import takes
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_range, some
 from hustings.files.elections.calls import read_calls
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day
 from hustings.forecasting.forecaster import Forecaster, digest
 from hustings.forecasting.load import load_forecast
@@ -20,10 +20,12 @@ from hustings.progress import progress
 from hustings.version import __version__
 
 
+@accounted
 @takes(ForecastOptions)
 def forecast(options: ForecastOptions) -> Forecast:
     """Forecast an election from what was known on one day."""
-    return Forecaster(options.year, options, options.as_of)(options.as_of)
+    store = Store()
+    return store.credited(Forecaster(store, options.year, options, options.as_of)(options.as_of))
 
 
 def forecast_series(
@@ -33,8 +35,9 @@ def forecast_series(
 
     Other options are those of :func:`hustings.forecast`.
     """
+    store = Store()
     check_range("every", every, 1, 365)
-    forecaster = Forecaster(year, Choices(**options), as_of)
+    forecaster = Forecaster(store, year, Choices(**options), as_of)
     first, last = forecaster.day(start), forecaster.day(as_of)
     if first > last:
         raise InputError(f"The series must start by its last day, {last}; got {first}.")
@@ -45,9 +48,10 @@ def forecast_series(
             advance(1)
             return date, forecaster(date)
 
-        return series(map(on, reversed(days)))
+        return store.credited(series(map(on, reversed(days))))
 
 
+@accounted
 def rerun_forecast(saved: Source | Forecast, **files: Source | None) -> Forecast:
     """Compute a saved forecast again, from the copies of its inputs that have the saved hashes.
 
@@ -73,8 +77,8 @@ def rerun_forecast(saved: Source | Forecast, **files: Source | None) -> Forecast
             f"A rerun needs exactly the files of your own that the forecast was given; check "
             f"{some(differ)}. Their hashes are in its `inputs` table."
         )
-    with store.pinned(old.inputs):
-        new = Forecaster(old.year, choices)(old.as_of)
+    store = Store(pins=old.inputs)
+    new = Forecaster(store, old.year, choices)(old.as_of)
     called = read_calls([old.called] if old.called else [])
     new = new.given(national_vote=old.supposed_vote, called=called)
     gap = abs(new.outcomes.expected - old.outcomes.expected).max()
@@ -85,8 +89,10 @@ def rerun_forecast(saved: Source | Forecast, **files: Source | None) -> Forecast
         else f"The rerun DIFFERS from the saved forecast, by up to {gap:.2g}. That was made by "
         f"hustings {old.version}; this is {__version__}."
     )
-    return replace(
-        new,
-        notes=(verdict, *new.notes),
-        diagnostics={**new.diagnostics, "rerun_difference": float(gap)},
+    return store.credited(
+        replace(
+            new,
+            notes=(verdict, *new.notes),
+            diagnostics={**new.diagnostics, "rerun_difference": float(gap)},
+        )
     )

@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from hustings.core import clock
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
-from hustings.data.cache.gaps import note_gaps, noting_gaps, recording_gaps
+from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.record.calendar import as_of_day
 from hustings.data.record.demographics import published_by
@@ -22,8 +22,9 @@ from hustings.data.record.race_table import race_table, stands_alone, which_elec
 from hustings.data.record.roster import roster
 from hustings.errors import InputError
 from hustings.files.elections.ratings import read_ratings
-from hustings.files.reading.provenance import Record, recording, sha256
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
+from hustings.files.reading.unpack import sha256
 from hustings.files.typed import Day
 from hustings.forecasting.full.assembly import full_model
 from hustings.forecasting.incerti import assembly as incerti
@@ -36,15 +37,6 @@ from hustings.numerics.threads import serial_blas
 _BACKTEST = "This is a backtest: the election is past, and the model was built with hindsight."
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    """A model, with the hashes of the public files that it read and the names of any it lacked."""
-
-    model: Model
-    inputs: dict[str, str]
-    gaps: set[str]
-
-
 class Forecaster:
     """Call it with an as-of day. Its forecasts record the files that they came from.
 
@@ -53,63 +45,63 @@ class Forecaster:
         offices: What is elected: one office, or the House and then the Senate.
     """
 
-    def __init__(self, year: int | None, choices: Choices, as_of: Day | None = None) -> None:
+    def __init__(
+        self, store: Store, year: int | None, choices: Choices, as_of: Day | None = None
+    ) -> None:
         """Without a ``year``, the election is the one that was next on ``as_of``, or is today."""
-        self._choices = choices
+        self._choices, self._store = choices, store.part()
         own = {name: digest(source) for name, source in choices.files().items()}
-        with recording() as read, recording_gaps() as self._gaps:
-            self.year, self.offices, self._public = _election(year, choices, as_of)
-            self._polls = poll_rows(
-                self.year,
-                choices.polls,
-                choices.add_polls,
-                public=self._public,
-                offices=self.offices,
-            )
-            self._ratings = self._read_ratings()
+        self.year, self.offices, self._public = _election(year, choices, as_of)
+        self._polls = poll_rows(
+            self._store,
+            self.year,
+            choices.polls,
+            choices.add_polls,
+            public=self._public,
+            offices=self.offices,
+        )
+        self._ratings = self._read_ratings()
         name = " or ".join(office.name for office in self.offices)
         self._notes = own_poll_notes(
             self._polls, self.year, name, "polls" in own, "add_polls" in own
         )
         self._unused = unused_own_polls(self._polls, self.year, choices.model)
-        self._inputs = own | _public_hashes(read)
-        self._loaded: dict[object, _Loaded] = {}
+        self._inputs = own
+        self._loaded: dict[object, Model] = {}
 
     def day(self, as_of: Day | None) -> dt.date:
         """The day of the campaign that ``as_of`` means."""
         return as_of_day(self.year, as_of, self.offices[0])
 
-    @noting_gaps
     @serial_blas()
     def __call__(self, as_of: Day | None = None) -> Forecast:
         date = self.day(as_of)
-        with recording() as read:
-            loaded = self._model_on(date)
-            result = loaded.model(date)
+        result = self._model_on(date)(date)
         if self._ratings is not None:
             result = self._ratings.applied_to(result, date)
-        note_gaps(*self._gaps, *loaded.gaps)
         past = self._public and self.offices[0].election_day(self.year) < clock.today()
         notes = [*self._notes, *_poll_notes(result, date, self.offices[0])]
         if past:
             notes.append(_BACKTEST)
         notes += result.notes
-        return replace(
+        result = replace(
             result,
             notes=tuple(sorted(dict.fromkeys(notes), key=lambda n: not n.startswith(STALE))),
-            inputs=dict(sorted((self._inputs | loaded.inputs | _public_hashes(read)).items())),
+            inputs=dict(sorted((self._inputs | self._store.hashes()).items())),
             dropped=pl.concat([self._unused, result.dropped]),
             asked_office=self._choices.office,
             term=self._choices.term,
             seed=self._choices.seed,
             title=f"{result.title}, as of {result.as_of}{', a backtest' if past else ''}",
         )
+        return self._store.credited(result)
 
     def tables(self, as_of: dt.date | None = None) -> list[Races]:
         """Each office's races, with the user's laid over them."""
         chosen = self._choices
         return [
             race_table(
+                self._store,
                 self.year,
                 office=office,
                 term=chosen.term,
@@ -121,29 +113,35 @@ class Forecaster:
             for office in self.offices
         ]
 
-    def _model_on(self, date: dt.date) -> _Loaded:
+    def _model_on(self, date: dt.date) -> Model:
         """The model is loaded again only for a day with another record, or other census figures."""
-        with recording() as read, recording_gaps() as gaps:
-            tables = self.tables(date) if self._choices.model == "full" else []
-            key: tuple[object, ...] = tuple(_fingerprint(races, self.year) for races in tables)
-            if self._public:
-                running = self.year > returns.last_counted() and not tables
-                sitting = roster(HOUSE.previous_election(self.year), date) if running else None
-                members = None if sitting is None else frozenset(sitting.rows())
-                key += (members, published_by(date).height)
-            if key not in self._loaded:
-                model = self._load(tables, date)
-                self._loaded[key] = _Loaded(model, _public_hashes(read), gaps)
+        tables = self.tables(date) if self._choices.model == "full" else []
+        key: tuple[object, ...] = tuple(_fingerprint(races, self.year) for races in tables)
+        if self._public:
+            running = self.year > returns.last_counted() and not tables
+            sitting = (
+                roster(self._store, HOUSE.previous_election(self.year), date) if running else None
+            )
+            members = None if sitting is None else frozenset(sitting.rows())
+            key += (members, published_by(self._store, date).height)
+        if key not in self._loaded:
+            self._loaded[key] = self._load(tables, date)
         return self._loaded[key]
 
     def _load(self, tables: list[Races], date: dt.date) -> Model:
         year, chosen, polls = self.year, self._choices, self._polls
         if chosen.model == "full":
             return full_model(
-                year, tables, polls, as_of=date, results=chosen.results, seed=chosen.seed
+                self._store,
+                year,
+                tables,
+                polls,
+                as_of=date,
+                results=chosen.results,
+                seed=chosen.seed,
             )
         inputs = incerti.fundamentals(
-            year, polls=polls, races=chosen.races, results=chosen.results, as_of=date
+            self._store, year, polls=polls, races=chosen.races, results=chosen.results, as_of=date
         )
         if chosen.model == "incerti":
             return incerti.incerti_model(year, inputs, seed=chosen.seed)
@@ -162,15 +160,11 @@ class Forecaster:
             return None
         own = read_ratings(self._choices.ratings, self.year, self.offices)
         past = (
-            cache(partial(_on_its_eve, self._choices.office, self._choices.model))
+            cache(partial(_on_its_eve, self._store, self._choices.office, self._choices.model))
             if self._public
             else None
         )
-        return Ratings(own, self.year, [office.key for office in self.offices], past)
-
-
-def _public_hashes(read: Record) -> dict[str, str]:
-    return {name: sha256(path) for name, path in read.public.items()}
+        return Ratings(self._store, own, self.year, [office.key for office in self.offices], past)
 
 
 def _election(
@@ -201,9 +195,9 @@ def _fingerprint(races: Races, year: int) -> tuple[object, ...]:
     return *races.of(year).rows(), races.table["winner"].count(), races.held(year)
 
 
-def _on_its_eve(office: str, model: str, year: int) -> pl.DataFrame:
+def _on_its_eve(store: Store, office: str, model: str, year: int) -> pl.DataFrame:
     """An earlier election's forecast from public data, with each race's ``result``."""
-    forecaster = Forecaster(year, Choices(office=office, model=model))
+    forecaster = Forecaster(store, year, Choices(office=office, model=model))
     record = pl.concat(races.table.filter(year=year) for races in forecaster.tables())
     results = record.select("year", "district", result="dem_share")
     forecast = forecaster().table.select("district", "dem_share", "sd")

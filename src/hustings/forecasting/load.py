@@ -11,8 +11,7 @@ from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.offices import HOUSE, Office, offices_named, own_office
 from hustings.errors import InputError, check_range, some
 from hustings.files.elections.forecast_files import read_shares
-from hustings.files.reading.provenance import note_input
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted, given
 from hustings.files.reading.unpack import content_ending, unpacked
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Outcomes
@@ -29,6 +28,7 @@ NATIONAL_SD = 0.02
 _LEAST_SD = 0.001
 
 
+@accounted
 def load_forecast(
     source: Source | Forecast,
     *,
@@ -52,7 +52,8 @@ def load_forecast(
     if isinstance(source, str | os.PathLike) and content_ending(Path(source)) == FORECAST_ENDING:
         path = Path(source).expanduser()
         source = Forecast(**read_archive(unpacked(path), str(source)))
-        note_input(path.name, path)
+    if isinstance(given(source), Forecast):
+        source = given(source)
     offices = () if office is None else offices_named(office) or (own_office(office),)
     if not isinstance(source, Forecast):
         races = read_shares(source, offices or (HOUSE,))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import ClassVar
 
 from hustings.errors import InputError, check_choice, check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.typed import Day
 
 MODELS = ("full", "incerti", "incerti-polls")

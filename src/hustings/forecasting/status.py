@@ -12,8 +12,8 @@ from hustings.core.calendar import election_day, federal_cycle
 from hustings.core.offices import GOVERNOR, HOUSE, Office
 from hustings.core.result import Result
 from hustings.core.tables.polls import NATION
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store, dated_copies, day_of
 from hustings.data.publishers import downballot, fec_bulk, legislators, nyt, returns
 from hustings.data.record.finances import finances
 from hustings.data.record.nominees import files_with_fec
@@ -59,92 +59,104 @@ def data_status(year: int | None = None, *, office: str = "house") -> DataStatus
         year: The election; by default the next one.
         office: house, senate, governor, or congress for both chambers.
     """
+    store = Store()
     year, offices = which_election(office, year)
     day = min(clock.today(), election_day(year))
-    polls = known_polls(poll_rows(year, offices=offices), day).table
+    polls = known_polls(poll_rows(store, year, offices=offices), day).table
     rows, notes = [], []
     for one in offices:
-        own = [*_record(one, year, day), _race_polls(one, year, polls), *_money(one, year, day)]
+        own = [
+            *_record(store, one, year, day),
+            _race_polls(store, one, year, polls),
+            *_money(store, one, year, day),
+        ]
         if len(offices) > 1:
             own = [row._replace(input=f"{one.name}: {row.input}") for row in own]
         rows += own
-        earlier = [each for each in returns.at_hand(year, one) if each < year]
+        earlier = [each for each in returns.at_hand(store, year, one) if each < year]
         notes += returns.unofficial_notes(earlier, one)
-    rows += _national_polls(year, day, polls)
+    rows += _national_polls(store, year, day, polls)
     schema = {"input": pl.String, "reaches": pl.Date, "newest": pl.Date, "rows": pl.Int64}
     schema |= {"source": pl.String, "copy": pl.String}
     table = pl.DataFrame(rows, schema, orient="row")
     age = (day - pl.col("reaches")).dt.total_days().alias("days_old")
     names = " and ".join(one.name for one in offices)
-    return DataStatus(
-        title=f"Inputs of the {names} forecast of {year}, on {day}",
-        table=table.select("input", "reaches", age, pl.exclude("input", "reaches")),
-        settings={"year": year, "as_of": str(day)},
-        notes=tuple(notes),
+    return store.credited(
+        DataStatus(
+            title=f"Inputs of the {names} forecast of {year}, on {day}",
+            table=table.select("input", "reaches", age, pl.exclude("input", "reaches")),
+            settings={"year": year, "as_of": str(day)},
+            notes=tuple(notes),
+        )
     )
 
 
-def _record(office: Office, year: int, day: dt.date) -> Iterator[_Reach]:
-    sources = returns.at_hand(year, office)
+def _record(store: Store, office: Office, year: int, day: dt.date) -> Iterator[_Reach]:
+    sources = returns.at_hand(store, year, office)
     if earlier := [one for one in sources if one < year and office.has_election(one)]:
         last, source = max(earlier), sources[max(earlier)]
         counted = store.load(source.entry).filter(year=last)
         races = counted["seat" if office.statewide else "district"].n_unique()
         name = "unofficial results" if source.unofficial else "results"
-        yield _reach(name, source.entry, [election_day(last)] * races)
+        yield _reach(store, name, source.entry, [election_day(last)] * races)
     if office == HOUSE and (maps := [one for one in downballot.MAPS if one <= year]):
         entry = downballot.MAPS[max(maps)]
         lines = store.optional_table(entry)
         districts = 0 if lines is None else lines.height
-        yield _reach("map", entry, [election_day(max(maps))] * districts)
+        yield _reach(store, "map", entry, [election_day(max(maps))] * districts)
     if office != GOVERNOR and year > returns.last_counted(office):
         elected = office.previous_election(year)
-        members, path = roster(elected, day, office), store.optional(legislators.ROSTER, by=day)
-        days = [store.day_of(path)] * members.height if members is not None and path else []
-        yield _reach(f"roster of the {office.name} elected in {elected}", legislators.ROSTER, days)
+        members, path = (
+            roster(store, elected, day, office),
+            store.optional(legislators.ROSTER, by=day),
+        )
+        days = [day_of(path)] * members.height if members is not None and path else []
+        yield _reach(
+            store, f"roster of the {office.name} elected in {elected}", legislators.ROSTER, days
+        )
 
 
-def _race_polls(office: Office, year: int, polls: pl.DataFrame) -> _Reach:
+def _race_polls(store: Store, office: Office, year: int, polls: pl.DataFrame) -> _Reach:
     ours = polls.filter(office=office.key, year=year)
     if office == HOUSE:
-        return _series("district polls", nyt.CURRENT, ours)
+        return _series(store, "district polls", nyt.CURRENT, ours)
     feed, *_ = nyt.STATEWIDE[office]
-    return _series("state polls", feed, ours)
+    return _series(store, "state polls", feed, ours)
 
 
-def _national_polls(year: int, day: dt.date, polls: pl.DataFrame) -> list[_Reach]:
+def _national_polls(store: Store, year: int, day: dt.date, polls: pl.DataFrame) -> list[_Reach]:
     generic = polls.filter(district=NATION, year=federal_cycle(year))
-    approval = approval_rows(year).filter(pl.col("published") <= day)
+    approval = approval_rows(store, year).filter(pl.col("published") <= day)
     return [
-        _series("generic-ballot polls", nyt.CURRENT, generic),
-        _series("approval polls", nyt.APPROVAL, approval),
+        _series(store, "generic-ballot polls", nyt.CURRENT, generic),
+        _series(store, "approval polls", nyt.APPROVAL, approval),
     ]
 
 
-def _series(name: str, entry: Entry[Any], polls: pl.DataFrame) -> _Reach:
+def _series(store: Store, name: str, entry: Entry[Any], polls: pl.DataFrame) -> _Reach:
     newest = polls["end"].sort().tail(_NEWEST_POLLS).to_list()
-    return _reach(name, entry, newest)._replace(rows=polls.height)
+    return _reach(store, name, entry, newest)._replace(rows=polls.height)
 
 
-def _money(office: Office, year: int, day: dt.date) -> Iterator[_Reach]:
+def _money(store: Store, office: Office, year: int, day: dt.date) -> Iterator[_Reach]:
     if not files_with_fec(office):
         return
     reported: list[dt.date] = []
     if year >= fec_bulk.FIRST_TOTALS:
-        reported = finances(year, day, office=office)["through"].drop_nulls().to_list()
-    yield _reach("nominees' money", fec_bulk.totals_entry(year), reported)
+        reported = finances(store, year, day, office=office)["through"].drop_nulls().to_list()
+    yield _reach(store, "nominees' money", fec_bulk.totals_entry(year), reported)
 
 
-def _reach(name: str, entry: Entry[Any], days: list[dt.date]) -> _Reach:
+def _reach(store: Store, name: str, entry: Entry[Any], days: list[dt.date]) -> _Reach:
     days = sorted(days)
     typical, newest = (days[(len(days) - 1) // 2], days[-1]) if days else (None, None)
-    return _Reach(name, typical, newest, len(days), entry.name, _copy(entry))
+    return _Reach(name, typical, newest, len(days), entry.name, _copy(store, entry))
 
 
-def _copy(entry: Entry[Any]) -> str:
+def _copy(store: Store, entry: Entry[Any]) -> str:
     path = store.optional(entry)
     if path is None:
         return "none"
-    if path in store.dated_copies(entry):
-        return f"downloaded {store.day_of(path)}"
+    if path in dated_copies(entry):
+        return f"downloaded {day_of(path)}"
     return "saved copy" if entry.live else "fixed edition"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from functools import partial
 from typing import TypeVar
 
@@ -56,8 +56,6 @@ def run_jobs(
     backend, workers = ("dask", -1) if _on_cluster.get() else ("threading", thread_count())
     # With no arguments there is nothing for Dask to scatter, and so to lose with a worker.
     calls = [partial(_alone, function, task) for task in tasks]
-    if not _on_cluster.get():  # a thread sees the caller's column names and records what it reads
-        calls = [partial(copy_context().run, call) for call in calls]
     jobs = (delayed(call)() for call in calls)
     answers = []
     with progress(description, len(tasks)) as advance, parallel_config(backend):

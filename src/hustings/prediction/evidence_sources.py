@@ -9,7 +9,7 @@ from hustings.core.calendar import first_year_of_congress
 from hustings.core.districts import parse_district, state_code
 from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence, holder
 from hustings.core.tables.races import STATE
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money import layouts
 from hustings.data.money.directory import Directory, obtainable
 from hustings.data.money.ledger import Files, sorted_files, transactions
@@ -17,7 +17,7 @@ from hustings.data.publishers import shor_mccarty
 from hustings.data.publishers.fec_transactions import GENERAL_ONLY, pas2_entry
 from hustings.errors import InputError, some
 from hustings.files.linking import link
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.votes.score_tables import ScoreTable
 
 STATE_RECORD = "state record"
@@ -26,24 +26,26 @@ _EARLIEST_YEAR = 1000  # a session with a smaller number is a Congress
 _INTERESTS = {"C": "business", "T": "business", "L": "labor"}  # by the FEC's type of organisation
 
 
-def with_gifts(evidence: CandidateEvidence, files: Files, as_of: dt.date) -> CandidateEvidence:
+def with_gifts(
+    store: Store, evidence: CandidateEvidence, files: Files, as_of: dt.date
+) -> CandidateEvidence:
     """Add the cycle's dated transactions. The FEC's stand in for committees that ``files`` lack."""
     year, given = evidence.year, sorted_files(files)
     paths = list(given)
     if not any("committees" in layout.holds for layout in given.values()) and obtainable(
-        pas2_entry(year)
+        store, pas2_entry(year)
     ):
         paths += store.locate([pas2_entry(year)])
     elif not any(layout in layouts.LEDGERS for layout in given.values()):
         note = f"No gifts are used. To add them, run `hustings data get {pas2_entry(year).name}`."
         return replace(evidence, notes=(*evidence.notes, note))
     money = transactions(
-        year, paths, as_of=as_of, by=("donor", "candidate", "individual", "kind", "against")
+        store, year, paths, as_of=as_of, by=("donor", "candidate", "individual", "kind", "against")
     )
     running = evidence.campaigns.filter(year=year).select(
         "party", holder=holder(), candidate="fec_ids"
     )
-    types = Directory(year, given).committees.select("org_type", donor="committee")
+    types = Directory(store, year, given).committees.select("org_type", donor="committee")
     kind = (
         pl.when("against")
         .then(pl.lit("against"))
@@ -73,9 +75,11 @@ def with_gifts(evidence: CandidateEvidence, files: Files, as_of: dt.date) -> Can
     return replace(evidence, gifts=gifts, dropped=left_out, notes=(*evidence.notes, *notes))
 
 
-def with_state_records(evidence: CandidateEvidence, as_of: dt.date) -> CandidateEvidence:
+def with_state_records(
+    store: Store, evidence: CandidateEvidence, as_of: dt.date
+) -> CandidateEvidence:
     """Add Shor and McCarty's scores once published, for those who were not yet in Congress."""
-    if not obtainable(shor_mccarty.LEGISLATORS):
+    if not obtainable(store, shor_mccarty.LEGISLATORS):
         return evidence
     rated = store.load(shor_mccarty.LEGISLATORS).filter(pl.col("through") <= as_of)
     if rated.is_empty():

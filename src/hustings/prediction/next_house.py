@@ -4,13 +4,13 @@ import polars as pl
 
 import hustings
 from hustings.core.result import Result
-from hustings.data.cache.gaps import noting_gaps
 from hustings.data.record.calendar import election_year
 from hustings.errors import InputError, check_range
 from hustings.files.elections.forecast_files import DISTRICT_COLUMNS
 from hustings.files.plans.plan_files import read_positions
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source, accounted, given
+from hustings.files.reading.table import Table, read_table
 from hustings.files.typed import Day
 from hustings.forecasting.load import load_forecast
 from hustings.forecasting.results.forecast import Forecast
@@ -24,7 +24,7 @@ MAX_DRAWS = 1_000_000
 _LARGEST = 1e9
 
 
-@noting_gaps
+@accounted
 def next_house(
     year: int | None = None,
     *,
@@ -64,8 +64,8 @@ def next_house(
         year = election_year(year, as_of)
         positions = predict(year, as_of=as_of or outlook.as_of)
     notes = [*outlook.notes]
-    if isinstance(positions, Result):
-        notes, positions = [*notes, *positions.notes], positions.table
+    if isinstance(predicted := given(positions), Result):
+        notes, positions = [*notes, *predicted.notes], predicted.table
 
     table = read_table(positions, expect=DISTRICT_COLUMNS, name="The positions table")
     stands, filled = read_positions(positions, outlook.table["district"])

@@ -8,13 +8,13 @@ import polars as pl
 from hustings.core import clock
 from hustings.core.calendar import election_day
 from hustings.core.tables.evidence import CandidateEvidence
-from hustings.data.cache.gaps import noting_gaps
+from hustings.data.cache.store import Store
 from hustings.data.money.ledger import Files
 from hustings.data.publishers import returns
 from hustings.data.record.calendar import as_of_day, election_year
 from hustings.data.record.race_table import check_year
 from hustings.errors import InputError, check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day
 from hustings.files.votes.score_tables import ScoreTable
 from hustings.prediction.evidence_sources import with_gifts, with_scores, with_state_records
@@ -28,7 +28,7 @@ from hustings.validation.statistics.summaries import Bootstrap, within_party
 DRAWS = 1000
 
 
-@noting_gaps
+@accounted
 def predict(
     year: int | None = None,
     *,
@@ -51,10 +51,11 @@ def predict(
         overrides: A table of ``name, id`` that settles the names in ``scores``.
         seed: For the intervals of the cross-validation; the predictions use no random numbers.
     """
+    store = Store()
     check_range("seed", seed, 0)
     year = election_year(year, as_of)
-    own = None if scores is None else load_scores(scores)
-    evidence, date = gather(year, as_of, own, gifts, overrides)
+    own = None if scores is None else load_scores(store, scores)
+    evidence, date = gather(store, year, as_of, own, gifts, overrides)
     placed = place(evidence)
     table = with_intervals(placed.nominees).join(
         evidence.seats.select("year", "district", "lean"),
@@ -68,39 +69,50 @@ def predict(
         for party, source in placed.unused
     )
     held_out = placed.held_out.with_columns(body=pl.lit("house"))
-    return Predictions(
-        title=f"Predicted positions of {year} House nominees, as of {date}{backtest_label(year)}",
-        table=table.select(
-            "id",
-            "name",
-            "party",
-            "district",
-            "score",
-            "se",
-            *INTERVALS,
-            "sources",
-            "party_se",
-            "incumbent",
-            "lean",
-        ),
-        details={
-            "cross_validation": within_party(held_out, ("party", "sources"), Bootstrap(DRAWS, seed))
-        },
-        settings={"year": year, "as_of": str(date), "seed": seed},
-        dropped=evidence.dropped,
-        notes=(*_about_the_field(year, table), *evidence.notes, *unused),
+    return store.credited(
+        Predictions(
+            title=f"Predicted positions of {year} House nominees, as of {date}{backtest_label(year)}",
+            table=table.select(
+                "id",
+                "name",
+                "party",
+                "district",
+                "score",
+                "se",
+                *INTERVALS,
+                "sources",
+                "party_se",
+                "incumbent",
+                "lean",
+            ),
+            details={
+                "cross_validation": within_party(
+                    held_out, ("party", "sources"), Bootstrap(DRAWS, seed)
+                )
+            },
+            settings={"year": year, "as_of": str(date), "seed": seed},
+            dropped=evidence.dropped,
+            notes=(*_about_the_field(year, table), *evidence.notes, *unused),
+        )
     )
 
 
 def gather(
-    year: int, as_of: Day | None, own: ScoreTable | None, gifts: Files, overrides: Source | None
+    store: Store,
+    year: int,
+    as_of: Day | None,
+    own: ScoreTable | None,
+    gifts: Files,
+    overrides: Source | None,
 ) -> tuple[CandidateEvidence, dt.date]:
     """Every source as it stood on one day, and that day."""
     check_year(year)
     if year < FIRST_YEAR:
         raise InputError(f"Predictions start with the election of {FIRST_YEAR}; got {year}.")
     date = as_of_day(year, clock.today() if as_of is None else as_of)
-    evidence = with_state_records(with_gifts(public_evidence(year, date), gifts, date), date)
+    evidence = with_state_records(
+        store, with_gifts(store, public_evidence(store, year, date), gifts, date), date
+    )
     return (evidence if own is None else with_scores(evidence, own, date, overrides)), date
 
 

@@ -7,13 +7,14 @@ import polars as pl
 from hustings.core.calendar import congress_elected_in, election_day
 from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
+from hustings.data.cache.store import Store
 from hustings.data.money.directory import obtainable
 from hustings.data.money.ledger import Files
 from hustings.data.publishers import medsl, voteview
 from hustings.data.record.ballots import members
 from hustings.data.record.nominees import nominees
 from hustings.errors import InputError, check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Numbers, number_list
 from hustings.prediction.model.model import RECORD, place
 from hustings.prediction.predict import DRAWS, gather, with_intervals
@@ -30,6 +31,7 @@ _WINNERS_ONLY = (
 )
 
 
+@accounted
 def backtest_predictions(
     years: Numbers = "2010-2022",
     *,
@@ -47,13 +49,14 @@ def backtest_predictions(
         years: Elections, such as ``2016`` or ``"2010-2022"``.
         seed: For the bootstrap intervals.
     """
+    store = Store()
     check_range("seed", seed, 0)
     elections = [year for year in number_list("years", years) if HOUSE.has_election(year)]
     if not elections or elections[0] < FIRST_YEAR or elections[-1] > medsl.LAST_YEAR:
         raise InputError(
             f"years must be elections from {FIRST_YEAR} to {medsl.LAST_YEAR}; got {years!r}."
         )
-    own = None if scores is None else load_scores(scores)
+    own = None if scores is None else load_scores(store, scores)
     if own is not None and own.rows["as_of"].has_nulls():
         raise InputError(
             "A backtest needs each score's date. Add an as_of column: the last day whose data "
@@ -62,8 +65,8 @@ def backtest_predictions(
     parts, left_out, with_gifts = [], [], []
     with progress("Predicting past elections", len(elections)) as advance:
         for year in elections:
-            evidence, _ = gather(year, election_day(year), own, gifts, overrides)
-            parts.append(_winners(with_intervals(place(evidence).nominees), year))
+            evidence, _ = gather(store, year, election_day(year), own, gifts, overrides)
+            parts.append(_winners(store, with_intervals(place(evidence).nominees), year))
             left_out.append(evidence.dropped)
             if evidence.gifts is not None:
                 with_gifts.append(str(year))
@@ -76,30 +79,34 @@ def backtest_predictions(
     winners = winners.drop_nulls("benchmark")
     new, placed = winners.filter("new").drop("new"), winners.filter(sources=RECORD)
     voted = [
-        y for y in elections if obtainable(voteview.votes_entry("house", congress_elected_in(y)))
+        y
+        for y in elections
+        if obtainable(store, voteview.votes_entry("house", congress_elected_in(y)))
     ]
     notes = [_WINNERS_ONLY, f"Elections with dated gifts: {', '.join(with_gifts) or 'none'}."]
     if congress_elected_in(elections[-1]) >= voteview.current_congress():
         notes.append(
             f"The Congress elected in {elections[-1]} has not ended: its scores will move."
         )
-    return PredictionTest(
-        title="Predictions for newcomers against their first terms",
-        table=_accuracy(new, seed),
-        newcomers=new,
-        members=_accuracy(placed, seed).drop("r2_lean"),
-        improvement=_improvement(new, voted, seed) if voted else None,
-        settings={"years": ",".join(map(str, elections)), "seed": seed},
-        dropped=pl.concat(left_out),
-        notes=tuple(notes),
+    return store.credited(
+        PredictionTest(
+            title="Predictions for newcomers against their first terms",
+            table=_accuracy(new, seed),
+            newcomers=new,
+            members=_accuracy(placed, seed).drop("r2_lean"),
+            improvement=_improvement(new, voted, seed) if voted else None,
+            settings={"years": ",".join(map(str, elections)), "seed": seed},
+            dropped=pl.concat(left_out),
+            notes=tuple(notes),
+        )
     )
 
 
-def _winners(predicted: pl.DataFrame, year: int) -> pl.DataFrame:
+def _winners(store: Store, predicted: pl.DataFrame, year: int) -> pl.DataFrame:
     """With the next term's score as ``benchmark``; ``new`` marks those who had never served."""
     congress, race = congress_elected_in(year), ["district", "party", "name"]
-    won = nominees([year]).filter("won").select(*race, "bioguide")
-    served = members(medsl.LAST_YEAR)
+    won = nominees(store, [year]).filter("won").select(*race, "bioguide")
+    served = members(store, medsl.LAST_YEAR)
     after = served.filter(congress=congress).unique(["bioguide", "party"], keep="first")
     after = after.select("bioguide", "party", icpsr="id", benchmark="nokken_poole_dim1")
     # Someone seated early, by a special election on the same day, is still a newcomer.

@@ -11,7 +11,7 @@ import polars as pl
 import hustings
 from hustings.core.result import Result, setting
 from hustings.errors import InputError
-from hustings.files.reading.provenance import sha256
+from hustings.files.reading.unpack import sha256
 from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.files import csv_text, write_table
 from hustings.progress import progress

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hustings.errors import InputError, check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.typed import Dollars, dollars
 from hustings.forecasting.options import ModelChoice, WhichElection
 from hustings.forecasting.results.forecast import Forecast

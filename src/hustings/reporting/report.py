@@ -11,11 +11,12 @@ import polars as pl
 from hustings.core.offices import HOUSE
 from hustings.core.options import takes
 from hustings.core.result import Result
+from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.errors import DownloadError, HustingsError, InputError
 from hustings.files.reading import values
-from hustings.files.reading.provenance import recording
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source, accounted
+from hustings.files.reading.table import read_table
 from hustings.forecasting.backtests.backtest import backtest
 from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.load import load_forecast
@@ -46,6 +47,7 @@ _FIRST_BACKTEST, _FIRST_OF_INCERTI = 2012, 2000
 _STAGES = 5
 
 
+@accounted
 @takes(ReportOptions)
 @serial_blas()
 def report(options: ReportOptions) -> Report:
@@ -54,19 +56,20 @@ def report(options: ReportOptions) -> Report:
     ``.save("page.html")`` writes it. A part that the data at hand cannot fill is left off, and
     the page says why.
     """
+    store = Store()
     budgets, left_off = options.amounts(), _LeftOff()
-    with recording() as read, progress("Building the report", _STAGES) as advance:
-        days = _loaded(options) if options.saved() else _modelled(options)
+    with progress("Building the report", _STAGES) as advance:
+        days = _loaded(options) if options.saved() else _modelled(store, options)
         latest = days[-1]
         chambers = {chamber.office: latest.office(chamber.office) for chamber in latest.chambers}
         advance()
-        money, money_notes = _money(options, latest, left_off)
+        money, money_notes = _money(store, options, latest, left_off)
         advance()
         plans = _plans(latest, money, budgets, projected=options.spent is None)
         advance()
         positions, ideology = _ideology(options, chambers, left_off)
         advance()
-        records = _records(options, latest, left_off)
+        records = _records(store, options, latest, left_off)
     contents = Contents(
         forecast=latest,
         chambers=chambers,
@@ -77,15 +80,17 @@ def report(options: ReportOptions) -> Report:
         positions=positions,
         next_house=ideology,
         records=records,
-        sources=credit_table({*latest.inputs, *read.public}, read.public),
+        sources=credit_table({*latest.inputs, *store.read}, store.read),
         notes=left_off.notes,
         simulated=options.simulated,
     )
-    return Report(
-        title=f"Report: {latest.title}",
-        table=latest.table,
-        notes=(*latest.notes, *left_off.notes),
-        contents=contents,
+    return store.credited(
+        Report(
+            title=f"Report: {latest.title}",
+            table=latest.table,
+            notes=(*latest.notes, *left_off.notes),
+            contents=contents,
+        )
     )
 
 
@@ -109,9 +114,9 @@ def _is_public(forecast: Forecast) -> bool:
     return bool(forecast.sources())
 
 
-def _modelled(options: ReportOptions) -> list[Forecast]:
+def _modelled(store: Store, options: ReportOptions) -> list[Forecast]:
     """The forecast on its day and in each of the fortnights before, oldest first."""
-    forecaster = Forecaster(options.year, Choices.of(options), options.as_of)
+    forecaster = Forecaster(store, options.year, Choices.of(options), options.as_of)
     latest = forecaster(options.as_of)
     assert latest.as_of is not None
     days = [latest.as_of - dt.timedelta(weeks=2 * back) for back in range(_FORTNIGHTS, 0, -1)]
@@ -140,7 +145,7 @@ def _over_time(days: Sequence[Forecast], office: str) -> Result:
 
 
 def _money(
-    options: ReportOptions, forecast: Forecast, left_off: _LeftOff
+    store: Store, options: ReportOptions, forecast: Forecast, left_off: _LeftOff
 ) -> tuple[pl.DataFrame | None, Sequence[str]]:
     """What others will spend on each side of each race, and notes on it."""
     if options.spent is not None:
@@ -148,7 +153,7 @@ def _money(
     year, day = forecast.year, forecast.as_of
     if not (_is_public(forecast) and year and day):
         return None, ()
-    base = left_off.unless("Spending", lambda: projected_base(forecast, year, day, FLOOR))
+    base = left_off.unless("Spending", lambda: projected_base(store, forecast, year, day, FLOOR))
     return (None, ()) if base is None else (base.parts, base.notes)
 
 
@@ -196,22 +201,24 @@ def _ideology(
 
 
 def _records(
-    options: ReportOptions, latest: Forecast, left_off: _LeftOff
+    store: Store, options: ReportOptions, latest: Forecast, left_off: _LeftOff
 ) -> dict[str, TrackRecord]:
     """A user's saved forecast has none, since the history that it came from is not at hand."""
     records = {}
     if latest.year and (_is_public(latest) or not options.saved()):
         for chamber in latest.chambers:
-            job = partial(_record, options, latest, latest.year, chamber.office)
+            job = partial(_record, store, options, latest, latest.year, chamber.office)
             if record := left_off.unless("The track record", job):
                 records[chamber.office] = record
     return records
 
 
-def _record(options: ReportOptions, latest: Forecast, year: int, office: str) -> TrackRecord:
+def _record(
+    store: Store, options: ReportOptions, latest: Forecast, year: int, office: str
+) -> TrackRecord:
     """Backtests of the elections before ``year``; the user's edits concern ``year`` alone."""
     if not _is_public(latest):
-        own = Forecaster(year, Choices.of(options)).offices[0]
+        own = Forecaster(store, year, Choices.of(options)).offices[0]
         result = backtest(
             [own.previous_election(year, back) for back in (2, 1)],
             office=options.office,
@@ -227,7 +234,7 @@ def _record(options: ReportOptions, latest: Forecast, year: int, office: str) ->
     years = HOUSE.elections(first, min(year - 1, returns.last_counted()))[-_EARLIER_ELECTIONS:]
     if not years:
         raise InputError(f"The model's backtests start in {first}.")
-    return public_record(years, office or HOUSE.key, latest.model, options.seed)
+    return public_record(store, years, office or HOUSE.key, latest.model, options.seed)
 
 
 def _candidates(positions: Source) -> pl.DataFrame:

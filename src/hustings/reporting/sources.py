@@ -7,7 +7,7 @@ import polars as pl
 
 from hustings.core.tables.polls import NATION
 from hustings.data import catalogue
-from hustings.data.cache import store
+from hustings.data.cache.store import dated_copies, day_of
 from hustings.output.figures import long_date, short_date
 from hustings.output.page.parts import Block, Column, Downloads, Listing, Text
 from hustings.reporting.contents import Contents
@@ -22,8 +22,8 @@ def credit_table(names: Collection[str], read: Mapping[str, Path]) -> pl.DataFra
     for entry in catalogue.catalogue():
         if entry.name in names:
             copy = "Local copy of a file that is updated" if entry.live else "Fixed edition"
-            if read.get(entry.name) in [dated.resolve() for dated in store.dated_copies(entry)]:
-                copy = f"Downloaded {long_date(store.day_of(read[entry.name]))}"
+            if read.get(entry.name) in [dated.resolve() for dated in dated_copies(entry)]:
+                copy = f"Downloaded {long_date(day_of(read[entry.name]))}"
             rows.add((entry.credit, entry.terms, copy))
     if not rows:
         return None

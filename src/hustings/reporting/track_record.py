@@ -6,13 +6,11 @@ from functools import cache, partial
 import polars as pl
 
 from hustings.core.offices import OFFICES
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
-from hustings.data.cache.gaps import recording_gaps
+from hustings.data.cache.store import Store, find
 from hustings.data.catalogue import catalogue
 from hustings.data.publishers import returns
-from hustings.files.reading.provenance import note_input, recording
-from hustings.forecasting.backtests.backtest import backtest
+from hustings.forecasting.backtests.backtest import BacktestOptions, run_backtest
 from hustings.forecasting.backtests.charts import calibration
 from hustings.forecasting.backtests.result import Backtest
 from hustings.numerics.jobs import run_jobs
@@ -25,13 +23,15 @@ _OURS = "This model"
 _WORDS = Glossary([Backtest.__name__])
 
 
-def public_record(years: Sequence[int], office: str, model: str, seed: int) -> TrackRecord:
+def public_record(
+    store: Store, years: Sequence[int], office: str, model: str, seed: int
+) -> TrackRecord:
     """Backtests on the public data. Each is kept until hustings or a file that it read changes."""
     records = run_jobs(partial(_one_year, office, model, seed), years, "Backtesting")
     entries = {entry.name: entry for entry in catalogue()}
     for name in {name for _, names in records for name in names}:
-        if path := store.find(entries[name]):
-            note_input(name, path)
+        if path := find(entries[name]):
+            store.note_read(entries[name], path)
     count = pl.col("n")
     bands = (
         pl.concat(record.calibration for record, _ in records)
@@ -49,14 +49,14 @@ def _one_year(office: str, model: str, seed: int, year: int) -> tuple[TrackRecor
 
     @cache
     def run() -> tuple[Backtest, pl.DataFrame]:
-        with recording() as read, recording_gaps() as gaps:
-            result = backtest([year], office=office, model=model, seed=seed)
-        names = sorted({*read.public, *gaps} & entries.keys())
+        store = Store()
+        result = run_backtest(store, BacktestOptions([year], office=office, model=model, seed=seed))
+        names = sorted({*store.read, *store.gaps} & entries.keys())
         return result, pl.DataFrame({"name": names}, {"name": pl.String})
 
     key = f"track-record-{office}-{year}-{model}-{seed}"
     names = derived(f"{key}-files", [], lambda: run()[1])["name"].to_list()
-    paths = [path for name in names if (path := store.find(entries[name]))]
+    paths = [path for name in names if (path := find(entries[name]))]
     scores = derived(f"{key}-scores", paths, lambda: run()[0].table)
     bands = derived(f"{key}-calibration", paths, lambda: run()[0].calibration)
     return TrackRecord(scores, bands), names

@@ -8,8 +8,7 @@ import polars as pl
 
 from hustings.core.tables.ties import Ties
 from hustings.errors import InputError
-from hustings.files.reading.sources import source_list
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, source_list
 from hustings.files.votes.members import mismatches, read_members, with_members
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from hustings.files.reading.sources import source_list
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, source_list
 from hustings.files.typed import Numbers
 from hustings.files.votes.answers import Items
 from hustings.files.votes.vote_codes import Codes

@@ -16,7 +16,8 @@ from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError, some
 from hustings.files.name_overrides import overridden
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 
 _CHAMBERS = {"house", "assembly", "senate", "lower", "upper"}
 _SEAT = ("name", "body", "session")

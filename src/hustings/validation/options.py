@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from hustings.errors import check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.typed import Day, Numbers
 from hustings.scaling.options import WhichVotes
 from hustings.validation.statistics.summaries import Bootstrap

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.core import names
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import barbera, bonica, shor_mccarty, voter_perceptions, voteview
 from hustings.errors import check_choice
 from hustings.files import linking
@@ -46,6 +46,7 @@ def published_scores(
         measures: Any of ``MEASURES``.
         as_of: Keep only scores that nothing after this day could have shaped (``through``).
     """
+    store = Store()
     measures = [measures] if isinstance(measures, str) else list(measures)
     for measure in measures:
         check_choice("measure", measure, MEASURES)

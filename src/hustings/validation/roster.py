@@ -11,8 +11,8 @@ from hustings.core.calendar import election_day, first_year_of_congress, preside
 from hustings.core.districts import STATES
 from hustings.core.offices import HOUSE
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import medsl, voteview
 from hustings.data.publishers.voteview_history import ALL_MEMBERS
 from hustings.data.record.history import history
@@ -54,7 +54,7 @@ def first_year(session: pl.Expr, congress: bool) -> pl.Expr:
     return pl.coalesce(year, first_year_of_congress(number)) if congress else year
 
 
-def roster(sessions: Sequence[RollCalls], public: bool) -> Roster:
+def roster(store: Store, sessions: Sequence[RollCalls], public: bool) -> Roster:
     """The members of ``sessions``. ``public`` says that they are Voteview's."""
     congress = all(part.congress for part in sessions)
     seats = pl.concat(
@@ -76,15 +76,15 @@ def roster(sessions: Sequence[RollCalls], public: bool) -> Roster:
     served = None
     if public:
         last = max(int(str(part.session)) for part in sessions)
-        served = _served(seats["body"].unique().sort().to_list(), last)
+        served = _served(store, seats["body"].unique().sort().to_list(), last)
     aliases = _aliases(seats["id"].unique().sort(), served, congress)
     seats = seats.join(aliases, on="id", how="left", maintain_order="left")
     return Roster(seats.sort("year", maintain_order=True), aliases, served, congress)
 
 
-def congress_roster(chamber: str, congresses: Sequence[int]) -> Roster:
+def congress_roster(store: Store, chamber: str, congresses: Sequence[int]) -> Roster:
     """Those whom Voteview lists, with ``benchmark``, and without reading their votes."""
-    served = _served([chamber], max(congresses))
+    served = _served(store, [chamber], max(congresses))
     listed = served.filter(pl.col("chamber") == chamber, pl.col("congress").is_in(list(congresses)))
     seats = listed.filter(pl.col("state").is_in(list(STATES))).select(
         *("id", "name", "state", "district", pl.col("party").replace("I", "D")),
@@ -95,10 +95,12 @@ def congress_roster(chamber: str, congresses: Sequence[int]) -> Roster:
         person="bioguide",
     )
     aliases = _aliases(seats["id"].unique(), served, congress=True)
-    return with_benchmark(Roster(seats.sort("year", "id"), aliases, served, True), ())[0]
+    return with_benchmark(store, Roster(seats.sort("year", "id"), aliases, served, True), ())[0]
 
 
-def with_benchmark(members: Roster, sessions: Sequence[RollCalls]) -> tuple[Roster, str]:
+def with_benchmark(
+    store: Store, members: Roster, sessions: Sequence[RollCalls]
+) -> tuple[Roster, str]:
     """Add DW-NOMINATE as ``benchmark``, and say which scores those are."""
     keys = ["body", "session", "id"]
     if members.served is None:
@@ -107,7 +109,7 @@ def with_benchmark(members: Roster, sessions: Sequence[RollCalls]) -> tuple[Rost
         keys, source = ["label", "id"], "fitted to these votes"
     else:
         legacy = (members.seats["session"].cast(pl.Int64) <= _LAST_LEGACY_CONGRESS).all()
-        scores = (voteview.legacy_scores() if legacy else members.served).select(
+        scores = (voteview.legacy_scores(store) if legacy else members.served).select(
             "id",
             body="chamber",
             session=pl.col("congress").cast(pl.String),
@@ -153,12 +155,12 @@ def newcomers(
     return seats.drop_nulls("election").select(*members.seats.columns, "election", midterm=midterm)
 
 
-def presidential_vote(seats: pl.DataFrame) -> pl.DataFrame:
+def presidential_vote(store: Store, seats: pl.DataFrame) -> pl.DataFrame:
     """``label, id, rep_pres`` for the House: the latest Republican share, less the nation's."""
     house = seats.filter(pl.col("body") == "house", pl.col("year") > _FIRST_YEAR_OF_LEANS)
     if house.is_empty():
         return house.select("label", "id", rep_pres=pl.lit(None, pl.Float64))
-    races = history(min(int(house["year"].to_numpy().max()) + 1, medsl.LAST_YEAR))
+    races = history(store, min(int(house["year"].to_numpy().max()) + 1, medsl.LAST_YEAR))
     # The next election's lean is this one's presidential vote, unless the lines moved.
     after_presidential = pl.col("year") - HOUSE.interval == president_elected_before(pl.col("year"))
     following = races.filter(after_presidential, ~pl.col("redrawn")).select(
@@ -171,7 +173,7 @@ def presidential_vote(seats: pl.DataFrame) -> pl.DataFrame:
     return seats.join(leans, on=["year", "district"]).drop("year", "district")
 
 
-def _served(chambers: Sequence[str], last: int) -> pl.DataFrame:
+def _served(store: Store, chambers: Sequence[str], last: int) -> pl.DataFrame:
     later = range(_LAST_SETTLED + 1, last + 1)
     settled, *recent = store.locate(
         [ALL_MEMBERS, *(voteview.members_entry(body, n) for n in later for body in chambers)]

@@ -9,7 +9,7 @@ from hustings.core.districts import parse_district, state_code
 from hustings.errors import InputError, some
 from hustings.files import linking, name_overrides
 from hustings.files.reading import values
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 
 _WHO = ("row", "id", "name", "party", "state", "district", "session")
 

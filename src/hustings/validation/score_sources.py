@@ -7,9 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.result import Result
+from hustings.data.cache.store import Store
 from hustings.data.publishers import voteview
 from hustings.errors import InputError, some
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, given
 from hustings.files.typed import Day, day
 from hustings.files.votes.score_tables import ScoreTable, conformed, legacy_table, read_scores
 from hustings.validation.published import MEASURES, published_scores
@@ -18,29 +19,31 @@ _YEARLY = ("voter_perceptions", "voter_ratings", "cfscore_dynamic")
 
 
 def load_scores(
-    scores: Source, measure: str | Sequence[str] = (), as_of: Day | None = None
+    store: Store, scores: Source, measure: str | Sequence[str] = (), as_of: Day | None = None
 ) -> ScoreTable:
     """Read scores. A published measure keeps its true dates, whatever ``as_of`` says."""
     measures = [measure] if isinstance(measure, str) else list(measure)
     date = None if as_of is None else day("as_of", as_of)
-    if isinstance(scores, Result):
-        return read_scores(scores.table, measures or ["score"], date)
-    if isinstance(scores, str) and not Path(scores).expanduser().exists():
-        if scores == voteview.LEGACY_SCORES.name:
-            return legacy_table(voteview.legacy_scores(), measures)
+    typed = given(scores)
+    if isinstance(typed, Result):
+        return read_scores(typed.table, measures or ["score"], date)
+    if isinstance(typed, str) and not Path(typed).expanduser().exists():
+        if typed == voteview.LEGACY_SCORES.name:
+            return legacy_table(voteview.legacy_scores(store), measures)
         if names := published_names(scores):
             return published_table(names)
-        if not Path(scores).suffix and os.sep not in scores:
+        if not Path(typed).suffix and os.sep not in typed:
             known = some([voteview.LEGACY_SCORES.name, *MEASURES], 30)
-            raise InputError(f"{scores!r} is neither a file nor one of the measures {known}.")
+            raise InputError(f"{typed!r} is neither a file nor one of the measures {known}.")
     return read_scores(scores, measures, date)
 
 
 def published_names(scores: Source) -> list[str]:
     """The published measures that ``scores`` names, separated by commas; none if it is a table."""
-    if not isinstance(scores, str) or Path(scores).expanduser().exists():
+    typed = given(scores)
+    if not isinstance(typed, str) or Path(typed).expanduser().exists():
         return []
-    names = list(dict.fromkeys(name.strip() for name in scores.split(",")))
+    names = list(dict.fromkeys(name.strip() for name in typed.split(",")))
     return names if set(names) <= set(MEASURES) else []
 
 

@@ -9,7 +9,9 @@ import polars as pl
 from hustings.core.options import takes
 from hustings.core.result import dropped
 from hustings.core.tables.rollcalls import RollCalls
+from hustings.data.cache.store import Store
 from hustings.errors import DownloadError, InputError, MissingDataError, check_range
+from hustings.files.reading.own import accounted, given
 from hustings.files.typed import number_list
 from hustings.files.votes.members import with_known
 from hustings.files.votes.score_tables import ScoreTable
@@ -51,28 +53,33 @@ _MEMBER_COLUMNS = (
 _MOST_FOLDS = 100
 
 
+@accounted
 @takes(ValidationOptions)
 def validate(options: ValidationOptions) -> Validation:
     """Test measures against roll calls, with one logit per vote."""
+    store = Store()
     scores = options.scores
-    table = load_scores(scores, options.measure, options.as_of)
-    sessions = chosen_votes(options)
+    table = load_scores(store, scores, options.measure, options.as_of)
+    sessions = chosen_votes(store, options)
     labels = {part.label for part in sessions}
-    if isinstance(scores, RollCallScores) and any(p.label in labels for p in scores.sessions):
+    fit = given(scores)
+    if isinstance(fit, RollCallScores) and any(p.label in labels for p in fit.sessions):
         table = replace(table, hindsight=frozenset(table.measures))
-    return validate_sessions(table, sessions, options, public=options.congress is not None)
+    return store.credited(
+        validate_sessions(store, table, sessions, options, public=options.congress is not None)
+    )
 
 
 @serial_blas()
 def validate_sessions(
-    table: ScoreTable, sessions: Sequence[RollCalls], design: Design, *, public: bool
+    store: Store, table: ScoreTable, sessions: Sequence[RollCalls], design: Design, *, public: bool
 ) -> Validation:
     """As :func:`validate`, on what has been read. ``public`` says that the votes are Voteview's."""
     check_range("folds", design.folds, 2, _MOST_FOLDS)
     bootstrap, prospective = design.bootstrap(), design.prospective
     sessions = _testable(_with_parties(sessions, table))
-    seated = roster(sessions, public)
-    seated, source = with_benchmark(seated, sessions)
+    seated = roster(store, sessions, public)
+    seated, source = with_benchmark(store, seated, sessions)
     joined = join_scores(
         table, seated, sessions, overrides=design.overrides, prospective=prospective
     )
@@ -93,7 +100,7 @@ def validate_sessions(
     measures = counted.filter(role="measure")
     within_party = summaries.within_party(measures, ["measure", "party"], bootstrap)
     trends = _polarization(measures, prospective, bootstrap)
-    bias, notes = _district_bias(measures, public)
+    bias, notes = _district_bias(store, measures, public)
     if not counted["benchmark"].count():
         notes.append("DW-NOMINATE cannot be fitted to these votes; `scale dwnominate` says why.")
     unscored = joined.population.join(joined.scored, on=["label", "id"], how="anti")
@@ -228,10 +235,12 @@ def _polarization(
     return {name: table for name, table in tables.items() if table.height}
 
 
-def _district_bias(measures: pl.DataFrame, public: bool) -> tuple[pl.DataFrame | None, list[str]]:
+def _district_bias(
+    store: Store, measures: pl.DataFrame, public: bool
+) -> tuple[pl.DataFrame | None, list[str]]:
     """The regressions where the input allows them, and a note if a public file was lacking."""
     try:
-        fits = bias_regressions(with_presidential_vote(measures, public))
+        fits = bias_regressions(with_presidential_vote(store, measures, public))
     except DownloadError:
         raise
     except MissingDataError:

@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 import hustings
+from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
 from hustings.forecasting.incerti.hierarchical import fit_hierarchical
 
@@ -98,7 +99,7 @@ def test_backtest_of_the_papers_five_elections(data):
         hustings.forecast(year, model="incerti").table.with_columns(year=pl.lit(year, pl.Int64))
         for year in (2000, 2004, 2006, 2008, 2010)
     )
-    results = jacobson.house().select("year", "district", true="dem_share")
+    results = jacobson.house(Store()).select("year", "district", true="dem_share")
     races = forecasts.filter(pl.col("sd") > 0).join(results.drop_nulls(), on=["year", "district"])
     assert races.height > 1850
     assert ((races["dem_share"] - races["true"]) ** 2).mean() ** 0.5 <= 0.058

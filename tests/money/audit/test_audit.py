@@ -6,6 +6,7 @@ import pytest
 
 import hustings
 from hustings.core.tables.transactions import DONOR_TYPES
+from hustings.data.cache.store import Store
 from hustings.money.audit.comparison import race_values
 from hustings.money.spending.complete_cycle import last_complete_cycle
 from hustings.simulate.money import spending
@@ -73,7 +74,7 @@ def test_the_default_is_the_last_election_whose_spending_is_on_record(data, monk
     ranked = result.details["districts"].drop_nulls("excess")
     assert ranked.head(10)["win_probability"].max() <= 0.95
     assert ranked.tail(10)["amount"].min() > 5e5
-    assert last_complete_cycle(dt.date(2022, 11, 20)) == 2020
+    assert last_complete_cycle(Store(), dt.date(2022, 11, 20)) == 2020
 
 
 def test_totals_that_stop_before_the_election_are_not_called_whole(data):

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from hustings.errors import HustingsError
-from hustings.files.reading.provenance import sha256
+from hustings.files.reading.unpack import sha256
 from hustings.folders import cache_folder
 from hustings.output.atomic import write_bytes
 

@@ -10,8 +10,7 @@ from urllib.parse import urlsplit
 
 from hustings.data.cache.entry import FOREVER, Entry
 from hustings.errors import DownloadError, InputError, MissingDataError, NotPublishedError
-from hustings.files.reading.provenance import sha256, unrecorded
-from hustings.files.reading.unpack import unpacked
+from hustings.files.reading.unpack import sha256, unpacked
 from hustings.output.atomic import replacing
 from hustings.progress import Advance, progress, say
 
@@ -159,8 +158,7 @@ def _fault(entry: Entry[Any], path: Path, earlier: Path | None) -> Refusal | Non
     if entry.sha256 is not None or entry.bulk:
         return None
     try:
-        with unrecorded():
-            content = entry.read(path)
+        content = entry.read(path)
     except InputError as error:
         cause = f"it is empty or not in the expected layout ({error})"
         return Refusal(cause, absent=has_no_rows(path))
@@ -170,7 +168,7 @@ def _fault(entry: Entry[Any], path: Path, earlier: Path | None) -> Refusal | Non
 def _shrinkage(entry: Entry[Any], table: Any, earlier: Path | None) -> Refusal | None:
     if entry.count is None or earlier is None:
         return None
-    with suppress(InputError), unrecorded():  # a damaged copy is no measure of a new one
+    with suppress(InputError):  # a damaged copy is no measure of a new one
         last = entry.read(earlier)
         before, now = entry.count(last), entry.count(table)
         if _far_fewer(now, before):

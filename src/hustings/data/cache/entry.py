@@ -56,6 +56,11 @@ class Entry(Generic[Content]):
     bulk: bool = False
 
     @property
+    def publisher(self) -> str:
+        """The short name with which its credit begins."""
+        return re.split(r"[;:]| \(|, (?=[a-z])", self.credit)[0]
+
+    @property
     def live(self) -> bool:
         """Whether the publisher still changes it, so that it is refreshed daily."""
         return self.updated_until is not None and clock.today() < self.updated_until

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 import polars as pl
 
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store
 from hustings.data.money import layouts
 from hustings.data.money.layouts import Layout
 from hustings.data.publishers import fec_bulk, fec_committees, opensecrets
@@ -21,7 +21,7 @@ from hustings.files.reading.values import ids, integers
 _AUTHORISED = pl.col("designation").is_in(["P", "A"])
 
 
-def obtainable(entry: Entry[Any]) -> bool:
+def obtainable(store: Store, entry: Entry[Any]) -> bool:
     """Whether a public file is on this machine, or downloads."""
     return store.optional(entry) is not None
 
@@ -30,6 +30,7 @@ def obtainable(entry: Entry[Any]) -> bool:
 class Directory:
     """Lists of candidates and committees, each read only if it is needed."""
 
+    store: Store
     year: int
     given: Mapping[Path, Layout]
 
@@ -142,10 +143,12 @@ class Directory:
         return [read(path) for path, found in self.given.items() if found is layout]
 
     def _optional(self, layout: Layout, entry: Entry[pl.DataFrame]) -> list[pl.DataFrame]:
-        return self._own(layout, entry.read) or ([store.load(entry)] if obtainable(entry) else [])
+        return self._own(layout, entry.read) or (
+            [self.store.load(entry)] if obtainable(self.store, entry) else []
+        )
 
     def _required(self, layout: Layout, entry: Entry[pl.DataFrame]) -> pl.DataFrame:
-        return pl.concat(self._own(layout, entry.read) or [store.load(entry)])
+        return pl.concat(self._own(layout, entry.read) or [self.store.load(entry)])
 
 
 def _read_recipients(path: Path) -> pl.DataFrame:

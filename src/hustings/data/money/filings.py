@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store, day_of
 from hustings.data.publishers import fec_bulk, fec_reports, fec_snapshots
 
 _AMOUNTS = ("receipts", "spent", "cash")
@@ -31,7 +31,7 @@ class Filings:
     totals: pl.DataFrame
 
 
-def cycle_totals(year: int) -> list[tuple[dt.date, pl.DataFrame]]:
+def cycle_totals(store: Store, year: int) -> list[tuple[dt.date, pl.DataFrame]]:
     """Each copy of the FEC's totals for a cycle that can be had, with the day that it was made."""
     copies = []
     for snapshot in fec_snapshots.snapshots(year):
@@ -39,11 +39,11 @@ def cycle_totals(year: int) -> list[tuple[dt.date, pl.DataFrame]]:
             copies.append((snapshot.day, table))
     entry = fec_bulk.totals_entry(year)
     if path := store.optional(entry):
-        copies.append((store.day_of(path), derived(entry.name, [path], lambda: entry.read(path))))
+        copies.append((day_of(path), derived(entry.name, [path], lambda: entry.read(path))))
     return copies
 
 
-def filings(people: pl.DataFrame, year: int) -> Filings:
+def filings(store: Store, people: pl.DataFrame, year: int) -> Filings:
     """The filings of candidates who have ``fec_ids`` and a ``committee``, as far as on record."""
     people = people.with_row_index("person")
     ids = people.select("person", fec_id="fec_ids").explode("fec_id")
@@ -69,7 +69,7 @@ def filings(people: pl.DataFrame, year: int) -> Filings:
             )
     columns = ("person", *_AMOUNTS, "through", "filed")
     totals = [nothing.select(columns)]
-    for day, copy in cycle_totals(year):
+    for day, copy in cycle_totals(store, year):
         # A copy has no filing dates. Each row was filed by its deadline, and by the copy's day,
         # which cannot be before the end of its typical report.
         through = pl.col("through")

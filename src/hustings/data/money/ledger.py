@@ -12,7 +12,7 @@ import polars as pl
 from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import COLUMNS, KEPT, Transactions, tally
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money import layouts, reports
 from hustings.data.money.directory import Directory
 from hustings.data.money.layouts import Layout
@@ -23,7 +23,6 @@ from hustings.data.money.sums import ROWS_AT_ONCE, Job, Sums, combined, sum_rows
 from hustings.data.publishers.fec_transactions import pas2_entry, read_notices
 from hustings.errors import InputError, some
 from hustings.files.reading.blocks import Span, blocks, first_line, spans
-from hustings.files.reading.provenance import note_input
 from hustings.numerics.jobs import run_jobs
 
 File = str | os.PathLike[str]
@@ -48,12 +47,12 @@ def sorted_files(files: Files) -> dict[Path, Layout]:
                 f"{path}, row 1: {line!r} is not in a layout that is known ({known}). "
                 "Give the file as it was published, zipped or not."
             )
-        note_input(path.name, path)
         found[path.resolve()] = layout
     return found
 
 
 def transactions(
+    store: Store,
     year: int,
     files: Files = (),
     *,
@@ -74,7 +73,7 @@ def transactions(
         gifts_only: Set aside all but direct gifts.
     """
     given = sorted_files(files)
-    directory = Directory(year, given)
+    directory = Directory(store, year, given)
     ledgers = {path: layout for path, layout in given.items() if layout in layouts.LEDGERS}
     ledgers = ledgers or {store.locate([pas2_entry(year)])[0]: layouts.PAS2}
     _refuse_overlap(ledgers)
@@ -133,14 +132,19 @@ def transactions(
 
 
 def gifts(
-    year: int | None, files: Files = (), *, as_of: dt.date | None = None, dated: bool = False
+    store: Store,
+    year: int | None,
+    files: Files = (),
+    *,
+    as_of: dt.date | None = None,
+    dated: bool = False,
 ) -> Transactions:
     """Direct gifts by ``donor, candidate, individual``, net of refunds.
 
     With ``dated`` they stay apart by ``date``. Without it, sums of zero or less are left out.
     """
     by = ("donor", "candidate", "individual", *(("date",) if dated else ()))
-    found = transactions(year or cycle_of(files), files, as_of=as_of, by=by, gifts_only=True)
+    found = transactions(store, year or cycle_of(files), files, as_of=as_of, by=by, gifts_only=True)
     returned = pl.col("amount").round(2) <= 0
     if dated or not found.rows.select(returned.any()).item():
         return found

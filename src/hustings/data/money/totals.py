@@ -7,7 +7,7 @@ import polars as pl
 
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.transactions import KEPT
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money.federal import runs_for
 from hustings.data.money.rules import LATE
 from hustings.data.money.sides import OTHER_OFFICE, not_nominee
@@ -56,19 +56,21 @@ def receipts(totals: pl.DataFrame, donor_type: str) -> pl.DataFrame:
     return _labelled(rows.filter(pl.col("amount") != 0), CANDIDATE_TOTALS, donor_type, "direct")
 
 
-def coordinated(year: int, as_of: dt.date | None) -> pl.DataFrame:
+def coordinated(store: Store, year: int, as_of: dt.date | None) -> pl.DataFrame:
     """The DCCC's and NRCC's coordinated spending."""
-    rows = _by_district(("dccc", "nrcc"), year, as_of)
+    rows = _by_district(store, ("dccc", "nrcc"), year, as_of)
     return _labelled(rows, COORDINATED_TOTALS, "national_party", "coordinated")
 
 
-def independent(year: int, as_of: dt.date | None) -> pl.DataFrame:
+def independent(store: Store, year: int, as_of: dt.date | None) -> pl.DataFrame:
     """All independent spending. It ranks districts roughly, and understates Republicans'."""
-    rows = _by_district(("independent",), year, as_of)
+    rows = _by_district(store, ("independent",), year, as_of)
     return _labelled(rows, INDEPENDENT_TOTALS, None, "independent")
 
 
-def _by_district(spenders: tuple[str, ...], year: int, as_of: dt.date | None) -> pl.DataFrame:
+def _by_district(
+    store: Store, spenders: tuple[str, ...], year: int, as_of: dt.date | None
+) -> pl.DataFrame:
     paths = store.locate(district_totals.totals_entry(spender, year) for spender in spenders)
     seat = pl.col("district").str.contains(r"^[A-Z]{2}-\d\d$") & pl.col("side").is_in(["D", "R"])
     counted = LATE if as_of is not None and as_of.year <= year else KEPT

@@ -10,7 +10,8 @@ import polars as pl
 from hustings.core.tables.published import published
 from hustings.data.cache.entry import Entry, github
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import content_ending, unpacked
 
 _REPOSITORY = ("pablobarbera/twitter_ideology", "5df1a01d7bc6e6133fd568b0824ef97a3d19927f")

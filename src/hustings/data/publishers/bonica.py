@@ -8,7 +8,8 @@ from hustings.core.districts import parse_district
 from hustings.core.tables.published import dime_ids, published
 from hustings.data.cache.entry import Entry, github
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 
 RECIPIENT_MEASURES = {
     "cfscore_2022": "recipient.cfscore",

@@ -13,9 +13,9 @@ import polars as pl
 from hustings.core.calendar import congress_elected_in
 from hustings.core.districts import district_name
 from hustings.core.parties import party_code
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import Entry, github
+from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.table import read_table
@@ -72,7 +72,7 @@ _SNAPSHOTS = {
 YEARS = range(FIRST_YEAR, max(_SNAPSHOTS) + 1, 2)
 
 
-def roles(year: int) -> pl.DataFrame:
+def roles(store: Store, year: int) -> pl.DataFrame:
     """The ``ROLES`` of each member, after ``icpsr`` or, from 2018, ``bioguide``.
 
     ``finance_head`` is the chair or ranking member of Financial Services. The party leaders are

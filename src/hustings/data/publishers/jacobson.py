@@ -6,9 +6,9 @@ import polars as pl
 
 from hustings.core import offices
 from hustings.core.districts import STATES
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import Entry, github
+from hustings.data.cache.store import Store
 from hustings.files.mends import mended
 from hustings.files.reading import values
 from hustings.files.reading.table import read_table
@@ -83,7 +83,7 @@ def read_house(path: Path) -> pl.DataFrame:
     )
 
 
-def house() -> pl.DataFrame:
+def house(store: Store) -> pl.DataFrame:
     """The file as :func:`read_house` gives it, cached."""
     [path] = store.locate([HOUSE])
     return derived("jacobson", [path], lambda: read_house(path))

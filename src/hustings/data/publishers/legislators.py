@@ -6,9 +6,9 @@ import polars as pl
 
 from hustings.core.districts import STATES, district_name
 from hustings.core.offices import SENATE_CLASSES
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import FOREVER, Entry, github
+from hustings.data.cache.store import Store
 from hustings.files.reading import values
 from hustings.files.reading.table import read_table
 
@@ -47,7 +47,7 @@ def read_people(path: Path) -> pl.DataFrame:
     )
 
 
-def people() -> pl.DataFrame:
+def people(store: Store) -> pl.DataFrame:
     """Sitting and former members, as :func:`read_people` gives them."""
     paths = list(filter(None, map(store.optional, EVERYONE)))
     nobody = pl.DataFrame(schema=_PERSON)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.data.cache import store
 from hustings.data.cache.entry import Content, Entry, github
+from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan
 from hustings.files.elections import mit_layout
 from hustings.files.reading import values
@@ -25,7 +25,7 @@ def read_president(path: Path) -> dict[int, float]:
     return mactan.two_party_by_year(_president_by_state(path))
 
 
-def state_president() -> pl.DataFrame:
+def state_president(store: Store) -> pl.DataFrame:
     """``year, state, lean, voters``: the Democrat's two-party share less the nation's, and the two
     parties' votes."""
     older, newer = store.locate([PRESIDENT, mactan.NATIONAL])
@@ -53,7 +53,7 @@ def _president_by_state(path: Path) -> pl.DataFrame:
     return lines.drop_nulls("name").with_columns(party).drop("name")
 
 
-def national_president() -> dict[int, float]:
+def national_president(store: Store) -> dict[int, float]:
     """The Democratic share of the national two-party vote for president, 1976-2024."""
     older, newer = store.locate([PRESIDENT, mactan.NATIONAL])
     return dict(sorted((mactan.read_national(newer) | read_president(older)).items()))

@@ -12,8 +12,8 @@ import polars as pl
 from hustings.core.districts import SPECIAL_MARK, parse_district
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.forecasts import PREDICTIONS, predictions
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry, github
+from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.table import Table, read_table
@@ -32,7 +32,7 @@ _VOTE_HASHES = {
 }
 
 
-def published(years: list[int], office: Office) -> pl.DataFrame:
+def published(store: Store, years: list[int], office: Office) -> pl.DataFrame:
     """Every published forecast of an office in these years, a row per year, model and district."""
     entries = [entry for year in years for entry in _BY_YEAR.get(year, ())]
     entries = [entry for entry in entries if office is HOUSE or entry in (_CLASSIC, _ALL_2018)]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_results, medsl, scorvec
 
 
@@ -69,7 +69,7 @@ def by_year(office: Office = HOUSE) -> dict[int, Returns]:
     return dict(sorted({year: one for one in reversed(ours) for year in one.years}.items()))
 
 
-def at_hand(year: int, office: Office = HOUSE) -> dict[int, Returns]:
+def at_hand(store: Store, year: int, office: Office = HOUSE) -> dict[int, Returns]:
     """The source of each certified election, and of each later one to ``year`` that can be had."""
     return {
         each: source

@@ -7,7 +7,8 @@ import polars as pl
 from hustings.core.tables.published import published
 from hustings.data.cache.entry import Entry, github
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 
 MEASURE = "shor_mccarty_2018"
 

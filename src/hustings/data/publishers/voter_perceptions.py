@@ -10,7 +10,8 @@ from hustings.core.offices import HOUSE
 from hustings.core.tables.published import dime_ids, published
 from hustings.data.cache.entry import Entry, github
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 
 MEASURES = ("voter_perceptions", "voter_ratings")
 

@@ -12,9 +12,9 @@ import polars as pl
 from hustings.core import clock
 from hustings.core.calendar import congress_sitting_on, first_year_of_congress
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import Content, Entry, github
+from hustings.data.cache.store import Store
 from hustings.errors import check_choice, check_range
 from hustings.files.votes.members import with_members
 from hustings.files.votes.voteview_layout import (
@@ -91,7 +91,9 @@ def _copies() -> dict[str, dict[str, str]]:
         return {Path(row["path"]).stem: row for row in csv.DictReader(table)}
 
 
-def congress_votes(chambers: Sequence[str], congresses: Sequence[int]) -> list[RollCalls]:
+def congress_votes(
+    store: Store, chambers: Sequence[str], congresses: Sequence[int]
+) -> list[RollCalls]:
     """Each chamber's votes in each Congress, with members' names, parties and districts."""
     wanted = [(chamber, congress) for congress in congresses for chamber in chambers]
     paths = store.locate(entry(*key) for key in wanted for entry in (votes_entry, members_entry))
@@ -119,7 +121,7 @@ LEGACY_SCORES = Entry(
 )
 
 
-def legacy_scores() -> pl.DataFrame:
+def legacy_scores(store: Store) -> pl.DataFrame:
     """The legacy DW-NOMINATE scores, cached because the R file is slow to parse."""
     [path] = store.locate([LEGACY_SCORES])
     return derived("dwnominate-legacy", [path], lambda: read_legacy_scores(path))

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store
 from hustings.data.publishers import voteview
 from hustings.files.votes import voteview_layout
 
@@ -26,7 +26,7 @@ ALL_MEMBERS = Entry(
 ENTRIES = (ALL_MEMBERS,)
 
 
-def member_paths(needed: int, wanted: int, chamber: str = "house") -> list[Path]:
+def member_paths(store: Store, needed: int, wanted: int, chamber: str = "house") -> list[Path]:
     """The files for each Congress up to ``needed``, and up to ``wanted`` as far as they exist."""
     later = range(_LAST_SETTLED + 1, min(wanted, voteview.current_congress()) + 1)
     entries = {congress: voteview.members_entry(chamber, congress) for congress in later}
@@ -34,9 +34,11 @@ def member_paths(needed: int, wanted: int, chamber: str = "house") -> list[Path]
     return paths + [path for c in later if c > needed and (path := store.optional(entries[c]))]
 
 
-def chamber_members(needed: int, wanted: int = 0, chamber: str = "house") -> pl.DataFrame:
+def chamber_members(
+    store: Store, needed: int, wanted: int = 0, chamber: str = "house"
+) -> pl.DataFrame:
     """The voting members in the files of :func:`member_paths`, as a members file has them."""
-    paths = member_paths(needed, max(needed, wanted), chamber)
+    paths = member_paths(store, needed, max(needed, wanted), chamber)
 
     def build() -> pl.DataFrame:
         settled, *later = map(voteview_layout.read_members, paths)

@@ -7,8 +7,8 @@ import polars as pl
 from hustings.core.calendar import congress_elected_in, congress_sitting_in
 from hustings.core.names import with_readable_names
 from hustings.core.tables.races import SIGN, STATE
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import committee_seats, jacobson, mactan, returns
 from hustings.data.publishers.voteview_history import chamber_members, member_paths
 from hustings.files.linking import link
@@ -17,7 +17,7 @@ SITTING = congress_sitting_in(pl.col("year"))
 """The Congress that sits during ``year``'s campaign."""
 
 
-def ballots(year: int) -> pl.DataFrame:
+def ballots(store: Store, year: int) -> pl.DataFrame:
     """The candidates of every certified election, and of later ones up to ``year``.
 
     To the returns it adds ``won, unofficial, incumbent, last_district, icpsr, bioguide``.
@@ -25,48 +25,52 @@ def ballots(year: int) -> pl.DataFrame:
     they are running. The second source keeps out a member's namesake or heir, and those who joined
     the sitting Congress by a special election on election day itself.
     """
-    name = f"ballots-{max(returns.at_hand(year))}"
-    return derived(name, ballot_paths(year), lambda: with_readable_names(_build(year)))
+    name = f"ballots-{max(returns.at_hand(store, year))}"
+    return derived(
+        name, ballot_paths(store, year), lambda: with_readable_names(_build(store, year))
+    )
 
 
-def ballot_paths(year: int) -> list[Path]:
+def ballot_paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`ballots` reads."""
-    sources = returns.at_hand(year)
+    sources = returns.at_hand(store, year)
     counts = {source.entry.name: source.entry for source in sources.values()}
-    lists = [entry for each in _unlisted(year) if (entry := committee_seats.members_entry(each))]
+    lists = [
+        entry for each in _unlisted(store, year) if (entry := committee_seats.members_entry(each))
+    ]
     return [
         *store.locate([*counts.values(), jacobson.HOUSE, mactan.INCUMBENTS]),
-        *member_paths(*_congresses(year)),
+        *member_paths(store, *_congresses(store, year)),
         *filter(None, map(store.optional, lists)),
     ]
 
 
-def members(year: int) -> pl.DataFrame:
+def members(store: Store, year: int) -> pl.DataFrame:
     """Representatives by Congress, up to those elected in the last year of :func:`ballots`."""
-    return chamber_members(*_congresses(year))
+    return chamber_members(store, *_congresses(store, year))
 
 
-def listed_incumbents() -> pl.DataFrame:
+def listed_incumbents(store: Store) -> pl.DataFrame:
     """``year, district, incumbent, redrawn`` by Jacobson while his file lasts, then by Mac Tan."""
-    older = jacobson.house().select("year", "district", "incumbent", redrawn="redistricted")
+    older = jacobson.house(store).select("year", "district", "incumbent", redrawn="redistricted")
     newer = store.load(mactan.INCUMBENTS).filter(pl.col("year") > jacobson.LAST_YEAR)
     return pl.concat([older, newer]).unique(["year", "district"], keep="first")
 
 
-def _congresses(year: int) -> tuple[int, int]:
+def _congresses(store: Store, year: int) -> tuple[int, int]:
     """The last Congress whose members the record needs, and the last that it can use."""
-    last = max(returns.at_hand(year))
+    last = max(returns.at_hand(store, year))
     return congress_elected_in(min(last, mactan.LAST_YEAR)), congress_elected_in(last)
 
 
-def _unlisted(year: int) -> list[int]:
+def _unlisted(store: Store, year: int) -> list[int]:
     """The counted elections that come after the lists of incumbents end."""
-    return [each for each in returns.at_hand(year) if each > mactan.LAST_YEAR]
+    return [each for each in returns.at_hand(store, year) if each > mactan.LAST_YEAR]
 
 
-def _candidates(year: int) -> pl.DataFrame:
+def _candidates(store: Store, year: int) -> pl.DataFrame:
     """Each election's candidates, from its best source, and who ``won``."""
-    sources, parts = returns.at_hand(year), []
+    sources, parts = returns.at_hand(store, year), []
     for source in {source.entry.name: source for source in sources.values()}.values():
         years = [each for each in sources if sources[each] is source]
         people = store.load(source.entry).filter(pl.col("year").is_in(years))
@@ -80,11 +84,11 @@ def _candidates(year: int) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal_relaxed")
 
 
-def _seated(year: int) -> pl.DataFrame:
+def _seated(store: Store, year: int) -> pl.DataFrame:
     """``congress, id, name, party, state, district`` of those who sat during unlisted campaigns."""
     text = dict.fromkeys(("id", "name", "party", "state", "district"), pl.String)
     parts = [pl.DataFrame(schema={**text, "congress": pl.Int64})]
-    for each in _unlisted(year):
+    for each in _unlisted(store, year):
         entry = committee_seats.members_entry(each)
         if entry and (path := store.optional(entry)):
             sitting = pl.lit(congress_elected_in(each) - 1, pl.Int64)
@@ -92,12 +96,12 @@ def _seated(year: int) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _build(year: int) -> pl.DataFrame:
-    people = _candidates(year).with_columns(state=STATE, congress=SITTING)
+def _build(store: Store, year: int) -> pl.DataFrame:
+    people = _candidates(store, year).with_columns(state=STATE, congress=SITTING)
     people = people.filter(pl.col("party").is_not_null())
     race = ("year", "district")
-    known = members(year).filter(pl.col("congress") >= people["congress"].min())
-    known, seated = known.with_columns(icpsr="id", id="bioguide"), _seated(year)
+    known = members(store, year).filter(pl.col("congress") >= people["congress"].min())
+    known, seated = known.with_columns(icpsr="id", id="bioguide"), _seated(store, year)
     place = ("congress", "district")
     seat = (*place, "party")
 
@@ -131,7 +135,7 @@ def _build(year: int) -> pl.DataFrame:
         .otherwise(incumbent)
     )
     people = (
-        people.join(listed_incumbents(), on=race, how="left")
+        people.join(listed_incumbents(store), on=race, how="left")
         .join(winners.select(*race, "id"), on=race, how="left")
         .with_columns(member=member, incumbent=incumbent.fill_null(False))
         .with_columns(

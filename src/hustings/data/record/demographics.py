@@ -5,8 +5,8 @@ import datetime as dt
 import polars as pl
 
 from hustings.core.calendar import CENSUS_YEARS
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import censuses
 
 _SCHEMA = pl.Schema(
@@ -22,7 +22,7 @@ NO_FIGURES = _SCHEMA.to_frame()
 _NEW_MAP = 2  # seats are numbered anew in the year that ends in 2
 
 
-def published_by(as_of: dt.date) -> pl.DataFrame:
+def published_by(store: Store, as_of: dt.date) -> pl.DataFrame:
     """Every figure that had been released by a day, in the layout of ``censuses``."""
     found = {entry: path for entry in censuses.ENTRIES if (path := store.optional(entry))}
 

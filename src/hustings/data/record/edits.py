@@ -5,6 +5,7 @@ import polars as pl
 from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.races import PLACE, SIDES, conformed
+from hustings.data.cache.store import Store
 from hustings.data.record.statewide.candidates import candidates
 from hustings.data.record.statewide.people import person_keys
 from hustings.errors import InputError, some
@@ -35,7 +36,9 @@ def filled(races: pl.DataFrame, *, has_last_district: bool | None = None) -> pl.
     )
 
 
-def laid_over(own: pl.DataFrame, public: pl.DataFrame, office: Office) -> pl.DataFrame:
+def laid_over(
+    store: Store, own: pl.DataFrame, public: pl.DataFrame, office: Office
+) -> pl.DataFrame:
     """A user's rows of one year, with the ``public`` values of the columns that they lack."""
     _check_names(own, public, office)
     own = own.drop(*PLACE, "special", strict=False)
@@ -46,7 +49,7 @@ def laid_over(own: pl.DataFrame, public: pl.DataFrame, office: Office) -> pl.Dat
     same = pl.col("incumbent") == pl.col("held")
     rows = rows.with_columns(pl.when(same).then(name) for name in _ABOUT_INCUMBENT & set(lacking))
     rows = filled(rows).with_columns(pl.col("president").fill_null(public["president"][0]))
-    return with_persons(rows, public) if office.statewide else rows
+    return with_persons(store, rows, public) if office.statewide else rows
 
 
 def added_specials(own: pl.DataFrame, table: pl.DataFrame, office: Office) -> pl.DataFrame:
@@ -70,10 +73,10 @@ def added_specials(own: pl.DataFrame, table: pl.DataFrame, office: Office) -> pl
     return pl.DataFrame(rows, {**schema, "election": pl.Date}, orient="row")
 
 
-def with_persons(rows: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
+def with_persons(store: Store, rows: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
     """One year's ``rows``, in which a name that is not as it was ``before`` has its own person."""
     year = rows["year"][0]
-    known = candidates(year).filter(pl.col("party").is_not_null() | pl.col("won"))
+    known = candidates(store, year).filter(pl.col("party").is_not_null() | pl.col("won"))
     old = rows.select("district").join(before, on="district", how="left", maintain_order="left")
     for side in SIDES.values():
         name, person = f"{side}_name", f"{side}_person"

@@ -8,12 +8,12 @@ import polars as pl
 from hustings.core.names import likeness
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.tables.races import STATE
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk, fec_snapshots, legislators, returns
 from hustings.files.linking import link
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 
 _FILER = pl.Schema(
     {
@@ -35,7 +35,7 @@ _BLOCKS = (
 )
 
 
-def register_paths(year: int) -> list[Path]:
+def register_paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`with_fec_ids` reads, as far as they are out."""
     entries = [*_lists(year), *legislators.EVERYONE]
     if year <= returns.last_counted():
@@ -43,7 +43,7 @@ def register_paths(year: int) -> list[Path]:
     return list(filter(None, map(store.optional, entries)))
 
 
-def register(year: int, office: Office = HOUSE) -> pl.DataFrame:
+def register(store: Store, year: int, office: Office = HOUSE) -> pl.DataFrame:
     """``id, name, party, state, district, committee, current, challenger, raised`` of one chamber's
     filers. A senator's ``district`` is the state.
 
@@ -54,7 +54,7 @@ def register(year: int, office: Office = HOUSE) -> pl.DataFrame:
     """
     found = [(entry, path) for entry in _lists(year) if (path := store.optional(entry))]
     if not found and year > returns.last_counted():
-        earlier = register(office.previous_election(year), office)
+        earlier = register(store, office.previous_election(year), office)
         return earlier.with_columns(current=False, challenger=False)
 
     def build() -> pl.DataFrame:
@@ -89,7 +89,11 @@ def _lists(year: int) -> list[Entry[pl.DataFrame]]:
 
 
 def with_fec_ids(
-    people: pl.DataFrame, year: int, overrides: Source | None = None, office: Office = HOUSE
+    store: Store,
+    people: pl.DataFrame,
+    year: int,
+    overrides: Source | None = None,
+    office: Office = HOUSE,
 ) -> pl.DataFrame:
     """Add ``fec_id``, ``fec_ids`` and ``committee`` to one year's candidates.
 
@@ -97,7 +101,7 @@ def with_fec_ids(
     person's ids for the chamber. Members are also found by bioguide id, but only sitting ones, so
     that being found never depends on having won.
     """
-    filers = register(year, office)
+    filers = register(store, year, office)
     rows = people.select("year", "district", "party", "name", state=STATE, current=True)
     if office.statewide:  # a filer does not say which of a state's races they are in
         filers = filers.join(
@@ -117,7 +121,7 @@ def with_fec_ids(
     found = rows.join(
         tied.unique(), on=["district", "party", "name"], how="left", maintain_order="left"
     )
-    served = dict(legislators.people().select("bioguide", "fec_ids").iter_rows())
+    served = dict(legislators.people(store).select("bioguide", "fec_ids").iter_rows())
     about = {row["id"]: row for row in filers.iter_rows(named=True)}
     sharing = dict(filers.drop_nulls("committee").group_by("committee").agg("id").iter_rows())
     overruled = pl.repeat(False, rows.height, eager=True)

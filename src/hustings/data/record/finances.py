@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from hustings.core.offices import HOUSE, Office
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money.filings import Filings, filings, money_as_of
 from hustings.data.publishers import fec_bulk
 from hustings.data.record.nominees import nominees as find_nominees
@@ -24,11 +24,11 @@ class Accounts:
     carried: pl.Series | None
 
     @classmethod
-    def of(cls, people: pl.DataFrame, year: int, office: Office) -> "Accounts":
+    def of(cls, store: Store, people: pl.DataFrame, year: int, office: Office) -> "Accounts":
         """Those of ``people``, who have ``fec_ids`` and a ``committee``."""
         longer = office.term > office.interval
-        carried = _closing_cash(people, office.previous_election(year)) if longer else None
-        return cls(filings(people, year), carried)
+        carried = _closing_cash(store, people, office.previous_election(year)) if longer else None
+        return cls(filings(store, people, year), carried)
 
     def on(self, as_of: dt.date) -> pl.DataFrame:
         """``receipts, spent, cash, through`` for each in turn; null if they had filed nothing."""
@@ -39,7 +39,12 @@ class Accounts:
 
 
 def finances(
-    year: int, as_of: dt.date, *, nominees: pl.DataFrame | None = None, office: Office = HOUSE
+    store: Store,
+    year: int,
+    as_of: dt.date,
+    *,
+    nominees: pl.DataFrame | None = None,
+    office: Office = HOUSE,
 ) -> pl.DataFrame:
     """``year, district, party, name, lead, fec_id, receipts, spent, cash, through`` by nominee.
 
@@ -48,13 +53,13 @@ def finances(
     they had at its start. Cycles before 2012 have only their final totals.
     """
     if nominees is None:
-        nominees = find_nominees([year], as_of=as_of, office=office)
+        nominees = find_nominees(store, [year], as_of=as_of, office=office)
     people = nominees.filter(year=year)
     names = people.select("year", "district", "party", "name", "lead", "fec_id")
-    return names.hstack(Accounts.of(people, year, office).on(as_of))
+    return names.hstack(Accounts.of(store, people, year, office).on(as_of))
 
 
-def _closing_cash(people: pl.DataFrame, cycle: int) -> pl.Series | None:
+def _closing_cash(store: Store, people: pl.DataFrame, cycle: int) -> pl.Series | None:
     """Each person's cash in the year-end report of an earlier cycle, or else 0."""
     if cycle < fec_bulk.FIRST_TOTALS:
         return None

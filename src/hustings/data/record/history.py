@@ -10,8 +10,8 @@ from hustings.core.calendar import (
 )
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, SIGN, STATE, conformed
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import downballot, jacobson, mactan, medsl, returns
 from hustings.data.record.ballots import SITTING, ballot_paths, ballots, listed_incumbents, members
 from hustings.files.elections import mit_layout
@@ -25,22 +25,26 @@ _AFTER_CENSUS = pl.col("year") % CENSUS_YEARS == HOUSE.interval
 _LEANS = (medsl.PRESIDENT, mactan.NATIONAL, mactan.PRESIDENTIAL, *downballot.SAME_DAY)
 
 
-def history(year: int) -> pl.DataFrame:
+def history(store: Store, year: int) -> pl.DataFrame:
     """The races of every election up to ``year`` that has returns."""
-    last = max(returns.at_hand(year))
+    last = max(returns.at_hand(store, year))
     maps = [entry for each, entry in downballot.MAPS.items() if each <= last]
-    paths = [*ballot_paths(year), *store.locate(_LEANS), *filter(None, map(store.optional, maps))]
-    races = derived(f"races-{last}", paths, lambda: _build(last))
+    paths = [
+        *ballot_paths(store, year),
+        *store.locate(_LEANS),
+        *filter(None, map(store.optional, maps)),
+    ]
+    races = derived(f"races-{last}", paths, lambda: _build(store, last))
     return races.filter(pl.col("year") <= year)
 
 
-def on_new_map(races: pl.DataFrame) -> pl.DataFrame:
+def on_new_map(store: Store, races: pl.DataFrame) -> pl.DataFrame:
     """One election's races, whose ``lean`` is that of the last lines, on any new ones it has."""
     year = races["year"][0]
     shares = store.optional_table(downballot.MAPS[year]) if year in downballot.MAPS else None
     if shares is None:
         return races
-    lean = pl.col("pres_share") - medsl.national_president()[president_elected_before(year)]
+    lean = pl.col("pres_share") - medsl.national_president(store)[president_elected_before(year)]
     return (
         shares.with_columns(new_lean=lean.round(5))
         .join(races, on=_RACE, how="left")
@@ -53,8 +57,8 @@ def on_new_map(races: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _build(last: int) -> pl.DataFrame:
-    people = ballots(last)
+def _build(store: Store, last: int) -> pl.DataFrame:
+    people = ballots(store, last)
     printed = people.filter(~pl.col("write_in"))
     party = pl.col("party")
     parties = printed.group_by(_RACE).agg(
@@ -68,31 +72,35 @@ def _build(last: int) -> pl.DataFrame:
         .drop("winner", "independent")
         .join(called, on=_RACE, how="left")
         .join(parties, on=_RACE, how="left")
-        .join(listed_incumbents().drop("incumbent"), on=_RACE, how="left")
+        .join(listed_incumbents(store).drop("incumbent"), on=_RACE, how="left")
         .with_columns(certain=pl.when(pl.col("dem_share").is_null()).then("certain"))
     )
-    races = _with_people(_with_presidential_votes(races), printed, last)
+    races = _with_people(store, _with_presidential_votes(store, races), printed, last)
     # A later election keeps the last one's leans, but for the districts that have new lines.
     for year in races.filter(pl.col("year") > mactan.LAST_YEAR)["year"].unique().sort():
         before = races.filter(year=HOUSE.previous_election(year)).select(
             "district", lean=pl.coalesce("lean_after", "lean")
         )
         rows = races.filter(year=year).drop("lean").join(before, on="district", how="left")
-        races = pl.concat([races.filter(pl.col("year") != year), conformed(on_new_map(rows))])
+        races = pl.concat(
+            [races.filter(pl.col("year") != year), conformed(on_new_map(store, rows))]
+        )
     return mended(races, "record").sort(_RACE)
 
 
-def _with_presidential_votes(races: pl.DataFrame) -> pl.DataFrame:
+def _with_presidential_votes(store: Store, races: pl.DataFrame) -> pl.DataFrame:
     """Add ``pres_share`` and ``lean_after``, and mark as ``redrawn`` where the share has moved."""
     counts = pl.concat(map(store.load, downballot.SAME_DAY))
     newer = store.load(mactan.PRESIDENTIAL)
     newer = pl.concat([newer, counts.select(newer.columns).join(newer, on="year", how="anti")])
-    same_day = pl.col("year").replace_strict(medsl.national_president(), default=None)
+    same_day = pl.col("year").replace_strict(medsl.national_president(store), default=None)
     after = counts.select(*_RACE, lean_after=(pl.col("pres_share_after") - same_day).round(5))
     races = races.join(after, on=_RACE, how="left")
     # Jacobson's earlier vote is on the old lines when a map changes in a presidential year.
     stale = pl.col("redistricted") & _PRESIDENTIAL
-    older = jacobson.house().filter(pl.col("year") < newer["year"].min(), ~stale.fill_null(False))
+    older = jacobson.house(store).filter(
+        pl.col("year") < newer["year"].min(), ~stale.fill_null(False)
+    )
     shares = pl.concat([older.select(newer.columns).unique(_RACE), newer])
     before = newer.with_columns(pl.col("year") + HOUSE.term).filter(_PRESIDENTIAL)
     races = races.join(shares, on=_RACE, how="left").join(
@@ -103,9 +111,11 @@ def _with_presidential_votes(races: pl.DataFrame) -> pl.DataFrame:
     return races.with_columns(redrawn=(pl.col("redrawn") | moved | census).fill_null(False))
 
 
-def _with_people(races: pl.DataFrame, people: pl.DataFrame, last: int) -> pl.DataFrame:
+def _with_people(
+    store: Store, races: pl.DataFrame, people: pl.DataFrame, last: int
+) -> pl.DataFrame:
     """Add what was known of the candidates before the vote, and the lean."""
-    scores = members(last).select(
+    scores = members(store, last).select(
         pl.col("congress") + 1, "bioguide", incumbent_score="nokken_poole_dim1"
     )
     returning = pl.col("served")
@@ -135,7 +145,7 @@ def _with_people(races: pl.DataFrame, people: pl.DataFrame, last: int) -> pl.Dat
         names = main.filter(party=party).select(*_RACE, pl.col("name").alias(f"{side}_name"))
         races = races.join(names, on=_RACE, how="left")
     last_vote = president_elected_before(pl.col("year"))
-    nation = last_vote.replace_strict(medsl.national_president(), default=None)
+    nation = last_vote.replace_strict(medsl.national_president(store), default=None)
     presidents = {year: president_party(year) for year in races["year"].unique()}
     races = races.join(sitting, on=_RACE, how="left").with_columns(
         pl.col("incumbent").fill_null(0),

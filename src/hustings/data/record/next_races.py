@@ -8,6 +8,7 @@ from hustings.core.calendar import congress_elected_in, president_party
 from hustings.core.names import likeness
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, SIGN, conformed
+from hustings.data.cache.store import Store
 from hustings.data.record.ballots import ballots, members
 from hustings.data.record.history import on_new_map
 from hustings.data.record.roster import roster
@@ -16,7 +17,9 @@ from hustings.files.mends import mended
 _SIGN_OF_PARTY = pl.col("party").replace_strict(SIGN, default=None, return_dtype=pl.Int64)
 
 
-def next_races(last: pl.DataFrame, as_of: dt.date, renamed: list[str]) -> pl.DataFrame:
+def next_races(
+    store: Store, last: pl.DataFrame, as_of: dt.date, renamed: list[str]
+) -> pl.DataFrame:
     """The next election, if whoever holds each seat runs again and both parties contest it.
 
     Args:
@@ -26,11 +29,11 @@ def next_races(last: pl.DataFrame, as_of: dt.date, renamed: list[str]) -> pl.Dat
     """
     elected = last["year"][0]
     following = HOUSE.following_election(elected)
-    holders = _winners(last, renamed)
-    if (sitting := roster(elected, as_of)) is not None:
-        holders = _as_seated(holders, sitting, elected)
+    holders = _winners(store, last, renamed)
+    if (sitting := roster(store, elected, as_of)) is not None:
+        holders = _as_seated(store, holders, sitting, elected)
     # The Congress that sits during the campaign has no final scores, so the one before gives them.
-    scores = members(elected).filter(congress=congress_elected_in(elected) - 1)
+    scores = members(store, elected).filter(congress=congress_elected_in(elected) - 1)
     scores = scores.select(icpsr="id", incumbent_score="nokken_poole_dim1").unique("icpsr")
     held = pl.col("incumbent")
     races = holders.join(scores, on="icpsr", how="left", maintain_order="left").select(
@@ -46,7 +49,7 @@ def next_races(last: pl.DataFrame, as_of: dt.date, renamed: list[str]) -> pl.Dat
         president=pl.lit(president_party(following), pl.String),
         redrawn=False,
     )
-    races = on_new_map(conformed(races))
+    races = on_new_map(store, conformed(races))
     lines = f"the map and lean of {elected} hold"
     assumed = pl.concat_str(
         "assumed",
@@ -58,11 +61,11 @@ def next_races(last: pl.DataFrame, as_of: dt.date, renamed: list[str]) -> pl.Dat
     return mended(races.with_columns(assumed=assumed), "record")
 
 
-def _winners(last: pl.DataFrame, renamed: list[str]) -> pl.DataFrame:
+def _winners(store: Store, last: pl.DataFrame, renamed: list[str]) -> pl.DataFrame:
     """Each seat's ``incumbent`` (null if the result is unknown), with their name and record."""
     year = last["year"][0]
     # The table of races names a party's main candidate, who need not be the one who won.
-    public = ballots(year).filter("won", ~pl.col("district").is_in(renamed), year=year)
+    public = ballots(store, year).filter("won", ~pl.col("district").is_in(renamed), year=year)
     public = public.select("district", "party", "name", "icpsr", returning="incumbent")
     rows = last.with_columns(party=pl.coalesce("winner", "certain")).join(
         public, on=["district", "party"], how="left", maintain_order="left"
@@ -84,9 +87,11 @@ def _winners(last: pl.DataFrame, renamed: list[str]) -> pl.DataFrame:
     )
 
 
-def _as_seated(winners: pl.DataFrame, sitting: pl.DataFrame, elected: int) -> pl.DataFrame:
+def _as_seated(
+    store: Store, winners: pl.DataFrame, sitting: pl.DataFrame, elected: int
+) -> pl.DataFrame:
     """Put each seat's sitting member in place of a winner who has left, or who is not known."""
-    terms = members(elected).select("congress", "bioguide", "id")
+    terms = members(store, elected).select("congress", "bioguide", "id")
     ids = terms.sort("congress").unique("bioguide", keep="last").drop("congress")
     served = terms.filter(congress=congress_elected_in(elected) - 1)["bioguide"].implode()
     rows = winners.join(

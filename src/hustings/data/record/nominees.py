@@ -11,6 +11,7 @@ from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.races import SIDES, SIGN, Races
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.money.filings import filings, money_as_of
 from hustings.data.publishers import fec_bulk, returns
 from hustings.data.record.ballots import ballot_paths, ballots, members
@@ -18,7 +19,7 @@ from hustings.data.record.fec_ids import register, register_paths, with_fec_ids
 from hustings.data.record.race_table import check_year, race_table
 from hustings.data.record.statewide import senators
 from hustings.errors import InputError
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 
 COLUMNS = (
     *("year", "district", "party", "name", "incumbent", "lead", "presumed", "won", "votes"),
@@ -32,6 +33,7 @@ def files_with_fec(office: Office) -> bool:
 
 
 def nominees(
+    store: Store,
     years: Iterable[int],
     *,
     as_of: dt.date | None = None,
@@ -61,12 +63,12 @@ def nominees(
     parts = []
     for year in years:
         check_year(year, office)
-        if year in returns.at_hand(year, office):
-            parts.append(on_ballot(year, overrides, office))
+        if year in returns.at_hand(store, year, office):
+            parts.append(on_ballot(store, year, overrides, office))
         else:
-            known = races or race_table(year, office=office, as_of=as_of)
-            people = contenders(known.of(year), overrides, office)
-            money = money_as_of(filings(people, year), as_of or clock.today())
+            known = races or race_table(store, year, office=office, as_of=as_of)
+            people = contenders(store, known.of(year), overrides, office)
+            money = money_as_of(filings(store, people, year), as_of or clock.today())
             people = pl.concat([people, money.select("receipts")], how="horizontal")
             people = people.filter(pl.col("named") | pl.col("receipts").is_not_null())
             best = people.sort("receipts", "fec_id", descending=True, nulls_last=True)
@@ -74,14 +76,16 @@ def nominees(
     return pl.concat(parts).sort("year", "district", "party", "name")
 
 
-def on_ballot(year: int, overrides: Source | None = None, office: Office = HOUSE) -> pl.DataFrame:
+def on_ballot(
+    store: Store, year: int, overrides: Source | None = None, office: Office = HOUSE
+) -> pl.DataFrame:
     """:func:`nominees` for one year that has returns."""
 
     def build() -> pl.DataFrame:
         if office == SENATE:
-            people = senators.on_ballot(year)
+            people = senators.on_ballot(store, year)
         else:
-            people = ballots(year).filter(~pl.col("write_in") | pl.col("won"), year=year)
+            people = ballots(store, year).filter(~pl.col("write_in") | pl.col("won"), year=year)
         people = people.drop_nulls("name")
         people = people.sort(
             "won", "final", "votes", descending=True, nulls_last=True, maintain_order=True
@@ -95,17 +99,17 @@ def on_ballot(year: int, overrides: Source | None = None, office: Office = HOUSE
                 fec_id=none, fec_ids=pl.lit([], pl.List(pl.String)), committee=none
             )
         else:
-            people = with_fec_ids(people, year, overrides, office)
+            people = with_fec_ids(store, people, year, overrides, office)
         return people.select(COLUMNS).sort("district", "party", "name")
 
-    paths = senators.paths(year) if office == SENATE else ballot_paths(year)
+    paths = senators.paths(store, year) if office == SENATE else ballot_paths(store, year)
     if year >= fec_bulk.FIRST_TOTALS:
-        paths += register_paths(year)
+        paths += register_paths(store, year)
     return derived(f"nominees-{office.key}-{year}", paths, build) if overrides is None else build()
 
 
 def contenders(
-    races: pl.DataFrame, overrides: Source | None = None, office: Office = HOUSE
+    store: Store, races: pl.DataFrame, overrides: Source | None = None, office: Office = HOUSE
 ) -> pl.DataFrame:
     """Who may yet be nominated in one year's races: those ``named``, or else all who filed."""
     year = races["year"][0]
@@ -123,19 +127,19 @@ def contenders(
     )
     named = sides.drop_nulls("name")
     if office == SENATE:
-        named = senators.with_member_ids(named.with_columns(won=False))
+        named = senators.with_member_ids(store, named.with_columns(won=False))
     else:
-        ids = members(year).select("bioguide", icpsr="id").unique("icpsr")
+        ids = members(store, year).select("bioguide", icpsr="id").unique("icpsr")
         named = named.join(ids, on="icpsr", how="left", maintain_order="left")
     # In a state with two Senate races, those who filed are taken to be in the regular one.
-    filers = register(year, office).filter("challenger").rename({"id": "fec_id"})
+    filers = register(store, year, office).filter("challenger").rename({"id": "fec_id"})
     if office == SENATE:
         main = races.sort("special").unique("state", keep="first").select("state", "district")
         filers = filers.drop("district").join(main, on="state", maintain_order="left")
     unnamed = sides.filter(pl.col("name").is_null(), ~pl.col("incumbent")).drop("name")
     others = unnamed.join(filers, on=["district", "party"], maintain_order="left_right")
     people = [
-        with_fec_ids(named, year, overrides, office).with_columns(named=True),
+        with_fec_ids(store, named, year, overrides, office).with_columns(named=True),
         with_readable_names(others).with_columns(fec_ids=pl.concat_list("fec_id"), named=False),
     ]
     return (

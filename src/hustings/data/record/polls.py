@@ -8,12 +8,12 @@ import polars as pl
 from hustings.core.calendar import federal_cycle
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.polls import NATION, OWN_SOURCES, ROW_SCHEMA, dropped_polls
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_polls, gov1347, nyt, votehub
 from hustings.errors import some
 from hustings.files.elections.polls import checked_rows, read_polls
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 
 _OWN, _ADDED = OWN_SOURCES
 _WHOLE_CYCLES_FROM = 2018
@@ -53,6 +53,7 @@ _FIRMS = {
 
 
 def poll_rows(
+    store: Store,
     year: int,
     polls: Source | None = None,
     add_polls: Source | None = None,
@@ -69,7 +70,7 @@ def poll_rows(
         public: Whether to read the public polls at all.
         offices: Whose races' polls are wanted. The generic ballot always is.
     """
-    rows = _public_rows(year, offices) if public else pl.DataFrame(schema=ROW_SCHEMA)
+    rows = _public_rows(store, year, offices) if public else pl.DataFrame(schema=ROW_SCHEMA)
     if polls is not None:
         own = read_polls(polls, _OWN, offices)
         kind = pl.struct("year", pl.col("office").fill_null(NATION))
@@ -105,7 +106,7 @@ def _other_election(year: int) -> pl.Expr:
     return pl.format(f"it is of the {{}} election, not that of {year}", "year")
 
 
-def approval_rows(year: int) -> pl.DataFrame:
+def approval_rows(store: Store, year: int) -> pl.DataFrame:
     """``pollster, end, published, approve, disapprove`` for a forecast of ``year``.
 
     Gallup stands alone until FiveThirtyEight's collection starts in 2017.
@@ -146,28 +147,28 @@ def own_poll_notes(
     return notes
 
 
-def _public_rows(year: int, offices: Sequence[Office]) -> pl.DataFrame:
+def _public_rows(store: Store, year: int, offices: Sequence[Office]) -> pl.DataFrame:
     """Each source for the elections and days that no better one covers, so none counts twice."""
-    parts, cycle = [_early_rows()], federal_cycle(year)
+    parts, cycle = [_early_rows(store)], federal_cycle(year)
     if cycle >= _WHOLE_CYCLES_FROM:
-        parts += [_rows(fte_polls.DISTRICTS)] if HOUSE in offices else []
-        parts.append(_rows(fte_polls.GENERIC_BALLOT))
+        parts += [_rows(store, fte_polls.DISTRICTS)] if HOUSE in offices else []
+        parts.append(_rows(store, fte_polls.GENERIC_BALLOT))
     if cycle >= _TIMES_FROM:
-        parts += _recent_rows()
+        parts += _recent_rows(store)
     for office in (office for office in offices if office.statewide):
-        parts += _statewide_rows(office, year)
+        parts += _statewide_rows(store, office, year)
     wanted = pl.col("office").is_in([office.key for office in offices])
     return pl.concat(parts).filter(wanted.fill_null(True))
 
 
-def _statewide_rows(office: Office, year: int) -> list[pl.DataFrame]:
+def _statewide_rows(store: Store, office: Office, year: int) -> list[pl.DataFrame]:
     parts = [
-        _rows(entry).filter(pl.col("year").is_between(first, last))
+        _rows(store, entry).filter(pl.col("year").is_between(first, last))
         for entry, (first, last) in fte_polls.STATEWIDE[office].items()
         if first <= year
     ]
     if federal_cycle(year) >= _TIMES_FROM:
-        feed, *pinned = map(_rows, nyt.STATEWIDE[office])
+        feed, *pinned = (_rows(store, entry) for entry in nyt.STATEWIDE[office])
         parts += [feed, *(_not_in(feed, each) for each in pinned)]
     return parts
 
@@ -176,15 +177,15 @@ def _not_in(feed: pl.DataFrame, pinned: pl.DataFrame) -> pl.DataFrame:
     return pinned.join(feed, on=["poll", "year"], how="anti", maintain_order="left")
 
 
-def _rows(entry: Entry[pl.DataFrame]) -> pl.DataFrame:
+def _rows(store: Store, entry: Entry[pl.DataFrame]) -> pl.DataFrame:
     rows = store.optional_table(entry)
     return ROW_SCHEMA.to_frame() if rows is None else rows
 
 
-def _early_rows() -> pl.DataFrame:
+def _early_rows(store: Store) -> pl.DataFrame:
     """FiveThirtyEight's polls of each campaign's last weeks, and older generic-ballot polls."""
     early = pl.col("year") < _WHOLE_CYCLES_FROM
-    final_weeks = _rows(fte_polls.FINAL_WEEKS).filter(early)
+    final_weeks = _rows(store, fte_polls.FINAL_WEEKS).filter(early)
     old = store.optional_table(gov1347.GENERIC_BALLOT)
     if old is None:
         return final_weeks
@@ -196,11 +197,11 @@ def _early_rows() -> pl.DataFrame:
     return pl.concat([old.filter(early, ~covered), final_weeks])
 
 
-def _recent_rows() -> list[pl.DataFrame]:
+def _recent_rows(store: Store) -> list[pl.DataFrame]:
     """The Times's feed, each pinned poll that it no longer has, and VoteHub's after those end."""
-    feed = _rows(nyt.CURRENT)
-    pinned = pl.concat(map(_rows, nyt.PAST_CYCLES))
-    later = _rows(votehub.GENERIC_BALLOT)
+    feed = _rows(store, nyt.CURRENT)
+    pinned = pl.concat(_rows(store, entry) for entry in nyt.PAST_CYCLES)
+    later = _rows(store, votehub.GENERIC_BALLOT)
     if pinned.height:
         later = later.filter(pl.col("end") > pinned["end"].max())
     same_weeks = feed.filter(

@@ -8,6 +8,7 @@ import polars as pl
 from hustings.core.calendar import election_day
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, Races
+from hustings.data.cache.store import Store
 from hustings.data.money.filings import cycle_totals
 from hustings.data.publishers import fec_bulk, fec_reports, returns
 from hustings.data.record.finances import Accounts
@@ -26,18 +27,18 @@ class RaceMoney:
     what money is worth, so their many files are not read until the last year has some.
     """
 
-    def __init__(self, races: Races, years: list[int]) -> None:
+    def __init__(self, store: Store, races: Races, years: list[int]) -> None:
         self._filed: dict[int, tuple[pl.DataFrame, Accounts]] = {}
         self._office = races.office
         if not (races.public and files_with_fec(races.office)):
             return
-        if not years or not _any_money(races, max(years)):
+        if not years or not _any_money(store, races, max(years)):
             return
         for year in (year for year in years if year >= fec_bulk.FIRST_TOTALS):
-            people = _candidates(races, year)
+            people = _candidates(store, races, year)
             self._filed[year] = (
                 people.select("district", "party"),
-                Accounts.of(people, year, races.office),
+                Accounts.of(store, people, year, races.office),
             )
 
     def on(self, races: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
@@ -91,17 +92,17 @@ def stage_of(races: pl.DataFrame, as_of: dt.date) -> int:
     return max(0, sum(end <= reached for end in _period_ends(year)) - 1)
 
 
-def _any_money(races: Races, year: int) -> bool:
+def _any_money(store: Store, races: Races, year: int) -> bool:
     """Whether the FEC's totals for ``year`` are out, or a user has given receipts."""
     own = races.table.filter(year=year).select(f"{side}_receipts" for side in SIDES.values())
-    return year in fec_reports.CYCLES or any(own.count().row(0)) or bool(cycle_totals(year))
+    return year in fec_reports.CYCLES or any(own.count().row(0)) or bool(cycle_totals(store, year))
 
 
-def _candidates(races: Races, year: int) -> pl.DataFrame:
-    if year in returns.at_hand(year, races.office):
-        return on_ballot(year, office=races.office)
+def _candidates(store: Store, races: Races, year: int) -> pl.DataFrame:
+    if year in returns.at_hand(store, year, races.office):
+        return on_ballot(store, year, office=races.office)
     return contenders(
-        pl.concat([races.of(year), races.omitted.filter(year=year)]), office=races.office
+        store, pl.concat([races.of(year), races.omitted.filter(year=year)]), office=races.office
     )
 
 

@@ -13,6 +13,7 @@ from hustings.core.names import likeness
 from hustings.core.offices import HOUSE, OFFICES, SENATE, Office, offices_named, own_office
 from hustings.core.result import dropped
 from hustings.core.tables.races import AFTER, SIDES, Races, conformed
+from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.record.calendar import election_year
 from hustings.data.record.chambers import own_chamber
@@ -24,7 +25,7 @@ from hustings.data.record.statewide import history as statewide_history
 from hustings.data.record.statewide import next_races as statewide
 from hustings.errors import InputError, some
 from hustings.files.elections.race_files import YEARS, has_history, read_races, read_results
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.typed import Day
 
 LAST_YEAR = 2040
@@ -81,6 +82,7 @@ def stands_alone(
 
 
 def race_table(
+    store: Store,
     year: int,
     *,
     office: Office | str = HOUSE,
@@ -127,7 +129,7 @@ def race_table(
         return replace(
             known, notes=(*_notes(table.filter(year=year)), *_unknown_seats(known, year))
         )
-    record = _Record(office, year, as_of, own, newer)
+    record = _Record(store, office, year, as_of, own, newer)
     table, omitted = record.table()
     left_out.append(dropped("race", omitted["district"], "it is not in your table"))
     notes = _notes(table.filter(year=year))
@@ -154,6 +156,7 @@ def unofficial_notes(races: pl.DataFrame) -> list[str]:
 class _Record:
     """A public office's races up to ``year``, under a user's ``own`` and ``newer`` results."""
 
+    store: Store
     office: Office
     year: int
     as_of: dt.date | None
@@ -166,7 +169,11 @@ class _Record:
         Each election is completed in turn, since it says who holds the seats at the next.
         """
         office, year = self.office, self.year
-        recorded = statewide_history.history(office, year) if office.statewide else history(year)
+        recorded = (
+            statewide_history.history(self.store, office, year)
+            if office.statewide
+            else history(self.store, year)
+        )
         due = statewide.scheduled(office, recorded, year) if office.statewide else None
         table = _as_known(recorded.filter(pl.col("year") <= year), year, self.as_of)
         edits = dict(_by_year(self.own, year))
@@ -188,11 +195,11 @@ class _Record:
         day = min(self.as_of or clock.today(), self.office.election_day(self.year))
         elected = sitting_house(day)
         running = elected >= returns.last_counted(SENATE)
-        sitting = roster(elected, day, self.office) if running else None
-        return statewide.events_to(self.office, table, self.year, day, sitting)
+        sitting = roster(self.store, elected, day, self.office) if running else None
+        return statewide.events_to(self.store, self.office, table, self.year, day, sitting)
 
     def _with_races(self, table: pl.DataFrame, due: pl.DataFrame) -> pl.DataFrame:
-        following = statewide.next_races(self.office, due, table, self.events(table))
+        following = statewide.next_races(self.store, self.office, due, table, self.events(table))
         special = pl.col("district") != pl.col("state")
         return pl.concat([table, following.with_columns(special=special)]).sort(
             "year", maintain_order=True
@@ -201,7 +208,7 @@ class _Record:
     def _next_house(self, table: pl.DataFrame, counts: dict[int, pl.DataFrame]) -> pl.DataFrame:
         last = table["year"][-1]
         renamed = _named_winners(counts[last]) if last in counts else []
-        return next_races(table.filter(year=last), self.as_of or clock.today(), renamed)
+        return next_races(self.store, table.filter(year=last), self.as_of or clock.today(), renamed)
 
     def _edited(self, table: pl.DataFrame, own: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         year = own["year"][0]
@@ -213,7 +220,7 @@ class _Record:
             )
             table = table.with_columns(pl.when(~vacated).then(name) for name in _HOLDER)
         public = table.filter(year=year)
-        mine = laid_over(own, public, self.office)
+        mine = laid_over(self.store, own, public, self.office)
         rest = public.join(mine, on="district", how="anti", maintain_order="left")
         table = pl.concat([table.filter(pl.col("year") != year), mine])
         return table.sort("year", maintain_order=True), conformed(rest.drop(*AFTER))
@@ -222,7 +229,7 @@ class _Record:
         counted, year = with_results(table, results), results["year"][0]
         if not self.office.statewide:
             return counted
-        rows = with_persons(counted.filter(year=year), table.filter(year=year))
+        rows = with_persons(self.store, counted.filter(year=year), table.filter(year=year))
         return pl.concat([counted.filter(pl.col("year") != year), rows]).sort(
             "year", maintain_order=True
         )

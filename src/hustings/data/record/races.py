@@ -8,13 +8,13 @@ import polars as pl
 from hustings.core import clock
 from hustings.core.result import Result, detail
 from hustings.core.tables.races import STATEWIDE, Races
-from hustings.data.cache.gaps import noting_gaps
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.data.record.finances import finances
 from hustings.data.record.nominees import files_with_fec, nominees, unlinked
 from hustings.data.record.race_table import race_table, unofficial_notes, which_election
 from hustings.files.mends import mends
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
 
 _PREVIEW_ROWS = 15
@@ -59,7 +59,7 @@ class RaceTable(Result):
         return shown.head(_PREVIEW_ROWS).select(filled)
 
 
-@noting_gaps
+@accounted
 def races(
     year: int | None = None,
     *,
@@ -81,11 +81,12 @@ def races(
         as_of: Give seats' holders and nominees' money as they stood on this day; by default today.
         overrides: A table of ``name, id`` that sets candidates' FEC ids.
     """
+    store = Store()
     year, offices = which_election(office, year, as_of=as_of, races=races, term=term)
     when = clock.today() if as_of is None else day("as_of", as_of)
     among = offices if len(offices) > 1 else ()
     tables = [
-        race_table(year, office=one, races=races, results=results, as_of=when, among=among)
+        race_table(store, year, office=one, races=races, results=results, as_of=when, among=among)
         for one in offices
     ]
     history = pl.concat(known.table for known in tables)
@@ -95,26 +96,30 @@ def races(
     left_out = [known.dropped for known in tables]
     filing = [known for known in tables if known.public and files_with_fec(known.office)]
     if filing:
-        people = [_nominees(known, year, when, overrides) for known in filing]
+        people = [_nominees(store, known, year, when, overrides) for known in filing]
         left_out += map(unlinked, people)
         details["nominees"] = pl.concat(people).with_columns(pl.col("fec_ids").list.join(" "))
     not_up = pl.concat(known.not_up(year) for known in tables)
-    return RaceTable(
-        title=f"{' and '.join(one.name for one in offices)} races of {year}",
-        table=history.filter(year=year),
-        not_up=not_up if not_up.height else None,
-        details=details,
-        settings={"year": year, "as_of": str(when)},
-        dropped=pl.concat(left_out),
-        notes=(*unofficial_notes(history), *(note for known in tables for note in known.notes)),
+    return store.credited(
+        RaceTable(
+            title=f"{' and '.join(one.name for one in offices)} races of {year}",
+            table=history.filter(year=year),
+            not_up=not_up if not_up.height else None,
+            details=details,
+            settings={"year": year, "as_of": str(when)},
+            dropped=pl.concat(left_out),
+            notes=(*unofficial_notes(history), *(note for known in tables for note in known.notes)),
+        )
     )
 
 
-def _nominees(known: Races, year: int, when: dt.date, overrides: Source | None) -> pl.DataFrame:
-    people = nominees([year], as_of=when, overrides=overrides, races=known)
+def _nominees(
+    store: Store, known: Races, year: int, when: dt.date, overrides: Source | None
+) -> pl.DataFrame:
+    people = nominees(store, [year], as_of=when, overrides=overrides, races=known)
     if year < fec_bulk.FIRST_TOTALS:
         return people
-    money = finances(year, when, nominees=people, office=known.office)
+    money = finances(store, year, when, nominees=people, office=known.office)
     return people.hstack(money.select("receipts", "spent", "cash", "through"))
 
 

@@ -6,8 +6,8 @@ import polars as pl
 
 from hustings.core.calendar import sitting_house
 from hustings.core.offices import HOUSE, SENATE, Office
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store, day_of
 from hustings.data.publishers import legislators, returns
 from hustings.data.record.ballots import ballots
 from hustings.data.record.statewide.candidates import candidates
@@ -16,7 +16,9 @@ from hustings.files.linking import link
 _MOST = 0.5
 
 
-def roster(elected: int, as_of: dt.date, office: Office = HOUSE) -> pl.DataFrame | None:
+def roster(
+    store: Store, elected: int, as_of: dt.date, office: Office = HOUSE
+) -> pl.DataFrame | None:
     """``seat, bioguide, name, party`` of one chamber of the Congress chosen in ``elected``.
 
     It comes from the newest copy of the live roster made by ``as_of``, and is ``None`` if that
@@ -25,19 +27,19 @@ def roster(elected: int, as_of: dt.date, office: Office = HOUSE) -> pl.DataFrame
     if office not in (HOUSE, SENATE) or sitting_house(as_of) < elected:
         return None
     path = store.optional(legislators.ROSTER, by=as_of)
-    if path is None or sitting_house(store.day_of(path)) != elected:
+    if path is None or sitting_house(day_of(path)) != elected:
         return None
     members = derived(legislators.ROSTER.name, [path], lambda: legislators.ROSTER.read(path))
     members = members.filter(office=office.key).drop("office")
     # A copy can be older than its date, so it must also show the last newcomers on record.
-    newcomers = _newcomers(elected, office)
+    newcomers = _newcomers(store, elected, office)
     found = link(newcomers, members.rename({"bioguide": "id"}), blocks=[("party",)]).ids
     return members if found.count() > _MOST * newcomers.height else None
 
 
-def _newcomers(elected: int, office: Office) -> pl.DataFrame:
-    counted = max(year for year in returns.at_hand(elected, office) if year <= elected)
+def _newcomers(store: Store, elected: int, office: Office) -> pl.DataFrame:
+    counted = max(year for year in returns.at_hand(store, elected, office) if year <= elected)
     if office == HOUSE:
-        return ballots(counted).filter("won", ~pl.col("incumbent"), year=counted)
-    winners = candidates(counted).filter("won", office=office.key).sort("decided")
+        return ballots(store, counted).filter("won", ~pl.col("incumbent"), year=counted)
+    winners = candidates(store, counted).filter("won", office=office.key).sort("decided")
     return winners.filter(pl.col("person").is_first_distinct(), year=counted)

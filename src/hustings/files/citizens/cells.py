@@ -11,7 +11,8 @@ import polars as pl
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError
 from hustings.files.reading import values
-from hustings.files.reading.formats import ROW_LABELS, column_key
+from hustings.files.reading.formats import ROW_LABELS
+from hustings.files.reading.own import column_key
 from hustings.files.reading.spelling import one_spelling, spelt_as
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns, without_total_rows

@@ -7,7 +7,8 @@ import polars as pl
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.batches import read_batches
-from hustings.files.reading.table import Source, Table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table
 from hustings.files.votes.vote_tables import without_repeated_rows
 
 _SHARED = ("eigenvalue", "gamma", "propensity_sd")

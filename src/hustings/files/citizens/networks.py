@@ -17,8 +17,9 @@ from hustings.files.citizens import cells
 from hustings.files.citizens.cells import CANDIDATE_COLUMNS, Labels
 from hustings.files.reading import values
 from hustings.files.reading.batches import read_batches
+from hustings.files.reading.own import Source
 from hustings.files.reading.spelling import identity_keys
-from hustings.files.reading.table import Source, Table
+from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes.members import REPEAT
 from hustings.numerics.arrays import Floats, Ints

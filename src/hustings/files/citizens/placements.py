@@ -21,9 +21,9 @@ from hustings.files.citizens.placement_scale import (
     refuse_off_scale,
 )
 from hustings.files.reading import values
-from hustings.files.reading.formats import column_key
+from hustings.files.reading.own import Source, column_key
 from hustings.files.reading.spelling import one_spelling
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes.members import REPEAT
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from hustings.files.elections.polls import poll_dates
+from hustings.files.elections.poll_fields import poll_dates
 from hustings.files.reading import values
 from hustings.files.reading.bad_cells import without_bad_rows
 from hustings.files.reading.table import Table, read_table

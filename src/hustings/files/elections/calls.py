@@ -12,7 +12,8 @@ from hustings.files.elections.office_rows import (
     refuse_several_years,
 )
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 
 
 def read_calls(
@@ -29,7 +30,7 @@ def read_calls(
             raise InputError(f"A call must be like PA-07=D; got {call!r}.")
         pairs.append((district.strip(), party.strip()))
     if source is not None:
-        table = read_table(source, expect=("district",), name="The calls", own=True)
+        table = read_table(source, expect=("district",), name="The calls")
         table = table.set_aside(other_office(table, offices), not_of(offices))
         table = one_contest(table, table.require("district"), offices=offices)
         refuse_several_years(table)

@@ -8,7 +8,8 @@ from hustings.core.offices import HOUSE, Office
 from hustings.files.elections.office_rows import one_contest, race_names, refuse_several_years
 from hustings.files.elections.shares import support_column, two_party_share
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 
 DISTRICT_COLUMNS = ("district", "seat", "race", "state")
 

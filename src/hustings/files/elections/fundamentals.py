@@ -6,7 +6,8 @@ from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.files.elections.office_rows import one_contest
 from hustings.files.elections.shares import two_party_share
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 
 _SHARES = ("last_share", "generic_ballot")
 

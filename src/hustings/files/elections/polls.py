@@ -18,8 +18,7 @@ from hustings.files.elections.office_rows import (
     office_keys,
     stages,
 )
-from hustings.files.elections.poll_fields import optional, words
-from hustings.files.elections.poll_fields import poll_dates as poll_dates
+from hustings.files.elections.poll_fields import optional, poll_dates, words
 from hustings.files.elections.poll_races import (
     DISTRICT_COLUMNS,
     ELSEWHERE,
@@ -29,7 +28,8 @@ from hustings.files.elections.poll_races import (
 from hustings.files.elections.shares import MOST_IN_ALL, both_shares, lone_share, support_column
 from hustings.files.reading import values
 from hustings.files.reading.bad_cells import sifted, without_bad_rows
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 
 _HEADERS = ("pollster", "end_date", "dem", "dem_share", "pct")

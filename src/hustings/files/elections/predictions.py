@@ -10,7 +10,8 @@ from hustings.errors import InputError
 from hustings.files.elections.office_rows import one_contest, race_names
 from hustings.files.elections.shares import two_party_share
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 
 
 def read_predictions(

@@ -22,7 +22,8 @@ from hustings.files.elections.returns import counted_rows
 from hustings.files.elections.shares import support_column, two_party_share
 from hustings.files.name_overrides import optional_districts
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 
 Reader = Callable[[Table, str], pl.Series]
 

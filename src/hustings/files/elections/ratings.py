@@ -8,7 +8,8 @@ import polars as pl
 from hustings.core.offices import HOUSE, Office
 from hustings.files.elections.office_rows import one_contest, race_names
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 
 TOSS_UP, TILT, LEAN, LIKELY, SAFE = range(5)
 """A rating's strength. A ``step`` is that, positive for Democrats."""

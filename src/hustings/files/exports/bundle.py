@@ -1,6 +1,7 @@
 """The files of one download, zipped or unzipped."""
 
 import json
+import os
 import re
 import zipfile
 import zlib
@@ -12,8 +13,7 @@ from typing import Any
 
 from hustings.errors import InputError
 from hustings.files.reading import formats
-from hustings.files.reading.account import is_own
-from hustings.files.reading.provenance import note_input
+from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import MAX_BYTES, decoded, unpacked
 
@@ -22,6 +22,7 @@ from hustings.files.reading.unpack import MAX_BYTES, decoded, unpacked
 class Bundle:
     """A zip or a folder. ``names`` are its files' paths inside it, with forward slashes."""
 
+    source: Source
     path: Path
     names: Sequence[str]
     archive: zipfile.ZipFile | None
@@ -39,7 +40,6 @@ class Bundle:
         if name not in self.names:
             raise InputError(f"{self.origin(name)} is missing. Give the whole download.")
         if self.archive is None:
-            note_input(name, self.path / name)
             return unpacked(self.path / name)
         if self.archive.getinfo(name).file_size > MAX_BYTES:
             limit = f"{MAX_BYTES / 1024**3:g} GiB"
@@ -62,7 +62,7 @@ class Bundle:
     def table(self, name: str) -> Table:
         """One CSV file."""
         grid = formats.delimited(self.text(name), self.origin(name), set())
-        table = as_published(read_table(grid.frame, name=self.origin(name), own=is_own(self.path)))
+        table = as_published(read_table(grid.frame, name=self.origin(name), part_of=self.source))
         return replace(table, rows=table.rows + grid.first_row - 1)
 
 
@@ -73,16 +73,18 @@ def as_published(table: Table) -> Table:
 
 
 @contextmanager
-def open_bundle(path: Path) -> Iterator[Bundle]:
+def open_bundle(source: str | os.PathLike[str]) -> Iterator[Bundle]:
     """List a zip or a folder, and keep it open for reading."""
+    path = Path(source).expanduser()
     try:
         if path.is_dir():
             files = (file for file in path.rglob("*") if file.is_file())
-            yield Bundle(path, _visible([f.relative_to(path).as_posix() for f in files]), None)
+            yield Bundle(
+                source, path, _visible([f.relative_to(path).as_posix() for f in files]), None
+            )
         else:
             with zipfile.ZipFile(path) as archive:
-                note_input(path.name, path)
-                yield Bundle(path, _visible(archive.namelist()), archive)
+                yield Bundle(source, path, _visible(archive.namelist()), archive)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {cause}. Check the name and the file.") from error

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from hustings.core.tables.rollcalls import NAY, YEA, RollCalls, natural_order
 from hustings.errors import InputError, some
 from hustings.files.reading import formats, values
-from hustings.files.reading.provenance import note_input
 from hustings.files.reading.table import read_table
 from hustings.files.reading.unpack import content_ending, unpacked
 from hustings.files.votes import members as who
@@ -34,7 +33,6 @@ def read(path: Path) -> list[RollCalls]:
         found = list(_objects(r_objects(content, content_ending(path)), ""))
     except Exception as error:  # a damaged file can fail in any way
         raise InputError(f"Cannot read {path} as an R file: {error}. Save it again.") from error
-    note_input(path.name, path)
     if len(found) == 1:
         return [_roll_calls(found[0][1], str(path))]
     return [replace(_roll_calls(one, f"{path}, {name}"), session=name) for name, one in found]

@@ -11,8 +11,9 @@ from hustings.errors import InputError, some
 from hustings.files.elections.forecast_files import DISTRICT_COLUMNS
 from hustings.files.elections.office_rows import one_contest, race_names, refuse_several_years
 from hustings.files.reading import values
+from hustings.files.reading.own import Source
 from hustings.files.reading.spelling import identity_keys
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.table import Table, read_table
 from hustings.numerics.arrays import Floats
 
 _LIMIT_WORDS = {

@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from hustings.errors import HustingsError, InputError, some
-from hustings.files.reading.renaming import column_key as column_key
+from hustings.files.reading.own import column_key
 from hustings.files.reading.unpack import content_ending, decoded, unpacked
 
 ROW_LABELS = "(unnamed 1)"

@@ -1,6 +1,6 @@
 """Other names that people commonly give to a column. They mean the same in every table."""
 
-from hustings.files.reading.renaming import column_key
+from hustings.files.reading.own import column_key
 
 _PARTY_WORDS = {
     "dem": ("dem", "d", "dems", "democrat", "democrats", "democratic"),

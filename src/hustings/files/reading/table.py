@@ -8,29 +8,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn, Protocol
+from typing import NoReturn
 
 import polars as pl
 
 from hustings.core.result import Result
 from hustings.errors import InputError, some
 from hustings.files.reading import formats
-from hustings.files.reading.account import Reading, is_own, reading_of
-from hustings.files.reading.provenance import note_input
-from hustings.files.reading.renaming import column_key, renamed, users_names
+from hustings.files.reading.own import (
+    OwnTable,
+    Reading,
+    Renaming,
+    Source,
+    column_key,
+    given,
+    ignoring_column,
+    naming_column,
+)
 from hustings.files.reading.synonyms import with_synonyms
 from hustings.output.files import FORMULA_START
-
-
-class OtherFrame(Protocol):
-    """A pandas frame, known by its shape so that pandas need not be installed."""
-
-    @property
-    def iloc(self) -> Any: ...
-
-
-Source = str | os.PathLike[str] | pl.DataFrame | OtherFrame | Result
-"""A path, a Polars frame, a pandas frame, or a result whose main table is meant."""
 
 _INVISIBLE = r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]"  # pasted from web pages
 
@@ -90,7 +86,7 @@ class Table:
             raise InputError(
                 f"{self.origin} needs a column named {names[0]!r}. Its columns are "
                 f"{some(self.frame.columns, 12)}. Add one, or name yours with "
-                f"--column {names[0]}=NAME."
+                f"{naming_column(names[0])}."
             )
         return found
 
@@ -115,7 +111,7 @@ class Table:
                 typed = self.typed_name(name)
                 raise InputError(
                     f"{self.origin} has a column {typed!r} that could change the answer but is not "
-                    f"understood. {remedy} If it does not matter, pass --ignore-column {typed!r}."
+                    f"understood. {remedy} If it does not matter, pass {ignoring_column(typed)}."
                 )
 
     def filter(self, keep: pl.Series) -> Table:
@@ -186,7 +182,7 @@ def read_table(
     *,
     expect: Sequence[str] = (),
     name: str = "The table",
-    own: bool = False,
+    part_of: Source | None = None,
 ) -> Table:
     """Read CSV, TSV, JSON, Excel, Parquet, Stata, SPSS or R data, or take a frame.
 
@@ -194,19 +190,19 @@ def read_table(
         source: A path, a Polars frame or a pandas frame; or a table, which is returned as it is.
         expect: Column names, any of which marks the header when title rows stand above it.
         name: What messages call a frame.
-        own: Count it as the user's, though it was no argument of the public function: a part of
-            their archive, say.
+        part_of: The archive, folder or larger table that it comes from, which may be the user's.
     """
     if isinstance(source, Table):
         return source
-    given, own = source, own or is_own(source)
+    owner = source if part_of is None else part_of
+    renaming = owner.renaming if isinstance(owner, OwnTable) else Renaming()
+    source = given(source)
     if isinstance(source, Result):
         source = source.table
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         name = str(source)
-        grid = formats.read_grid(path, header_keys(expect))
-        note_input(path.name, path)
+        grid = formats.read_grid(path, header_keys([*expect, *renaming.ours]))
     elif isinstance(source, pl.DataFrame | pl.LazyFrame):
         grid = formats.Grid(source.lazy().collect())
     elif type(source).__module__.startswith("pandas") and hasattr(source, "columns"):
@@ -217,9 +213,10 @@ def read_table(
         )
     frame = _trimmed(grid.frame)
     rows = pl.int_range(grid.first_row, grid.first_row + frame.height, eager=True)
-    table = Table(frame, rows, name, grid.separator, grid.labels, reading_of(given, name, own))
-    if own:
-        table = _under_our_names(table)
+    table = Table(frame, rows, name, grid.separator, grid.labels, Reading(name))
+    if isinstance(owner, OwnTable):
+        reading = owner.reading(name, part="" if part_of is None else name)
+        table = _under_our_names(replace(table, reading=reading), renaming)
     frame = table.frame
     if frame.width and frame.to_series().has_nulls():
         table = table.filter(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
@@ -231,12 +228,12 @@ def read_table(
 def header_keys(expect: Sequence[str]) -> set[str]:
     """The keys of the column names that mark a header. One letter is too likely to be a value."""
     others = [name for name in with_synonyms(tuple(expect)) if len(name) > 1]
-    return {column_key(name) for name in (*expect, *others, *users_names())}
+    return {column_key(name) for name in (*expect, *others)}
 
 
-def _under_our_names(table: Table) -> Table:
-    """Apply the user's ``--column`` and ``--ignore-column``, and enter the columns as unused."""
-    names = renamed(table.frame.columns)
+def _under_our_names(table: Table, renaming: Renaming) -> Table:
+    """Give the columns the names that the user chose for them, and enter the columns as unused."""
+    names = renaming.applied_to(table.frame.columns)
     table.reading.columns |= {ours or f"(ignored) {typed}": typed for typed, ours in names.items()}
     kept = {typed: ours for typed, ours in names.items() if ours}
     if all(typed == ours for typed, ours in names.items()):

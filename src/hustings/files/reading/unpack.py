@@ -1,10 +1,12 @@
 """A file's bytes, whether it is plain, gzipped or alone in a zip."""
 
 import gzip
+import hashlib
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, cast
 
@@ -75,3 +77,15 @@ def _one_member(archive: zipfile.ZipFile, pattern: str, path: Path) -> str:
             f"{some(archive.namelist()) or 'none'}. Unzip it and name the file to read."
         )
     return names[0]
+
+
+def sha256(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    status = path.stat()
+    return _digest(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=1024)
+def _digest(path: Path, _size: int, _modified: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -8,9 +8,9 @@ import polars as pl
 
 from hustings.errors import InputError, some
 from hustings.files.reading import values
-from hustings.files.reading.sources import source_list
+from hustings.files.reading.own import Source, given, source_list
 from hustings.files.reading.spelling import one_spelling, spelt_as
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
 from hustings.files.votes.missing_codes import scores_without_codes
@@ -86,8 +86,9 @@ def read_fixed(fixed: FixedPositions, ids: pl.Series) -> pl.DataFrame | None:
         pairs = [(str(member), place) for member, place in fixed.items()]
     else:
         for source in source_list(fixed):
-            if isinstance(source, str) and "=" in source and not Path(source).is_file():
-                member, _, place = source.rpartition("=")
+            typed = given(source)
+            if isinstance(typed, str) and "=" in typed and not Path(typed).is_file():
+                member, _, place = typed.rpartition("=")
                 pairs.append((member.strip(), place.replace("−", "-").split(",")))
             else:
                 pairs += _fixed_in(source, ids)

@@ -11,7 +11,7 @@ from hustings.core.result import OWN_COLUMN, OWN_ROW, dropped
 from hustings.core.tables.rollcalls import RollCalls, check_size, natural_order
 from hustings.errors import InputError, some
 from hustings.files.reading import values
-from hustings.files.reading.formats import column_key
+from hustings.files.reading.own import column_key
 from hustings.files.reading.spelling import identity_keys, one_spelling
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns

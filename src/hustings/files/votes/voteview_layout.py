@@ -11,7 +11,8 @@ from hustings.core.parties import party_code
 from hustings.core.tables.rollcalls import RollCalls, check_size, natural_order
 from hustings.errors import InputError
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import content_ending, decoded, unpacked
 from hustings.files.votes.vote_codes import VOTEVIEW_CODES
 from hustings.files.votes.vote_tables import votes_from_table

@@ -12,7 +12,7 @@ import polars as pl
 from hustings.core.offices import Office
 from hustings.core.options import takes
 from hustings.core.tables.forecasts import predictions
-from hustings.data.cache.gaps import noting_gaps
+from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.publishers.past_forecasts import published
 from hustings.data.record.calendar import as_of_day
@@ -20,7 +20,7 @@ from hustings.data.record.race_table import check_year, unofficial_notes, which_
 from hustings.errors import some
 from hustings.files.elections.predictions import read_predictions
 from hustings.files.elections.race_files import read_results
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted, given
 from hustings.files.reading.unpack import content_ending
 from hustings.files.typed import Numbers, number_list
 from hustings.forecasting.backtests.comparison import compared
@@ -70,10 +70,15 @@ class BacktestOptions(OwnData, WhichOffice):
     seed: int = 0
 
 
+@accounted
 @takes(BacktestOptions)
-@noting_gaps
 def backtest(options: BacktestOptions) -> Backtest:
     """Score forecasts of past elections, beside a lean-only baseline and published forecasts."""
+    return run_backtest(Store(), options)
+
+
+def run_backtest(store: Store, options: BacktestOptions) -> Backtest:
+    """The same, with the public files from ``store``."""
     listed = None if options.years is None else number_list("years", options.years)
     history = None if has_predictors(options.races) else options.races
     latest, offices = which_election(options.office, races=history, term=options.term)
@@ -94,12 +99,12 @@ def backtest(options: BacktestOptions) -> Backtest:
         parts = [read_results(options.results, max(years), each, offices) for each in offices]
         files["results"] = pl.concat(parts, how="diagonal")
     base = Choices(office=options.office, term=options.term, seed=options.seed, **files)
-    records = [truth_of(years, each, offices, base) for each in offices]
+    records = [truth_of(store, years, each, offices, base) for each in offices]
     tasks = [(year, replace(base, model=name)) for year in years for name in models]
-    parts = run_jobs(partial(_forecasts, horizons), tasks, "Backtesting")
+    parts = run_jobs(partial(_forecasts, store, horizons), tasks, "Backtesting")
     parts += [part.with_columns(horizon=pl.lit(_GIVEN)) for part in own]
     for each, record in zip(offices, records, strict=True):
-        parts += _rivals(record, years, each, with_published=EVE in horizons)
+        parts += _rivals(store, record, years, each, with_published=EVE in horizons)
 
     notes = [_HINDSIGHT] if models and records[0].public else []
     if horizons != [EVE]:
@@ -107,31 +112,33 @@ def backtest(options: BacktestOptions) -> Backtest:
     races = pl.concat(record.races for record in records)
     notes += unofficial_notes(races) if "unofficial" in races.columns else []
     name = office.name if len(offices) == 1 else "Congress"
-    return replace(
-        compared(pl.concat(parts), races, years, notes),
-        title=f"Backtest of {name} forecasts",
-        settings={
-            "years": some(years, len(years)),
-            "horizon": ",".join(horizons),
-            "seed": options.seed,
-        },
+    return store.credited(
+        replace(
+            compared(pl.concat(parts), races, years, notes),
+            title=f"Backtest of {name} forecasts",
+            settings={
+                "years": some(years, len(years)),
+                "horizon": ",".join(horizons),
+                "seed": options.seed,
+            },
+        )
     )
 
 
 def _rivals(
-    record: Truth, years: list[int], office: Office, with_published: bool
+    store: Store, record: Truth, years: list[int], office: Office, with_published: bool
 ) -> list[pl.DataFrame]:
     """The lean-only baseline, and what others published on the eve."""
     baselines = [lean_only(record.races, year).with_columns(year=year) for year in years]
     rivals = [predictions(pl.concat(baselines).with_columns(model=pl.lit("lean-only")))]
     if record.public and with_published:
-        rivals.append(published(years, office))
+        rivals.append(published(store, years, office))
     return [part.with_columns(horizon=pl.lit(EVE)) for part in rivals]
 
 
-def _forecasts(horizons: list[str], task: tuple[int, Choices]) -> pl.DataFrame:
+def _forecasts(store: Store, horizons: list[str], task: tuple[int, Choices]) -> pl.DataFrame:
     year, choices = task
-    forecaster = Forecaster(year, choices)
+    forecaster = Forecaster(store, year, choices)
     election = forecaster.offices[0].election_day(year)
     tables = (forecaster(horizon_day(election, when)).table for when in horizons)
     return pl.concat(
@@ -146,7 +153,7 @@ def _own(source: Source, years: list[int] | None, offices: Sequence[Office]) -> 
     year = years[0] if years and len(years) == 1 else None
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     name = path.name.partition(".")[0] if path else "yours"
-    if isinstance(source, Forecast) or (path and content_ending(path) == FORECAST_ENDING):
+    if isinstance(given(source), Forecast) or (path and content_ending(path) == FORECAST_ENDING):
         saved = load_forecast(source)
         source, year = saved.table, saved.year or year
     return read_predictions(source, year, name, offices)

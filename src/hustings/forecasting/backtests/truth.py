@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from hustings.core.offices import Office
+from hustings.data.cache.store import Store
 from hustings.data.record.race_table import race_table, with_results
 from hustings.errors import InputError, some
 from hustings.files.elections.fundamentals import read_fundamentals
@@ -21,7 +22,9 @@ class Truth(NamedTuple):
     public: bool
 
 
-def truth_of(years: list[int], office: Office, among: Sequence[Office], chosen: Choices) -> Truth:
+def truth_of(
+    store: Store, years: list[int], office: Office, among: Sequence[Office], chosen: Choices
+) -> Truth:
     """One office's races up to the last of ``years``, each of which must have results."""
     races, results, last = chosen.races, chosen.results, max(years)
     if races is not None and has_predictors(races):
@@ -29,7 +32,7 @@ def truth_of(years: list[int], office: Office, among: Sequence[Office], chosen: 
         table = table.with_columns(lean="pres_lean", winner="certain")
     else:
         known = race_table(
-            last, office=office, term=chosen.term, races=races, results=results, among=among
+            store, last, office=office, term=chosen.term, races=races, results=results, among=among
         )
         table, public = known.table, known.public
         if results is not None:

@@ -8,6 +8,7 @@ from hustings.core.offices import GOVERNOR
 from hustings.core.result import dropped
 from hustings.core.tables.polls import dropped_polls
 from hustings.core.tables.races import Races
+from hustings.data.cache.store import Store
 from hustings.data.record.race_money import RaceMoney, stage_of
 from hustings.errors import InputError
 from hustings.forecasting.full.components import FittedErrors
@@ -50,6 +51,7 @@ class OfficeModel:
 
     def __init__(
         self,
+        store: Store,
         races: Races,
         history: pl.DataFrame,
         polls: pl.DataFrame,
@@ -67,7 +69,7 @@ class OfficeModel:
         self.fits = DistrictFits(specification, pl.concat([*self._earlier, self._now]))
         self._uses_money = specification.uses_money
         funded = [*years, self.year] if self._uses_money else [self.year]
-        self._money = RaceMoney(races, [] if races.office == GOVERNOR else funded)
+        self._money = RaceMoney(store, races, [] if races.office == GOVERNOR else funded)
         self._stages: dict[int, pl.DataFrame] = {}
         polls = of_races(polls.filter(pl.col("year") >= self.year - POLL_YEARS), history)
         polls = of_nominees(polls, history)

@@ -12,12 +12,14 @@ from hustings.core.means import steady_mean
 from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import SIGN
+from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
 from hustings.data.record.polls import approval_rows
 from hustings.data.record.race_table import race_table, unofficial_notes
 from hustings.errors import InputError
 from hustings.files.elections.fundamentals import is_fundamentals, read_fundamentals
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 from hustings.forecasting.incerti.fundamentals_model import forecast_fundamentals
 from hustings.forecasting.incerti.polls_model import forecast_with_polls
 from hustings.forecasting.incerti.predictors import paper_predictors, table_predictors
@@ -49,6 +51,7 @@ def has_predictors(races: Source | None) -> bool:
 
 
 def fundamentals(
+    store: Store,
     year: int,
     *,
     polls: pl.DataFrame,
@@ -66,17 +69,21 @@ def fundamentals(
         return Fundamentals(lambda _: (own, []))
     public, nominees = True, None
     if races is None and results is None and year <= jacobson.LAST_YEAR and year % 10 != 2:
-        districts, notes = paper_predictors().filter(pl.col("year") <= year), [_HINDSIGHT]
+        districts, notes = paper_predictors(store).filter(pl.col("year") <= year), [_HINDSIGHT]
         presidents = {earlier: president_party(earlier) for earlier in districts["year"].unique()}
         districts = districts.with_columns(president=pl.col("year").replace_strict(presidents))
     else:
-        table = race_table(year, races=races, results=results, as_of=as_of)
-        public, nominees, districts = table.public, table.of(year), table_predictors(table, year)
+        table = race_table(store, year, races=races, results=results, as_of=as_of)
+        public, nominees, districts = (
+            table.public,
+            table.of(year),
+            table_predictors(store, table, year),
+        )
         notes = [*unofficial_notes(table.before(year)), *table.notes]
         if year % 10 == 2:
             notes.append(_NEW_MAP)
     districts = districts.filter((pl.col("year") % 10 != 2) | (pl.col("year") == year))
-    approval = approval_rows(year) if public else None
+    approval = approval_rows(store, year) if public else None
     generic = polls.filter(district=NATION)
     past = known_polls(generic.filter(pl.col("year") < year), pl.col("election")).table
     earlier = [

@@ -6,8 +6,8 @@ from hustings.core.calendar import congress_elected_in
 from hustings.core.means import steady_mean
 from hustings.core.tables.fundamentals import UNCONTESTED_SHARE
 from hustings.core.tables.races import SIGN, Races
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson, mactan, medsl, voteview
 
 FIRST_YEAR = 1980
@@ -27,13 +27,13 @@ _NOMINEES = {
 }
 
 
-def paper_predictors() -> pl.DataFrame:
+def paper_predictors(store: Store) -> pl.DataFrame:
     """From the paper's own sources, which end in 2016 and have no lags on a new map."""
     sources = (jacobson.HOUSE, voteview.LEGACY_SCORES, medsl.PRESIDENT, mactan.NATIONAL)
-    return derived("incerti-districts", store.locate(sources), _from_jacobson)
+    return derived("incerti-districts", store.locate(sources), lambda: _from_jacobson(store))
 
 
-def table_predictors(races: Races, year: int) -> pl.DataFrame:
+def table_predictors(store: Store, races: Races, year: int) -> pl.DataFrame:
     """From the table of races, for any year.
 
     An incumbent's last vote follows them to a new map, moved by the change in lean. A redrawn
@@ -74,7 +74,7 @@ def table_predictors(races: Races, year: int) -> pl.DataFrame:
     if not races.public:
         return predictors.with_columns(office_holder=pl.lit(None, pl.Int64))
     quality = (
-        jacobson.house()
+        jacobson.house(store)
         .select("year", "district", "office_holder")
         .unique(["year", "district"], keep="first")
     )
@@ -83,8 +83,8 @@ def table_predictors(races: Races, year: int) -> pl.DataFrame:
     )
 
 
-def _from_jacobson() -> pl.DataFrame:
-    scores = voteview.legacy_scores()
+def _from_jacobson(store: Store) -> pl.DataFrame:
+    scores = voteview.legacy_scores(store)
     score = steady_mean(pl.col("dwnom1"))
     members = scores.filter(pl.col("chamber") == "house")
     seat = members.group_by("congress", "district").agg(nominate=score)
@@ -95,7 +95,7 @@ def _from_jacobson() -> pl.DataFrame:
         year: congress_elected_in(year) - 1 for year in range(FIRST_YEAR, jacobson.LAST_YEAR + 1)
     }
     races = (
-        jacobson.house()
+        jacobson.house(store)
         .filter(pl.col("year") >= FIRST_YEAR)
         .with_columns(
             congress=pl.col("year").replace_strict(sitting),
@@ -121,7 +121,7 @@ def _from_jacobson() -> pl.DataFrame:
         last_share=pl.col("last_share").fill_null(
             last_winner.replace_strict(UNCONTESTED_SHARE, default=0.5)
         ),
-        pres_lean=pres - pl.col("pres_year").replace_strict(medsl.national_president()),
+        pres_lean=pres - pl.col("pres_year").replace_strict(medsl.national_president(store)),
         relative_nominate=(pl.coalesce("own", "typical", "nominate") - district_ideology).fill_null(
             0
         ),

@@ -6,11 +6,11 @@ import polars as pl
 
 from hustings.core.offices import Office
 from hustings.core.options import takes
-from hustings.data.cache.gaps import noting_gaps
+from hustings.data.cache.store import Store
 from hustings.data.record.race_table import unofficial_notes, which_election
 from hustings.errors import InputError
 from hustings.files.elections.race_files import read_results
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.forecasting.backtests.truth import truth_of
 from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.incerti.assembly import has_predictors
@@ -36,10 +36,11 @@ class PostmortemOptions(ModelChoice, WhichElection):
     forecast: Source | Forecast | None = None
 
 
+@accounted
 @takes(PostmortemOptions)
-@noting_gaps
 def postmortem(options: PostmortemOptions) -> Postmortem:
     """What a forecast called wrongly and why, and each candidate's showing above a replacement."""
+    store = Store()
     forecast = None if options.forecast is None else load_forecast(options.forecast)
     year, offices = _election(options, forecast)
     if forecast is not None and (options.as_of or options.polls or options.add_polls):
@@ -48,10 +49,12 @@ def postmortem(options: PostmortemOptions) -> Postmortem:
     if options.results is not None:  # undated, they would pass for those of the election before
         parts = [read_results(options.results, year, office, offices) for office in offices]
         choices = replace(choices, results=pl.concat(parts, how="diagonal"))
-    history = pl.concat(truth_of([year], office, offices, choices).races for office in offices)
-    judged = compared(forecast or Forecaster(year, choices)(options.as_of), history, year)
+    history = pl.concat(
+        truth_of(store, [year], office, offices, choices).races for office in offices
+    )
+    judged = compared(forecast or Forecaster(store, year, choices)(options.as_of), history, year)
     notes = (*unofficial_notes(history.filter(year=year)), *judged.notes)
-    return replace(judged, notes=tuple(dict.fromkeys(notes)))
+    return store.credited(replace(judged, notes=tuple(dict.fromkeys(notes))))
 
 
 def _election(

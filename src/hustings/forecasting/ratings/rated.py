@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core.result import OWN, dropped
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import raters
 from hustings.errors import InputError, some
 from hustings.forecasting.ratings.weights import PRIOR_WEIGHT, gaps, learn_weight
@@ -25,7 +25,9 @@ _CAUSE, _KIND = "ratings", f"{OWN}rating"
 class Ratings:
     """A user's ratings of one election, and the weight that each rater's record earns."""
 
-    def __init__(self, own: pl.DataFrame, year: int, offices: list[str], past: Past | None) -> None:
+    def __init__(
+        self, store: Store, own: pl.DataFrame, year: int, offices: list[str], past: Past | None
+    ) -> None:
         """``own`` may have earlier years too. Without a ``past``, every weight is the prior's."""
         self._ratings, self._year = own.filter(year=year), year
         if self._ratings.is_empty():
@@ -36,7 +38,7 @@ class Ratings:
             record = own.filter(pl.col("year") < year, rater=rater).sort("date")
             record = record.unique(["year", "district"], keep="last", maintain_order=True)
             if record.is_empty() and past is not None:
-                record = _public_record(rater, year, offices)
+                record = _public_record(store, rater, year, offices)
             self._weights[rater] = _weight(record, past)
 
     def applied_to(self, forecast: Forecast, as_of: dt.date) -> Forecast:
@@ -79,7 +81,7 @@ class Ratings:
         )
 
 
-def _public_record(rater: str, year: int, offices: list[str]) -> pl.DataFrame:
+def _public_record(store: Store, rater: str, year: int, offices: list[str]) -> pl.DataFrame:
     """That of the rater whom the name means, or else that of all three."""
     tables = [
         table for entry in raters.ENTRIES if (table := store.optional_table(entry)) is not None

@@ -14,7 +14,7 @@ import polars as pl
 from hustings.core.result import Result
 from hustings.core.tables.polls import NATION
 from hustings.core.views import Charted
-from hustings.data.credits import publishers_of
+from hustings.data.catalogue import publishers_of
 from hustings.errors import InputError, check_choice, check_range
 from hustings.forecasting.results.archive import write_archive
 from hustings.forecasting.results.movement import Changes, changes

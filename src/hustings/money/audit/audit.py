@@ -10,13 +10,14 @@ from typing import cast
 from hustings.core.calendar import election_day
 from hustings.core.clock import today
 from hustings.core.offices import HOUSE, OFFICES, Office, offices_named, own_office
+from hustings.data.cache.store import Store
 from hustings.data.money.federal import federal_offices
 from hustings.data.money.layouts import layout_of
 from hustings.data.money.ledger import Files, cycle_of
 from hustings.data.record.nominees import nominees as public_nominees
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.files.plans.spent import read_spending
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, Numbers, day, number_list
 from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.load import load_forecast
@@ -26,7 +27,6 @@ from hustings.money.audit.kinds import Period, own_evidence, public_evidence
 from hustings.money.audit.result import Audit
 from hustings.money.audit.tables import AuditedElection, audited
 from hustings.money.spending.complete_cycle import last_complete_cycle
-from hustings.money.spending.result import Spending
 from hustings.numerics.jobs import run_jobs
 from hustings.progress import progress
 
@@ -40,6 +40,7 @@ _FIRST_FULL = 2012  # the first election that the full model can forecast
 class _Request:
     """The options of :func:`audit`, checked."""
 
+    store: Store
     office: Office
     files: Files
     table: Source | None
@@ -58,13 +59,14 @@ class _Request:
         with progress(f"Auditing {year or 'spending'}"):
             if self.table is not None:
                 rows = read_spending(self.table, (OFFICES.get(self.office.key, HOUSE),))
-                evidence = replace(own_evidence(rows, period), office=self.office)
+                evidence = replace(own_evidence(self.store, rows, period), office=self.office)
                 if year and self.forecast is None:  # a public model: these are the real districts
-                    people = public_nominees([year], office=self.office)
+                    people = public_nominees(self.store, [year], office=self.office)
                     evidence = replace(evidence, nominees=people)
             else:
                 assert year is not None
                 evidence = public_evidence(
+                    self.store,
                     year,
                     self.files,
                     period,
@@ -77,10 +79,11 @@ class _Request:
                     year=year, evidence=evidence, forecast=self.forecast, later={}
                 )
             assert year and made
-            main, later = forecasts(year, self.model, made, self.seed, self.office)
+            main, later = forecasts(self.store, year, self.model, made, self.seed, self.office)
         return AuditedElection(year=year, evidence=evidence, forecast=main, later=later)
 
 
+@accounted
 def audit(
     year: Numbers | None = None,
     files: Source | Files = (),
@@ -113,6 +116,7 @@ def audit(
         seats_needed: How many of a given forecast's races make a majority.
         seed: The same seed gives the same intervals.
     """
+    store = Store()
     check_choice("model", model or MODELS[0], MODELS)
     check_range("seed", seed, 0)
     table = _own_table(files)
@@ -126,7 +130,7 @@ def audit(
     if given is None and seats_needed is not None:
         raise InputError("seats_needed goes with your own forecast; a model knows its majority.")
     if year is None and table is None and not published and given is None:
-        year = last_complete_cycle(today())
+        year = last_complete_cycle(store, today())
     years = _years(year, published, given, needed=table is None or not given)
     own = table is not None or bool(published) or nominees is not None
     if len(years) > 1 and (own or given or as_of or since):
@@ -134,6 +138,7 @@ def audit(
             "Files, a forecast, as_of and since belong to one election. Give one year."
         )
     request = _Request(
+        store=store,
         office=audited_office,
         files=published,
         table=table,
@@ -145,18 +150,18 @@ def audit(
         totals=totals,
         seed=seed,
     )
-    return audited(run_jobs(request.election, years, "Auditing"), seed)
+    return store.credited(audited(store, run_jobs(request.election, years, "Auditing"), seed))
 
 
 def forecasts(
-    year: int, model: str | None, made: dt.date, seed: int, office: Office = HOUSE
+    store: Store, year: int, model: str | None, made: dt.date, seed: int, office: Office = HOUSE
 ) -> tuple[Forecast, dict[dt.date, Forecast]]:
     """The forecast on the day ``made``, and those with polls on that day and as they arrive."""
     model = model or ("full" if year >= _FIRST_FULL or office != HOUSE else "incerti")
-    chosen = Forecaster(year, Choices(model=model, seed=seed, office=office.key))
+    chosen = Forecaster(store, year, Choices(model=model, seed=seed, office=office.key))
     main = chosen(made)
     if model == "incerti":
-        chosen = Forecaster(year, Choices(model="incerti-polls", seed=seed))
+        chosen = Forecaster(store, year, Choices(model="incerti-polls", seed=seed))
     days = [election_day(year) - dt.timedelta(days=out) for out in DAYS_OUT]
     days = [made, *(later for later in days if made < later <= today())]
     return main, {later: chosen(later) for later in days}
@@ -177,8 +182,6 @@ def _office(named: str | None, given: Forecast | None, *, own_money: bool) -> Of
 
 def _own_table(files: Source | Files) -> Source | None:
     """The one table of spending, unless ``files`` are publishers' files."""
-    if isinstance(files, Spending):
-        return files.table
     if isinstance(files, Sequence) and not isinstance(files, str):
         return _own_table(files[0]) if len(files) == 1 else None
     if isinstance(files, str | os.PathLike) and layout_of(Path(files).expanduser()):

@@ -10,12 +10,13 @@ from hustings.core.calendar import election_day
 from hustings.core.offices import HOUSE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import DONOR_TYPES, KEPT, tally
+from hustings.data.cache.store import Store
 from hustings.data.money import totals
 from hustings.data.money.directory import obtainable
 from hustings.data.money.ledger import Files
 from hustings.data.publishers import committee_seats, district_totals, fec_reports, opensecrets
 from hustings.data.record.finances import finances
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.money.audit.comparison import Pot
 from hustings.money.spending.district_money import Money, district_money
 from hustings.money.spending.spending import ROUGH_NOTE, coded_share
@@ -73,7 +74,7 @@ class ElectionMoney:
     dropped: pl.DataFrame = field(default_factory=dropped)
     notes: Sequence[str] = ()
 
-    def after(self, year: int, day: dt.date) -> Pot:
+    def after(self, store: Store, year: int, day: dt.date) -> Pot:
         """All the money after a day; without dates, what nominees spent beyond their reports."""
         rows, spent = self.pots["all"].rows, self.pots.get("candidate")
         if day >= election_day(year) - dt.timedelta(days=1):
@@ -82,14 +83,14 @@ class ElectionMoney:
             return Period(first=day + dt.timedelta(days=1), last=None).pot(rows, "", "")
         if spent is None or year not in fec_reports.CYCLES:
             return Pot(_ROWS.to_frame(), "needs dated transactions")
-        so_far = finances(year, day, nominees=self.nominees, office=self.office).select(
+        so_far = finances(store, year, day, nominees=self.nominees, office=self.office).select(
             "district", side="party", date=pl.lit(None, pl.Date), amount=-pl.col("spent")
         )
         rest = pl.concat([spent.rows, so_far.drop_nulls("amount")])
         return Pot(rest, "candidates' spending that was not yet reported")
 
 
-def own_evidence(rows: pl.DataFrame, period: Period) -> ElectionMoney:
+def own_evidence(store: Store, rows: pl.DataFrame, period: Period) -> ElectionMoney:
     """From a user's table of spending."""
     whole, missing = "your table", "not in your table"
     pots = {name: period.pot(rows.filter(donor_type=name), whole, missing) for name in DONOR_TYPES}
@@ -104,6 +105,7 @@ def own_evidence(rows: pl.DataFrame, period: Period) -> ElectionMoney:
 
 
 def public_evidence(
+    store: Store,
     year: int,
     files: Files,
     period: Period,
@@ -114,7 +116,7 @@ def public_evidence(
 ) -> ElectionMoney:
     """From publishers' files. Totals fill a row only where no transaction can."""
     money = district_money(
-        year, files, nominees=nominees, totals_only=totals_only, offices=(office,)
+        store, year, files, nominees=nominees, totals_only=totals_only, offices=(office,)
     )
     rows, notes = money.rows.filter(outcome=KEPT), list(money.notes)
     missing = "not in these files" if money.itemised else "needs transactions; totals do not say"
@@ -137,10 +139,10 @@ def public_evidence(
         spent = spent.with_columns(date=None, amount=pl.col("spent"))
         pots["candidate"] = Pot(spent.select(*_ROWS).cast(_ROWS), bases["candidate"])
     if not money.itemised and office == HOUSE and year in district_totals.CYCLES:
-        outside = totals.independent(year, None).filter(outcome=KEPT)
+        outside = totals.independent(store, year, None).filter(outcome=KEPT)
         pots["outside"] = Pot(outside.select(*_ROWS), "rough totals of all independent spending")
         notes.append(ROUGH_NOTE)
-    finance, coverage = _finance(money, period)
+    finance, coverage = _finance(store, money, period)
     return ElectionMoney(
         pots=pots,
         finance=finance,
@@ -152,7 +154,9 @@ def public_evidence(
     )
 
 
-def members(year: int | None, nominees: pl.DataFrame | None, office: Office) -> pl.DataFrame:
+def members(
+    store: Store, year: int | None, nominees: pl.DataFrame | None, office: Office
+) -> pl.DataFrame:
     """``district, party, incumbent, open_seat`` and each representative's committee roles."""
     flags = dict.fromkeys(("incumbent", "open_seat", *committee_seats.ROLES), pl.Boolean)
     blank = pl.DataFrame(schema={"district": pl.String, "party": pl.String, **flags})
@@ -161,7 +165,7 @@ def members(year: int | None, nominees: pl.DataFrame | None, office: Office) -> 
     districts = nominees.group_by("district").agg(open_seat=~pl.col("incumbent").any())
     sitting, known = nominees.filter("incumbent"), ["incumbent"]
     if office == HOUSE and year in committee_seats.YEARS:
-        roles = committee_seats.roles(year)
+        roles = committee_seats.roles(store, year)
         sitting, known = sitting.join(roles, roles.columns[0], "left"), [*known, *roles.columns[1:]]
     held = sitting.group_by("district", "party").agg(pl.col(known).any())
     sides = districts.join(pl.DataFrame({"party": ["D", "R"]}), how="cross")
@@ -171,8 +175,8 @@ def members(year: int | None, nominees: pl.DataFrame | None, office: Office) -> 
     return pl.concat([blank, sides], how="diagonal")
 
 
-def _finance(money: Money, period: Period) -> tuple[Pot, list[str]]:
-    coded = obtainable(opensecrets.INDUSTRIES) and obtainable(opensecrets.COMMITTEES)
+def _finance(store: Store, money: Money, period: Period) -> tuple[Pot, list[str]]:
+    coded = obtainable(store, opensecrets.INDUSTRIES) and obtainable(store, opensecrets.COMMITTEES)
     if not money.itemised or not coded:
         return Pot(_ROWS.to_frame(), ""), []
     gifts = money.with_industries().filter(pl.col("date").is_not_null(), kind="direct")

@@ -8,6 +8,7 @@ import polars as pl
 
 from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
+from hustings.data.cache.store import Store
 from hustings.errors import InputError, some
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit import comparison as compare
@@ -61,9 +62,11 @@ class _Tables:
 
 
 @serial_blas()
-def audited(elections: Sequence[AuditedElection], seed: int) -> Audit:
+def audited(store: Store, elections: Sequence[AuditedElection], seed: int) -> Audit:
     """Every table of the audit."""
-    tables = _Tables.stacked({election.year: _tables(election, seed) for election in elections})
+    tables = _Tables.stacked(
+        {election.year: _tables(store, election, seed) for election in elections}
+    )
     both, panel = pl.col("party") == "both", tables.panel
     districts = panel.select("year", *compare.FUNDING_COLUMNS)
     return Audit(
@@ -93,7 +96,7 @@ def _title(elections: Sequence[AuditedElection]) -> str:
     return f"{title}, {some(years)}" if years else title
 
 
-def _tables(election: AuditedElection, seed: int) -> _Tables:
+def _tables(store: Store, election: AuditedElection, seed: int) -> _Tables:
     year, evidence, pots = election.year, election.evidence, election.evidence.pots
     races, named = compare.race_values(election.forecast), election.forecast.table["district"]
     funded = pots["all"].rows["district"].unique().sort()
@@ -102,13 +105,16 @@ def _tables(election: AuditedElection, seed: int) -> _Tables:
             f"No district of the money ({some(funded, 3)}) is in the forecast ({some(named, 3)}). "
             "Name them alike."
         )
-    days = [(when, then, evidence.after(year or 0, when)) for when, then in election.later.items()]
+    days = [
+        (when, then, evidence.after(store, year or 0, when))
+        for when, then in election.later.items()
+    ]
     by_date = compare.by_date(days, pots["all"], seed)
     if not days:
         by_date = pl.concat([by_date, pl.DataFrame({"note": [_NO_FORECASTS]})], how="diagonal")
     finance = pl.concat(pl.Series(evidence.finance.amounts(races, party)) for party in "DR")
     panel = compare.funding(races, pots["all"], pots.get("candidate")).with_columns(finance=finance)
-    sitting = members(year, evidence.nominees, evidence.office)
+    sitting = members(store, year, evidence.nominees, evidence.office)
     elsewhere = [f"{year or ''} {name}".strip() for name in funded if name not in races["district"]]
     uncontested = dropped("district", elsewhere, "not a contested race in the forecast")
     correlations = compare.correlations(races, pots, seed)

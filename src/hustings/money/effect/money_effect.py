@@ -5,7 +5,7 @@ import polars as pl
 from hustings.core.offices import HOUSE
 from hustings.core.result import Result
 from hustings.core.tables.races import SIDES
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk, medsl
 from hustings.data.record.nominees import nominees
 from hustings.data.record.race_table import race_table
@@ -22,20 +22,23 @@ _NOTES = (
 
 def money_effect() -> Result:
     """Estimate θ, the effect of money that plans assume, from House races since 2000."""
+    store = Store()
     entries = [fec_bulk.totals_entry(year) for year in _YEARS]
     totals = pl.concat(
         entry.read(path).select("fec_id", "spent", year=pl.lit(year, pl.Int64))
         for year, entry, path in zip(_YEARS, entries, store.locate(entries), strict=True)
     )
-    people = nominees(_YEARS).filter("lead").join(totals, on=["year", "fec_id"])
-    races = race_table(HOUSE.following_election(_YEARS[-1])).table
+    people = nominees(store, _YEARS).filter("lead").join(totals, on=["year", "fec_id"])
+    races = race_table(store, HOUSE.following_election(_YEARS[-1])).table
     for party, side in SIDES.items():
         own = {f"{side}_spent": "spent", f"{side}_id": "fec_id"}
         races = races.join(
             people.filter(party=party).select("year", "district", **own), on=["year", "district"]
         )
-    return Result(
-        title="The effect of money: vote share per unit of log(Democratic / Republican spending)",
-        table=money_effects(races),
-        notes=_NOTES,
+    return store.credited(
+        Result(
+            title="The effect of money: vote share per unit of log(Democratic / Republican spending)",
+            table=money_effects(races),
+            notes=_NOTES,
+        )
     )

@@ -12,12 +12,14 @@ from hustings.core import clock
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.options import takes
 from hustings.core.tables.limits import Limits
-from hustings.data.cache.gaps import noting_gaps
+from hustings.data.cache.store import Store
 from hustings.errors import InputError, some
 from hustings.files.plans.plan_files import read_plan, read_positions
+from hustings.files.reading.own import accounted
 from hustings.files.typed import dollars
+from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import ModelChoice
+from hustings.forecasting.options import Choices, ModelChoice
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.names import candidate
 from hustings.money.objective.contest import Contest, check_median
@@ -43,7 +45,7 @@ from hustings.numerics.arrays import Floats
 __all__ = ["FLOOR", "allocate"]
 
 
-@noting_gaps
+@accounted
 @takes(PlanOptions)
 def allocate(options: PlanOptions) -> Plan:
     """Turn a budget into dollars per race.
@@ -52,11 +54,12 @@ def allocate(options: PlanOptions) -> Plan:
     to what others will spend. Otherwise it is a party's whole budget, split by Incerti's
     equation 15.
     """
-    forecast = _forecast(options)
+    store = Store()
+    forecast = _forecast(store, options)
     if not options.adds_money and _is_of_the_coming_congress(forecast):
         options = replace(options, as_of=forecast.as_of)
     year, as_of = forecast.year or options.year, options.date or forecast.as_of
-    base = _base(options, forecast, year, as_of)
+    base = _base(store, options, forecast, year, as_of)
     if options.goal == "median":
         check_median(forecast)
     races, offices = _races(forecast, options.party), offices_of(forecast)
@@ -108,31 +111,33 @@ def allocate(options: PlanOptions) -> Plan:
         plan = explained(added_money_plan(request), money)
     else:
         plan = whole_budget_plan(request)
-    return replace(
-        plan,
-        title=f"{plan.title}. {forecast.title}",
-        notes=(
-            *limits.notes,
-            *position_notes,
-            *_independents(plan, races),
-            *plan.notes,
-            *base.notes,
-            *forecast.notes,
-        ),
-        base=base.parts,
-        donor=options.donor,
-        as_of=str(as_of) if as_of else None,
-        dropped=forecast.dropped if options.files() else plan.dropped,
-        gift_list=options.adds_money and options.donor in GIVERS,
+    return store.credited(
+        replace(
+            plan,
+            title=f"{plan.title}. {forecast.title}",
+            notes=(
+                *limits.notes,
+                *position_notes,
+                *_independents(plan, races),
+                *plan.notes,
+                *base.notes,
+                *forecast.notes,
+            ),
+            base=base.parts,
+            donor=options.donor,
+            as_of=str(as_of) if as_of else None,
+            dropped=forecast.dropped if options.files() else plan.dropped,
+            gift_list=options.adds_money and options.donor in GIVERS,
+        )
     )
 
 
-def _forecast(options: PlanOptions) -> Forecast:
+def _forecast(store: Store, options: PlanOptions) -> Forecast:
     source, as_of = options.forecast, options.date
     if source is None:
         chosen = {option.name: getattr(options, option.name) for option in fields(ModelChoice)}
         chosen["office"] = options.office or HOUSE.key
-        source = hustings.forecast(options.year, as_of=as_of, **chosen)
+        source = Forecaster(store, options.year, Choices(**chosen), as_of)(as_of)
     office = None if options.forecast is None else options.office
     forecast = load_forecast(
         source, office=office, district_sd=options.district_sd, national_sd=options.national_sd
@@ -153,7 +158,7 @@ def _is_of_the_coming_congress(forecast: Forecast) -> bool:
 
 
 def _base(
-    options: PlanOptions, forecast: Forecast, year: int | None, as_of: dt.date | None
+    store: Store, options: PlanOptions, forecast: Forecast, year: int | None, as_of: dt.date | None
 ) -> Base:
     districts, floor = forecast.table["district"], options.floor_dollars
     if not options.adds_money:
@@ -163,7 +168,7 @@ def _base(
             return completed_base(options.spent, forecast, options.party)
         return given_base(options.spent, districts, options.party, floor, offices_of(forecast))
     year = year or HOUSE.next_election(as_of)
-    return projected_base(forecast, year, as_of or _latest_day(year), floor or FLOOR)
+    return projected_base(store, forecast, year, as_of or _latest_day(year), floor or FLOOR)
 
 
 def _latest_day(year: int | None) -> dt.date:

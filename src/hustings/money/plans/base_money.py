@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from hustings.core.offices import HOUSE, SENATE, Office
+from hustings.data.cache.store import Store
 from hustings.errors import InputError, some
 from hustings.files.plans.plan_files import rows_of
 from hustings.files.plans.spent import read_spent
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.plans.electorates import electorates, offices_of
 from hustings.money.plans.projected import Projector, priced_races, sides_of
@@ -106,7 +107,9 @@ def completed_base(spent: Source, forecast: Forecast, party: str) -> Base:
     return replace(given, dollars=_by_side(money), assumed=assumed, notes=notes)
 
 
-def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) -> Base:
+def projected_base(
+    store: Store, forecast: Forecast, year: int, as_of: dt.date, floor: float
+) -> Base:
     """Election-day spending as it could be projected on ``as_of``, and never below ``floor``."""
     if not electorates(forecast)["office"].is_in([HOUSE.key, SENATE.key]).fill_null(False).all():
         raise InputError(
@@ -115,7 +118,7 @@ def projected_base(forecast: Forecast, year: int, as_of: dt.date, floor: float) 
         )
     races, parts, notes = priced_races(forecast), [], []
     for chamber, office in zip(forecast.chambers, offices_of(forecast), strict=True):
-        part, its_notes = Projector(office)(races[chamber.places], year, as_of, floor)
+        part, its_notes = Projector(store, office)(races[chamber.places], year, as_of, floor)
         parts.append(part)
         notes += its_notes
     sides = pl.concat(parts).sort("side", maintain_order=True)

@@ -9,7 +9,7 @@ from typing import ClassVar
 from hustings.core.offices import HOUSE, Office, offices_named
 from hustings.core.parties import party_code
 from hustings.errors import InputError, check_choice, check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.typed import Day, Dollars, day, dollars
 from hustings.forecasting.options import ModelChoice
 from hustings.money.objective.contest import GOAL_UNITS, SENATE_WEIGHT

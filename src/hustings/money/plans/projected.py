@@ -11,6 +11,7 @@ import polars as pl
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIGN
 from hustings.core.voting_age import voting_age_population
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_reports
 from hustings.data.record.finances import finances
 from hustings.data.record.race_table import race_table
@@ -42,6 +43,7 @@ _OUTSIDE = (
 class Projector:
     """Projects the money of one office's races. It reads nothing about any other office."""
 
+    store: Store
     office: Office
 
     def __call__(
@@ -50,7 +52,7 @@ class Projector:
         """The :func:`sides_of` some :func:`priced_races`, each with its ``base``; and notes."""
         name, rate = self.office.name, RATES[self.office.key]
         election = self.office.election_day(year)
-        precedent = last_complete_cycle(min(as_of, election))
+        precedent = last_complete_cycle(self.store, min(as_of, election))
         filed = self._filed(year, as_of) if year >= min(fec_reports.CYCLES) else _NO_FILINGS
         nothing = f"No {name} candidate's report for {year} is on file by {as_of}"
         if filed.is_empty() and precedent is None:
@@ -83,9 +85,9 @@ class Projector:
         """How nominees' money came with this long ``left``."""
         office = self.office
         then = max(office.election_day(year) - max(left, dt.timedelta(0)), dt.date(year - 1, 1, 1))
-        races = priced_races(Forecaster(year, Choices(office=office.key))(then))
+        races = priced_races(Forecaster(self.store, year, Choices(office=office.key))(then))
         final = _with_money(races, self._filed(year, books_close(year, known_by)))
-        record = race_table(office.following_election(year), office=office).table
+        record = race_table(self.store, office.following_election(year), office=office).table
         results = record.filter(year=year).select("district", "dem_share")
         # The Senate's only dated filings are a few saved totals, some a quarter out of date.
         sides = _with_money(races, _NO_FILINGS if office.statewide else self._filed(year, then))
@@ -95,7 +97,7 @@ class Projector:
     def _filed(self, year: int, as_of: dt.date) -> pl.DataFrame:
         """Each side's latest figures, and the ``pace`` that they would add by election day."""
         office = self.office
-        filed = finances(year, as_of, office=office).rename({"party": "side"})
+        filed = finances(self.store, year, as_of, office=office).rename({"party": "side"})
         # Of a party's several candidates, the best funded stands for it: who led is not yet known.
         filed = filed.drop_nulls("receipts").sort("receipts", "name")
         filed = filed.unique(_KEYS, keep="last").sort(_KEYS)

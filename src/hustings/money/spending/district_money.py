@@ -10,8 +10,8 @@ import polars as pl
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import KEPT, tally
-from hustings.data.cache import store
 from hustings.data.cache.entry import Entry
+from hustings.data.cache.store import Store
 from hustings.data.money import layouts, totals
 from hustings.data.money.directory import Directory, obtainable
 from hustings.data.money.federal import SENATE_COMMITTEES
@@ -22,7 +22,7 @@ from hustings.data.record.nominees import nominees as public_nominees
 from hustings.data.record.nominees import unlinked
 from hustings.errors import InputError, check_range
 from hustings.files.plans.spent import read_nominees
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 
 _ROWS = pl.Schema(
     {
@@ -86,11 +86,12 @@ class Money:
         if rows.select((code.is_null() & pl.col("donor").is_not_null()).any()).item():
             coded = pl.col("donor").replace_strict(self.directory.industries, default=None)
             rows = rows.with_columns(code.fill_null(coded))
-        names = store.load(opensecrets.INDUSTRIES).unique("code")
+        names = self.directory.store.load(opensecrets.INDUSTRIES).unique("code")
         return rows.rename({"industry": "code"}).join(names, on="code", how="left").drop("code")
 
 
 def district_money(
+    store: Store,
     year: int,
     files: Files = (),
     *,
@@ -105,15 +106,19 @@ def district_money(
     if not HOUSE.has_election(year):
         raise InputError(f"year must be the even year that ends a cycle; got {year}.")
     given = sorted_files(files)
-    directory = Directory(year, given)
+    directory = Directory(store, year, given)
     own = any(layout in layouts.LEDGERS for layout in given.values())
     if layouts.CONTRIBDB in given.values() and layouts.RECIPIENTS not in given.values():
         raise InputError("DIME's contributions name no FEC ids. Give its recipients file too.")
     if totals_only and (own or since):
         raise InputError("totals have no transactions or dates. Leave out the files and since.")
-    public = [] if own or totals_only else _public_files(year, as_of, needed=since is not None)
+    public = (
+        [] if own or totals_only else _public_files(store, year, as_of, needed=since is not None)
+    )
     if nominees is None:
-        people = pl.concat(public_nominees([year], as_of=as_of, office=one) for one in offices)
+        people = pl.concat(
+            public_nominees(store, [year], as_of=as_of, office=one) for one in offices
+        )
         left_out = unlinked(people.drop("won").with_columns(won=False))
     else:
         people, left_out = read_nominees(nominees, offices), dropped()
@@ -121,7 +126,7 @@ def district_money(
     if nominees is None and people["presumed"].any():
         notes.append("The nominees are presumed. Give your own with --nominees.")
     if own or public:
-        found = transactions(year, [*public, *given], as_of=as_of, people=False)
+        found = transactions(store, year, [*public, *given], as_of=as_of, people=False)
         parts.append(with_sides(found.rows, people, directory.committees, since, offices))
         earlier = found.reconciliation.filter(pl.col("outcome") != KEPT)
         left_out = pl.concat([found.dropped, _large_misses(parts[-1], offices), left_out])
@@ -134,7 +139,7 @@ def district_money(
         if any(path.name.startswith(fec_transactions.GENERAL_ONLY) for path in public):
             notes.append(_EXTRACT_NOTE)
     if not own and since is None:
-        stand_ins, more = _stand_ins(parts[-1], directory, people, as_of, offices)
+        stand_ins, more = _stand_ins(store, parts[-1], directory, people, as_of, offices)
         parts, notes = parts + stand_ins, notes + more
     elif not own:
         notes.append("Individuals are missing. Give the FEC's indiv file together with its pas2.")
@@ -153,12 +158,12 @@ def district_money(
     )
 
 
-def _public_files(year: int, as_of: dt.date | None, *, needed: bool) -> list[Path]:
+def _public_files(store: Store, year: int, as_of: dt.date | None, *, needed: bool) -> list[Path]:
     """``pas2``, and the notices while regular reports may lag behind them."""
     reports, notices = fec_transactions.pas2_entry(year), fec_transactions.notices_entry(year)
-    entries: list[Entry[object]] = [reports] if obtainable(reports) else []
+    entries: list[Entry[object]] = [reports] if obtainable(store, reports) else []
     lagging = notices.live or not entries or (as_of is not None and as_of.year <= year)
-    if year >= fec_transactions.FIRST_NOTICES and lagging and obtainable(notices):
+    if year >= fec_transactions.FIRST_NOTICES and lagging and obtainable(store, notices):
         entries.append(notices)
     return store.locate(entries or ([reports] if needed else []))
 
@@ -174,6 +179,7 @@ def _large_misses(rows: pl.DataFrame, offices: Sequence[Office]) -> pl.DataFrame
 
 
 def _stand_ins(
+    store: Store,
     read: pl.DataFrame,
     directory: Directory,
     people: pl.DataFrame,
@@ -190,7 +196,7 @@ def _stand_ins(
     if "independent" not in kinds:
         notes.append("Independent spending is missing. It is in the FEC's pas2 file.")
     if "coordinated" not in kinds and year in district_totals.CYCLES and HOUSE in offices:
-        parts.append(totals.coordinated(year, as_of))
+        parts.append(totals.coordinated(store, year, as_of))
     if SENATE in offices:
         notes.append(_TWO_YEARS_NOTE)
         if "coordinated" not in kinds:

@@ -6,13 +6,13 @@ import polars as pl
 
 from hustings.core.offices import HOUSE
 from hustings.core.tables.transactions import KEPT
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money.directory import Directory
 from hustings.data.money.federal import federal_offices, office_names, runs_for
 from hustings.data.money.ledger import Files, cycle_of, has_transactions
 from hustings.data.publishers import bonica, legislators
 from hustings.errors import InputError, MissingDataError, check_choice
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
 from hustings.money.spending.district_money import Money, district_money
 from hustings.money.spending.result import Spending
@@ -24,6 +24,7 @@ ROUGH_NOTE = (
 )
 
 
+@accounted
 def spending(
     year: int | None = None,
     files: Files = (),
@@ -50,6 +51,7 @@ def spending(
         totals: Use candidates' totals even where transactions are to be had.
         ids: Add OpenSecrets and DIME ids to the table of nominees.
     """
+    store = Store()
     offices = federal_offices(office)
     typed = ",".join([by] if isinstance(by, str) else by).lower().replace(",", " ").split()
     for name in typed:
@@ -63,6 +65,7 @@ def spending(
         year = cycle_of(files) if has_transactions(files) else HOUSE.next_election(last)
     try:
         money = district_money(
+            store,
             year,
             files,
             since=first,
@@ -90,17 +93,19 @@ def spending(
         title += f", from {first}"
     if last:
         title += f", as of {last}"
-    return Spending(
-        title=title,
-        table=table,
-        reconciliation=money.reconciliation(),
-        committees=_committees(money),
-        nominees=_with_ids(people, money.directory) if ids else people,
-        year=year,
-        since=str(first or ""),
-        as_of=str(last or ""),
-        dropped=money.dropped,
-        notes=notes,
+    return store.credited(
+        Spending(
+            title=title,
+            table=table,
+            reconciliation=money.reconciliation(),
+            committees=_committees(money),
+            nominees=_with_ids(store, people, money.directory) if ids else people,
+            year=year,
+            since=str(first or ""),
+            as_of=str(last or ""),
+            dropped=money.dropped,
+            notes=notes,
+        )
     )
 
 
@@ -126,8 +131,8 @@ def _committees(money: Money) -> pl.DataFrame:
     )
 
 
-def _with_ids(people: pl.DataFrame, directory: Directory) -> pl.DataFrame:
-    members = legislators.people().explode("fec_ids").select("opensecrets", fec_id="fec_ids")
+def _with_ids(store: Store, people: pl.DataFrame, directory: Directory) -> pl.DataFrame:
+    members = legislators.people(store).explode("fec_ids").select("opensecrets", fec_id="fec_ids")
     opensecrets = pl.concat([members.select("fec_id", "opensecrets"), directory.opensecrets_ids])
     published = (store.load(entry).select("fec_id", dime="dime_id") for entry in bonica.ENTRIES)
     dime = pl.concat([*published, directory.dime_ids.select("fec_id", "dime")])

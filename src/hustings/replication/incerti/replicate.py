@@ -11,6 +11,7 @@ import polars as pl
 from hustings.core.calendar import election_day
 from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.core.tables.polls import NATION
+from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
 from hustings.data.record.polls import poll_rows
 from hustings.errors import check_range
@@ -50,22 +51,28 @@ def replicate_incerti(*, seed: int = 0) -> Replication:
     Args:
         seed: The same seed gives the same intervals.
     """
+    store = Store()
     check_range("seed", seed, 0)
-    results, elections = jacobson.house(), {}
+    results, elections = jacobson.house(store), {}
     with progress("Replicating Incerti", len(YEARS) + 2) as advance:
         for year in (*YEARS, _ITEMISED):
-            elections[year] = _election(year, results, seed)
+            elections[year] = _election(store, year, results, seed)
             advance(1)
         recent, polled = elections.pop(_ITEMISED), elections[_POLLED]
         alone = Forecaster(
-            _POLLED, Choices(model="incerti-polls", use_fundamentals=False, seed=seed)
+            store, _POLLED, Choices(model="incerti-polls", use_fundamentals=False, seed=seed)
         )
         runs = {(day, True): forecast for day, forecast in polled.later.items()}
         runs |= {(day, False): alone(day) for day in polled.later}
-        paper, later = audited(list(elections.values()), seed), audited([recent], seed)
+        paper, later = (
+            audited(store, list(elections.values()), seed),
+            audited(store, [recent], seed),
+        )
     models = {year: election.forecast for year, election in elections.items()}
     values = {year: tables.values(forecast) for year, forecast in models.items()}
-    predictors, _ = fundamentals(_POLLED, polls=poll_rows(_POLLED)).on(dt.date(_POLLED, 8, 31))
+    predictors, _ = fundamentals(store, _POLLED, polls=poll_rows(store, _POLLED)).on(
+        dt.date(_POLLED, 8, 31)
+    )
     eve, coded = polled.later[max(polled.later)], paper.finance["estimate"].count() > 0
     assert polled.forecast.coefficients is not None and eve.house_effects is not None
     exhibits = Exhibits(
@@ -93,31 +100,33 @@ def replicate_incerti(*, seed: int = 0) -> Replication:
     finance = "industry codes of 2008" if coded else f"PACs' gifts in {_ITEMISED}, coded as of 2008"
     names = ("exhibit", "figure", "published", "ours", "lower", "upper", "stand_in")
     rows = [*_forecast_rows(exhibits), *_money_rows(exhibits, finance)]
-    return Replication(
-        title="Incerti (2015), The Optimal Allocation of Campaign Funds in House Elections",
-        table=pl.DataFrame(rows, names, orient="row", infer_schema_length=None),
-        details=vars(exhibits),
-        findings=_findings(exhibits),
-        charts=_charts(exhibits, models, eve),
-        settings={"seed": seed},
-        dropped=paper.dropped,
-        notes=_NOTES,
+    return store.credited(
+        Replication(
+            title="Incerti (2015), The Optimal Allocation of Campaign Funds in House Elections",
+            table=pl.DataFrame(rows, names, orient="row", infer_schema_length=None),
+            details=vars(exhibits),
+            findings=_findings(exhibits),
+            charts=_charts(exhibits, models, eve),
+            settings={"seed": seed},
+            dropped=paper.dropped,
+            notes=_NOTES,
+        )
     )
 
 
-def _election(year: int, results: pl.DataFrame, seed: int) -> AuditedElection:
+def _election(store: Store, year: int, results: pl.DataFrame, seed: int) -> AuditedElection:
     """Transactions after August where they are at hand, or else Jacobson's totals."""
     period = Period(first=dt.date(year, 9, 1), last=election_day(year))
-    evidence = public_evidence(year, (), period, nominees=None, totals_only=False)
+    evidence = public_evidence(store, year, (), period, nominees=None, totals_only=False)
     if not evidence.pots["all"].rows["date"].count():
         spent = results.filter(year=year).select("district", D="dem_spent", R="rep_spent")
         rows = spent.unpivot(index="district", variable_name="side", value_name="amount")
         rows = rows.drop_nulls().with_columns(date=pl.lit(None, pl.Date))
         evidence = replace(evidence, pots=evidence.pots | {"all": Pot(rows, _JACOBSON)})
     if year < _POLLED:
-        main = Forecaster(year, Choices(model="incerti", seed=seed))()
+        main = Forecaster(store, year, Choices(model="incerti", seed=seed))()
         return AuditedElection(year=year, evidence=evidence, forecast=main, later={})
-    main, later = forecasts(year, "incerti", dt.date(year, 8, 31), seed)
+    main, later = forecasts(store, year, "incerti", dt.date(year, 8, 31), seed)
     return AuditedElection(year=year, evidence=evidence, forecast=main, later=later)
 
 

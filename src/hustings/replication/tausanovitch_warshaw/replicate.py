@@ -11,7 +11,7 @@ import polars as pl
 from hustings.core.calendar import election_day
 from hustings.core.result import Result
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.publishers import legislators, voteview
 from hustings.files.votes.score_tables import ScoreTable, conformed
 from hustings.output.atomic import PathLike
@@ -63,15 +63,18 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
     Args:
         seed: For the cross-validation and the bootstrap.
     """
+    store = Store()
     tests: dict[int, list[Validation]] = {}
     with progress("Replicating Tausanovitch and Warshaw", 4) as advance:
-        gifts = _scores_from_gifts()
+        gifts = _scores_from_gifts(store)
         for chamber, now, later in (("house", 2, 3), ("senate", 4, 5)):
             sessions = roll_calls(chamber=chamber, congress=_CONGRESSES)
-            scores = _contemporaneous_scores(sessions)
-            tests[now] = [validate_sessions(scores, sessions, Design(seed=seed), public=True)]
+            scores = _contemporaneous_scores(store, sessions)
+            tests[now] = [
+                validate_sessions(store, scores, sessions, Design(seed=seed), public=True)
+            ]
             advance()
-            tests[later] = _prospective_tests(chamber, sessions, gifts, seed)
+            tests[later] = _prospective_tests(store, chamber, sessions, gifts, seed)
             advance()
     tables = {number: _beside_the_paper(number, results) for number, results in tests.items()}
     trend = polarization(chamber="house", congress=_POLARIZATION, seed=seed)
@@ -102,19 +105,21 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
         "figure_3": replace(trend, title="Figure 3: polarization in the House").plot,
         "table_2": replace(house, title="Table 2, with stand-in measures").plot_improvement,
     }
-    return _Tables(
-        title="Tausanovitch and Warshaw (2016), replicated",
-        table=comparison.drop("cv_lower", "cv_upper").sort("table", maintain_order=True),
-        details=details,
-        settings={"seed": seed},
-        dropped=pl.concat(result.dropped for number in (2, 4) for result in tests[number]),
-        notes=(*_NOTES, *house.notes),
-        findings=(*_findings(comparison, sitting, first_terms), *trend.headline()),
-        charts=charts,
+    return store.credited(
+        _Tables(
+            title="Tausanovitch and Warshaw (2016), replicated",
+            table=comparison.drop("cv_lower", "cv_upper").sort("table", maintain_order=True),
+            details=details,
+            settings={"seed": seed},
+            dropped=pl.concat(result.dropped for number in (2, 4) for result in tests[number]),
+            notes=(*_NOTES, *house.notes),
+            findings=(*_findings(comparison, sitting, first_terms), *trend.headline()),
+            charts=charts,
+        )
     )
 
 
-def _contemporaneous_scores(sessions: Sequence[RollCalls]) -> ScoreTable:
+def _contemporaneous_scores(store: Store, sessions: Sequence[RollCalls]) -> ScoreTable:
     names = {"cfscore": paper.CF, "twitter_2015": paper.TWITTER, "voter_perceptions": paper.SURVEY}
     rows = published_table(list(names)).rows.with_columns(pl.col("measure").replace(names))
     rows = rows.filter((pl.col("measure") != paper.SURVEY) | (pl.col("session") == "2012"))
@@ -136,19 +141,23 @@ def _contemporaneous_scores(sessions: Sequence[RollCalls]) -> ScoreTable:
 
 
 def _prospective_tests(
-    chamber: str, sessions: Sequence[RollCalls], gifts: ScoreTable, seed: int
+    store: Store, chamber: str, sessions: Sequence[RollCalls], gifts: ScoreTable, seed: int
 ) -> list[Validation]:
     """The paper's Congresses first, then the later ones that stand-ins are early enough for."""
     design = Design(prospective=True, seed=seed)
     tests = [
-        validate_sessions(_published("voter_ratings", paper.SURVEY), sessions, design, public=True)
+        validate_sessions(
+            store, _published("voter_ratings", paper.SURVEY), sessions, design, public=True
+        )
     ]
     later = [(gifts, _AFTER_GIFTS)]
     if chamber == "house":
         later.append((_published("shor_mccarty_2018", paper.STATE), _AFTER_STATE_SCORES))
     for scores, congress in later:
         votes = roll_calls(chamber=chamber, congress=congress)
-        tests.append(validate_sessions(scores, votes, replace(design, ceilings=False), public=True))
+        tests.append(
+            validate_sessions(store, scores, votes, replace(design, ceilings=False), public=True)
+        )
     return tests
 
 
@@ -157,10 +166,10 @@ def _published(measure: str, name: str) -> ScoreTable:
     return replace(scores, rows=scores.rows.with_columns(measure=pl.lit(name)))
 
 
-def _scores_from_gifts() -> ScoreTable:
+def _scores_from_gifts(store: Store) -> ScoreTable:
     day = election_day(_GIFTS_YEAR)
     fit = cfscore(year=_GIFTS_YEAR, as_of=day).table.select("score", fec_id="id")
-    people = legislators.people().select(id="bioguide", fec_id="fec_ids").explode("fec_id")
+    people = legislators.people(store).select(id="bioguide", fec_id="fec_ids").explode("fec_id")
     office = (
         pl.col("fec_id").str.head(1).replace_strict({"H": "house", "S": "senate"}, default=None)
     )

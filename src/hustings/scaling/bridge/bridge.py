@@ -8,7 +8,9 @@ import polars as pl
 from hustings.core.options import takes
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls, natural_order
+from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_range, some
+from hustings.files.reading.own import accounted
 from hustings.files.votes.answers import read_answers
 from hustings.files.votes.ordered_votes import read_ordered_votes
 from hustings.numerics.threads import serial_blas
@@ -22,14 +24,16 @@ from hustings.scaling.seat_links import link_seats, read_overrides
 MAX_NUMBERS = 50_000_000
 
 
+@accounted
 @takes(BridgeOptions)
 @serial_blas()
 def bridge(options: BridgeOptions) -> BridgedScores:
     """Scale each body and session alone, then map all onto one scale (Shor and McCarty 2011)."""
+    store = Store()
     questionnaire, draws = options.questionnaire, options.draws
     check_range("draws", draws, 100)
     rules = None if options.overrides is None else read_overrides(options.overrides)
-    sessions = _sessions(options)
+    sessions = _sessions(store, options)
     order = natural_order(pl.Series([f"{part.session} {part.body}" for part in sessions]))
     bodies: list[RollCalls | Answers] = [sessions[at] for at in order]
     notes: list[str] = []
@@ -60,19 +64,21 @@ def bridge(options: BridgeOptions) -> BridgedScores:
             f"({some(linked.ambiguous['name'].unique(maintain_order=True))}). The ambiguous table "
             "lists them; correct its ids and give it as the overrides."
         )
-    return bridged_scores(
-        fits,
-        fitted,
-        options,
-        details={"links": linked.links, "ambiguous": linked.ambiguous},
-        notes=notes,
+    return store.credited(
+        bridged_scores(
+            fits,
+            fitted,
+            options,
+            details={"links": linked.links, "ambiguous": linked.ambiguous},
+            notes=notes,
+        )
     )
 
 
-def _sessions(options: BridgeOptions) -> Sequence[RollCalls | Answers]:
+def _sessions(store: Store, options: BridgeOptions) -> Sequence[RollCalls | Answers]:
     """With no questionnaire, the options that describe answers describe the votes."""
     if options.questionnaire is not None or not options.describes_answers():
-        return chosen_votes(options)
+        return chosen_votes(store, options)
     others = (options.chamber, options.congress, options.yea, options.nay)
     if options.answers is None or any(option is not None for option in others):
         raise InputError(

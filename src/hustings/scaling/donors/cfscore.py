@@ -10,11 +10,12 @@ import polars as pl
 
 from hustings.core.options import takes
 from hustings.core.tables.ties import Ties
+from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.citizens.fitted import read_fitted
 from hustings.files.citizens.networks import read_gifts
+from hustings.files.reading.own import Source, accounted, given
 from hustings.files.reading.spelling import spelt_as
-from hustings.files.reading.table import Source
 from hustings.files.typed import day, number_list
 from hustings.scaling.candidates import listed, named
 from hustings.scaling.donors.model import DonorScores, binned, fit_cfscore, project_gifts
@@ -24,9 +25,11 @@ from hustings.scaling.scores import Scores
 _FITTED = {"donor": ("score",), "id": ("score", "eigenvalue")}
 
 
+@accounted
 @takes(CfscoreOptions)
 def cfscore(options: CfscoreOptions) -> DonorScores:
     """Positions of candidates from who gives to them. The table ``donors`` has the donors'."""
+    store = Store()
     refits = options.anchor is not None or options.dims != 1 or options.dynamic or options.bootstrap
     if options.onto is not None and refits:
         raise InputError("onto fits nothing. Leave out anchor, dims, dynamic and bootstrap.")
@@ -34,15 +37,19 @@ def cfscore(options: CfscoreOptions) -> DonorScores:
     sources = listed(options.gifts, needed)
     last = None if options.as_of is None else day("as_of", options.as_of)
     years = [] if options.year is None else number_list("year", options.year)
-    ties, notes = _read(sources, years, last, options.business_pacs)
+    ties, notes = _read(store, sources, years, last, options.business_pacs)
     ties = binned(named(ties, options.members))
     result = fit_cfscore(ties, options) if options.onto is None else _projected(ties, options.onto)
     settings = {**result.settings, "as_of": str(last) if last else None}
-    return replace(result, notes=(*notes, *result.notes), settings=settings)
+    return store.credited(replace(result, notes=(*notes, *result.notes), settings=settings))
 
 
 def _read(
-    sources: list[Source], years: list[int], as_of: dt.date | None, business_pacs: bool
+    store: Store,
+    sources: list[Source],
+    years: list[int],
+    as_of: dt.date | None,
+    business_pacs: bool,
 ) -> tuple[Ties, list[str]]:
     paths = [Path(one).expanduser() for one in sources if isinstance(one, str | os.PathLike)]
     if paths or not sources:
@@ -51,17 +58,15 @@ def _read(
         if not sources or any(map(is_published, paths)):
             if len(paths) < len(sources):
                 raise InputError("Give publishers' files and your own tables in separate runs.")
-            return read_transactions(paths, years, as_of, business_pacs=business_pacs)
+            return read_transactions(store, paths, years, as_of, business_pacs=business_pacs)
     if years:
         raise InputError("year is for publishers' files. In your own, give a cycle column.")
     return read_gifts(sources, as_of), []
 
 
 def _projected(ties: Ties, onto: Scores | Source | Sequence[Source]) -> DonorScores:
-    if isinstance(onto, DonorScores):
-        onto = [onto.table, onto.donors]
-    elif isinstance(onto, Scores):
-        onto = onto.table
+    if isinstance(fit := given(listed(onto)[0]), DonorScores):
+        onto = [fit.table, fit.donors]
     tables = [read_fitted(source, _FITTED) for source in listed(onto)]
     candidates = [table for table in tables if "id" in table.columns]
     donors = [table for table in tables if "donor" in table.columns]

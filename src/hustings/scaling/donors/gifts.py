@@ -10,7 +10,7 @@ import polars as pl
 from hustings.core.result import dropped
 from hustings.core.tables.ties import Ties
 from hustings.core.tables.transactions import in_words
-from hustings.data.cache import store
+from hustings.data.cache.store import Store
 from hustings.data.money import layouts, ledger
 from hustings.data.money.directory import Directory, obtainable
 from hustings.data.publishers import fec_bulk
@@ -26,6 +26,7 @@ def is_published(path: Path) -> bool:
 
 
 def read_transactions(
+    store: Store,
     files: Sequence[ledger.File],
     years: Sequence[int],
     as_of: dt.date | None,
@@ -38,12 +39,12 @@ def read_transactions(
     given = ledger.sorted_files(files)
     frames, people, left_out, notes = [], [], [], []
     for year in years or [ledger.cycle_of(files)]:
-        found = ledger.gifts(year, files, as_of=as_of)
+        found = ledger.gifts(store, year, files, as_of=as_of)
         rows = found.rows.select("donor", "amount", id="candidate", cycle=pl.lit(str(year)))
         notes += [" ".join(map(str.strip, in_words(found.reconciliation))), *found.notes]
         left_out.append(found.dropped)
         if not business_pacs:
-            committees = Directory(year, given).committees
+            committees = Directory(store, year, given).committees
             if committees["org_type"].is_null().all():
                 notes.append(f"Business PACs are included in {year}: no FEC cm file names them.")
             business = committees.filter(pl.col("org_type").is_in(_BUSINESS))["committee"]
@@ -54,7 +55,7 @@ def read_transactions(
         frames.append(rows)
         entry = fec_bulk.candidates_entry(year)
         own = [entry.read(path) for path, layout in given.items() if layout is layouts.CN]
-        people += own or ([store.load(entry)] if obtainable(entry) else [])
+        people += own or ([store.load(entry)] if obtainable(store, entry) else [])
     if not any(rows.height for rows in frames):
         raise InputError(f"No gift to a candidate is left to scale. {' '.join(notes)}")
     ties = read_gifts([rows for rows in frames if rows.height])

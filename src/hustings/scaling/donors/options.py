@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.typed import Day, Numbers
 from hustings.scaling.candidates import Candidates
 from hustings.scaling.scores import Scores

@@ -7,8 +7,8 @@ from hustings.core.options import takes
 from hustings.errors import InputError
 from hustings.files.citizens.fitted import read_fitted
 from hustings.files.citizens.networks import read_follows
+from hustings.files.reading.own import Source, accounted
 from hustings.files.reading.spelling import spelt_as
-from hustings.files.reading.table import Source
 from hustings.scaling.candidates import Candidates, listed, named
 from hustings.scaling.followers.model import FITTED_COLUMNS, fit_followers, score_users
 from hustings.scaling.scores import Scores
@@ -29,6 +29,7 @@ class FollowerOptions(Candidates):
     onto: Scores | Source | None = None
 
 
+@accounted
 @takes(FollowerOptions)
 def followers(options: FollowerOptions) -> Scores:
     """Positions of accounts from who follows them. The table ``users`` has the users'."""
@@ -38,7 +39,7 @@ def followers(options: FollowerOptions) -> Scores:
         return fit_followers(named(read_follows(sources), members), anchor=anchor)
     if anchor is not None or members is not None:
         raise InputError("The fitted accounts fix the scale. Leave out anchor and members.")
-    accounts = read_fitted(onto.table if isinstance(onto, Scores) else onto, {"id": FITTED_COLUMNS})
+    accounts = read_fitted(onto, {"id": FITTED_COLUMNS})
     ties = read_follows(sources)
     accounts = accounts.with_columns(spelt_as(accounts["id"], ties.candidates["id"]))
     return score_users(ties, accounts)

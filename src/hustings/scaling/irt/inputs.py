@@ -2,6 +2,7 @@
 
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls
+from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.votes.answers import read_answers
 from hustings.scaling.irt.options import IrtOptions, ScreeOptions
@@ -9,7 +10,7 @@ from hustings.scaling.roll_calls import chosen_votes
 
 
 def votes_or_answers(
-    options: IrtOptions | ScreeOptions, *, by_session: bool = False
+    store: Store, options: IrtOptions | ScreeOptions, *, by_session: bool = False
 ) -> list[RollCalls] | Answers:
     """A table that is not votes is read as answers if it is plainly a questionnaire."""
     sources, members = options.sources(), options.members
@@ -30,7 +31,7 @@ def votes_or_answers(
             by_session=by_session,
         )
     try:
-        return chosen_votes(options)
+        return chosen_votes(store, options)
     except InputError as not_votes:
         if not alone:
             raise

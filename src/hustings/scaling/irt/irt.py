@@ -5,7 +5,9 @@ from dataclasses import replace
 from hustings.core.options import takes
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls, require_bridges
+from hustings.data.cache.store import Store
 from hustings.errors import InputError
+from hustings.files.reading.own import accounted
 from hustings.files.votes import prior_tables
 from hustings.scaling.irt import seats
 from hustings.scaling.irt.assumptions import Assumptions
@@ -17,26 +19,32 @@ from hustings.scaling.irt.results import IrtScores
 from hustings.scaling.screening import pool_divided, screen_each
 
 
+@accounted
 @takes(IrtOptions)
 def irt(options: IrtOptions) -> IrtScores:
     """Probit ideal points from votes or a questionnaire, at the mode or from the posterior.
 
     Several sessions give one point per member, or with ``dynamic`` one per member and session.
     """
+    store = Store()
     sampling = options.sampling()
-    found = votes_or_answers(options, by_session=options.dynamic and options.sessions is None)
+    found = votes_or_answers(
+        store, options, by_session=options.dynamic and options.sessions is None
+    )
     if options.dynamic:
         responses = _by_seat(found, options)
     else:
         data = found if isinstance(found, Answers) else pool_divided(found, options.lop)
         responses = screened(data, lop=options.lop, min_votes=options.min_votes)
-    return fit_irt(
-        responses,
-        dims=options.dims,
-        anchor=options.anchor,
-        dynamic=options.dynamic,
-        assumed=_assumptions(options, responses.votes),
-        sampling=sampling,
+    return store.credited(
+        fit_irt(
+            responses,
+            dims=options.dims,
+            anchor=options.anchor,
+            dynamic=options.dynamic,
+            assumed=_assumptions(options, responses.votes),
+            sampling=sampling,
+        )
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from hustings.errors import InputError, check_choice, check_range
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.files.votes.prior_tables import FixedPositions
 from hustings.scaling.irt.posterior import Sampling
 from hustings.scaling.options import AnswerReading, SpatialOptions, WhichVotes

@@ -11,7 +11,9 @@ from scipy.special import log_ndtr, ndtri
 from hustings.core.options import takes
 from hustings.core.result import Result, diagnostic
 from hustings.core.tables.answers import Answers
+from hustings.data.cache.store import Store
 from hustings.errors import check_choice, check_range
+from hustings.files.reading.own import accounted
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.jobs import run_jobs
 from hustings.numerics.threads import serial_blas
@@ -59,14 +61,16 @@ class Scree(Result):
         return scree_chart(self.table, self.title)
 
 
+@accounted
 @takes(ScreeOptions)
 @serial_blas()
 def scree(options: ScreeOptions) -> Scree:
     """Cross-validate probit ideal points in each number of dimensions, to choose among them."""
+    store = Store()
     check_choice("dims", options.dims, range(1, MAX_DIMS + 1))
     check_range("folds", options.folds, 2, 20)
     check_range("seed", options.seed, 0)
-    found = votes_or_answers(options)
+    found = votes_or_answers(store, options)
     data = found if isinstance(found, Answers) else pool_divided(found, options.lop)
     responses = screened(data, lop=options.lop, min_votes=options.min_votes)
     votes = responses.votes
@@ -92,13 +96,15 @@ def scree(options: ScreeOptions) -> Scree:
         }
     ).fill_nan(None)
     clear = (table["gain"] > _CLEAR_GAIN * table["gain_se"])[1:].to_numpy()
-    return Scree(
-        title=votes.titled("Held-out fit by dimension"),
-        table=table,
-        suggested=int(clear.cumprod().sum()),
-        settings={"folds": options.folds, "lop": options.lop, "seed": options.seed},
-        dropped=votes.dropped,
-        notes=(*votes.notes, *responses.notes),
+    return store.credited(
+        Scree(
+            title=votes.titled("Held-out fit by dimension"),
+            table=table,
+            suggested=int(clear.cumprod().sum()),
+            settings={"folds": options.folds, "lop": options.lop, "seed": options.seed},
+            dropped=votes.dropped,
+            notes=(*votes.notes, *responses.notes),
+        )
     )
 
 

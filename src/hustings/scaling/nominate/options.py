@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.scaling.options import NOMINATE_LOP, Scaling, SpatialOptions, WhichVotes
 
 

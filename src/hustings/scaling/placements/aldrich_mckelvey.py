@@ -2,12 +2,14 @@
 
 from hustings.core.options import takes
 from hustings.files.citizens.placements import read_placements
+from hustings.files.reading.own import accounted
 from hustings.scaling.candidates import listed, named
 from hustings.scaling.placements.estimate import fit_bayesian, fit_classical
 from hustings.scaling.placements.options import PlacementOptions
 from hustings.scaling.scores import Scores
 
 
+@accounted
 @takes(PlacementOptions)
 def aldrich_mckelvey(options: PlacementOptions) -> Scores:
     """Positions of candidates from voters' placements. The table ``raters`` has the raters'."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from hustings.files.citizens.placement_scale import Missing
-from hustings.files.reading.table import Source
+from hustings.files.reading.own import Source
 from hustings.scaling.candidates import Candidates
 
 

@@ -6,8 +6,8 @@ import polars as pl
 
 from hustings.core.calendar import election_day
 from hustings.core.offices import GOVERNOR, SENATE, Office
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_results, returns
 from hustings.data.record.statewide.people import new_keys, person_keys
 
@@ -16,7 +16,7 @@ STATEWIDE_OFFICES = (SENATE, GOVERNOR)
 _CONTEST = ("office", "year", "seat", "special")
 
 
-def candidates(year: int) -> pl.DataFrame:
+def candidates(store: Store, year: int) -> pl.DataFrame:
     """The candidates of both offices in every certified election, and in later ones to ``year``.
 
     - ``office, year, district, seat, state, special``: the race.
@@ -29,39 +29,45 @@ def candidates(year: int) -> pl.DataFrame:
     - ``final``: they were in the deciding round, which gives their ``votes`` and who ``won``.
     - ``unofficial``: the count is not certified.
     """
-    return derived(f"statewide-candidates-{edition(year)}", paths(year), lambda: _build(year))
+    return derived(
+        f"statewide-candidates-{edition(store, year)}",
+        paths(store, year),
+        lambda: _build(store, year),
+    )
 
 
-def edition(year: int) -> int:
+def edition(store: Store, year: int) -> int:
     """The last election whose returns :func:`candidates` reads."""
-    return max(max(returns.at_hand(year, office)) for office in STATEWIDE_OFFICES)
+    return max(max(returns.at_hand(store, year, office)) for office in STATEWIDE_OFFICES)
 
 
-def paths(year: int) -> list[Path]:
+def paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`candidates` reads."""
-    sources = (source for office in STATEWIDE_OFFICES for source, _ in _sources(year, office))
+    sources = (
+        source for office in STATEWIDE_OFFICES for source, _ in _sources(store, year, office)
+    )
     return store.locate([fte_results.RACES, *(source.entry for source in sources)])
 
 
-def _sources(year: int, office: Office) -> list[tuple[returns.Returns, list[int]]]:
+def _sources(store: Store, year: int, office: Office) -> list[tuple[returns.Returns, list[int]]]:
     """Each source that is the best for some elections, and their years."""
-    best = returns.at_hand(year, office)
+    best = returns.at_hand(store, year, office)
     distinct = {source.entry.name: source for source in best.values()}.values()
     return [(source, [each for each in best if best[each] is source]) for source in distinct]
 
 
-def _build(year: int) -> pl.DataFrame:
+def _build(store: Store, year: int) -> pl.DataFrame:
     rounds = pl.concat(
         (
             store.load(source.entry)
             .filter(pl.col("year").is_in(years))
             .with_columns(office=pl.lit(office.key), unofficial=source.unofficial is not None)
             for office in STATEWIDE_OFFICES
-            for source, years in _sources(year, office)
+            for source, years in _sources(store, year, office)
         ),
         how="diagonal_relaxed",
     )
-    people = _with_persons(_by_candidate(_dated(rounds)))
+    people = _with_persons(_by_candidate(_dated(store, rounds)))
     displaced = (pl.col("party") == pl.col("caucus").max().over(_CONTEST)).fill_null(False)
     return people.select(
         *(*_CONTEST, "state", "election", "decided", "off_cycle", "held_by"),
@@ -72,7 +78,7 @@ def _build(year: int) -> pl.DataFrame:
     ).sort(*_CONTEST, "name")
 
 
-def _dated(rounds: pl.DataFrame) -> pl.DataFrame:
+def _dated(store: Store, rounds: pl.DataFrame) -> pl.DataFrame:
     """Add each round's ``day``, and its race's ``election``, ``decided`` and ``off_cycle``."""
     days = {year: election_day(year) for year in rounds["year"].unique()}
     federal, day = pl.col("year").replace_strict(days, return_dtype=pl.Date), pl.col("day")

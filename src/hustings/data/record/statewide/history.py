@@ -8,8 +8,8 @@ import polars as pl
 from hustings.core.calendar import president_elected_before, president_party
 from hustings.core.offices import SENATE, Office
 from hustings.core.tables.races import SIDES, SIGN, conformed
-from hustings.data.cache import store
 from hustings.data.cache.derived import derived
+from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan, medsl
 from hustings.data.publishers.voteview_history import ALL_MEMBERS
 from hustings.data.record.statewide import candidates as record
@@ -21,27 +21,33 @@ _RACE = ("year", "district")
 _PRESIDENT = (medsl.PRESIDENT, mactan.NATIONAL)
 
 
-def history(office: Office, year: int) -> pl.DataFrame:
+def history(store: Store, office: Office, year: int) -> pl.DataFrame:
     """The races of every certified election, and of later ones up to ``year``."""
-    return _cached("races", office, year, lambda: _build(office, year))
+    return _cached(store, "races", office, year, lambda: _build(store, office, year))
 
 
-def events(office: Office, year: int) -> pl.DataFrame:
+def events(store: Store, office: Office, year: int) -> pl.DataFrame:
     """Each change of holder in the same years, as ``holders.EVENTS``."""
     return _cached(
-        "holders", office, year, lambda: recorded_events(office, record.candidates(year))
+        store,
+        "holders",
+        office,
+        year,
+        lambda: recorded_events(store, office, record.candidates(store, year)),
     )
 
 
-def paths(office: Office, year: int) -> list[Path]:
+def paths(store: Store, office: Office, year: int) -> list[Path]:
     """The files that :func:`history` reads."""
     members = [ALL_MEMBERS] if office == SENATE else []
-    return [*record.paths(year), *store.locate([*_PRESIDENT, *members])]
+    return [*record.paths(store, year), *store.locate([*_PRESIDENT, *members])]
 
 
-def with_president(races: pl.DataFrame) -> pl.DataFrame:
+def with_president(store: Store, races: pl.DataFrame) -> pl.DataFrame:
     """Add ``president``, ``lean``, ``voters`` and ``lean_after``, by the latest votes."""
-    votes = derived("president-by-state", store.locate(_PRESIDENT), medsl.state_president)
+    votes = derived(
+        "president-by-state", store.locate(_PRESIDENT), lambda: medsl.state_president(store)
+    )
     last = president_elected_before(pl.col("year")).clip(upper_bound=max(votes["year"]))
     parties = {year: president_party(year) for year in races["year"].unique()}
     same_day = votes.select("year", "state", lean_after="lean")
@@ -56,13 +62,15 @@ def with_president(races: pl.DataFrame) -> pl.DataFrame:
 
 
 def _cached(
-    what: str, office: Office, year: int, build: Callable[[], pl.DataFrame]
+    store: Store, what: str, office: Office, year: int, build: Callable[[], pl.DataFrame]
 ) -> pl.DataFrame:
-    return derived(f"{office.key}-{what}-{record.edition(year)}", paths(office, year), build)
+    return derived(
+        f"{office.key}-{what}-{record.edition(store, year)}", paths(store, office, year), build
+    )
 
 
-def _build(office: Office, year: int) -> pl.DataFrame:
-    people = record.candidates(year).filter(~pl.col("off_cycle"), office=office.key)
+def _build(store: Store, office: Office, year: int) -> pl.DataFrame:
+    people = record.candidates(store, year).filter(~pl.col("off_cycle"), office=office.key)
     races = _results(people).sort("year", "district")
     races = races.with_columns(
         previous_year=pl.col("year")
@@ -70,14 +78,14 @@ def _build(office: Office, year: int) -> pl.DataFrame:
         .over("seat")
         .fill_null(pl.col("year") - term_of(office))
     )
-    holders = holders_before(races, events(office, year))
+    holders = holders_before(races, events(store, office, year))
     races = races.hstack(holders.select("since", "wins", "won_in", holder="person"))
     races = _with_candidates(races, people)
     running = pl.col("incumbent") != 0
     races = races.with_columns(
         **about_incumbent(office, running), redrawn=False, holder_unknown=False
     )
-    return mended(conformed(with_president(races)), f"record-{office.key}").sort(_RACE)
+    return mended(conformed(with_president(store, races)), f"record-{office.key}").sort(_RACE)
 
 
 def _results(people: pl.DataFrame) -> pl.DataFrame:

@@ -12,6 +12,7 @@ import polars as pl
 
 from hustings.core.calendar import congress_sitting_in, election_of_congress
 from hustings.core.offices import SENATE, Office
+from hustings.data.cache.store import Store
 from hustings.data.publishers.voteview_history import chamber_members
 from hustings.data.record.statewide.people import person_keys
 from hustings.data.record.statewide.terms import term_of
@@ -41,7 +42,7 @@ def as_events(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(absent).select(EVENTS.names()).cast(EVENTS)
 
 
-def recorded_events(office: Office, candidates: pl.DataFrame) -> pl.DataFrame:
+def recorded_events(store: Store, office: Office, candidates: pl.DataFrame) -> pl.DataFrame:
     """Every change of one office's seats, given the ``candidates`` of both offices."""
     people = candidates.filter(office=office.key)
     wins = people.filter("won").with_columns(
@@ -53,7 +54,7 @@ def recorded_events(office: Office, candidates: pl.DataFrame) -> pl.DataFrame:
     listed = _listed(office, candidates)
     first = people.filter(pl.col("election") == pl.col("election").min().over("seat"))
     started = listed.join(first, on="seat").filter(pl.col("day") < pl.col("election"))
-    earliest = _first_holders(office, first.join(started, on="seat", how="anti"))
+    earliest = _first_holders(store, office, first.join(started, on="seat", how="anti"))
     return pl.concat(map(as_events, (earliest, listed, wins))).sort("day", "seat")
 
 
@@ -103,7 +104,7 @@ def _listed(office: Office, candidates: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(person_keys(rows, leading))
 
 
-def _first_holders(office: Office, first: pl.DataFrame) -> pl.DataFrame:
+def _first_holders(store: Store, office: Office, first: pl.DataFrame) -> pl.DataFrame:
     """Who held each seat when the returns start, given the candidates of its first race.
 
     The publisher gives the party. A senator who ran again is found among Voteview's members.
@@ -115,7 +116,9 @@ def _first_holders(office: Office, first: pl.DataFrame) -> pl.DataFrame:
     if office != SENATE:
         return seats
     sitting = congress_sitting_in(start)
-    senators = chamber_members(sitting, chamber="senate").filter(pl.col("congress") <= sitting)
+    senators = chamber_members(store, sitting, chamber="senate").filter(
+        pl.col("congress") <= sitting
+    )
     senators = senators.with_columns(since=election_of_congress(pl.min("congress").over("id")))
     senators = senators.filter(congress=sitting)
     # A member of the other party is the winner, who was seated early.

@@ -8,6 +8,7 @@ from hustings.core.calendar import president_party
 from hustings.core.names import likeness
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIDES, SIGN, conformed
+from hustings.data.cache.store import Store
 from hustings.data.record.statewide import history, holders
 from hustings.data.record.statewide.people import person_keys
 from hustings.data.record.statewide.terms import at_limit, term_of
@@ -28,13 +29,18 @@ def scheduled(office: Office, recorded: pl.DataFrame, last: int) -> pl.DataFrame
 
 
 def events_to(
-    office: Office, table: pl.DataFrame, year: int, as_of: dt.date, sitting: pl.DataFrame | None
+    store: Store,
+    office: Office,
+    table: pl.DataFrame,
+    year: int,
+    as_of: dt.date,
+    sitting: pl.DataFrame | None,
 ) -> pl.DataFrame:
     """Each change of holder: the winners in ``table``, and all else that was known by ``as_of``.
 
     ``sitting`` is that day's roster, if there is one.
     """
-    recorded = history.events(office, year)
+    recorded = history.events(store, office, year)
     other = recorded.filter(pl.col("won_in").is_null(), pl.col("day") <= as_of)
     events = pl.concat([other, _wins(table, recorded)]).sort("day", maintain_order=True)
     if sitting is None:
@@ -43,7 +49,7 @@ def events_to(
 
 
 def next_races(
-    office: Office, due: pl.DataFrame, table: pl.DataFrame, events: pl.DataFrame
+    store: Store, office: Office, due: pl.DataFrame, table: pl.DataFrame, events: pl.DataFrame
 ) -> pl.DataFrame:
     """One year's races, if each holder runs again who may, and both parties contest them.
 
@@ -90,7 +96,7 @@ def next_races(
             ignore_nulls=True,
         ),
     )
-    races = conformed(history.with_president(races))
+    races = conformed(history.with_president(store, races))
     return mended(races, f"record-{office.key}").sort("district")
 
 

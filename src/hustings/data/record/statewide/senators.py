@@ -6,6 +6,7 @@ import polars as pl
 
 from hustings.core.calendar import congress_elected_in, congress_sitting_in
 from hustings.core.offices import SENATE
+from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.publishers.voteview_history import chamber_members, member_paths
 from hustings.data.record.statewide import history
@@ -13,22 +14,22 @@ from hustings.data.record.statewide.candidates import candidates
 from hustings.files.linking import link
 
 
-def on_ballot(year: int) -> pl.DataFrame:
+def on_ballot(store: Store, year: int) -> pl.DataFrame:
     """One counted election's candidates of the two sides, and which were the ``incumbent``."""
-    people = candidates(year).filter(~pl.col("off_cycle"), office=SENATE.key, year=year)
+    people = candidates(store, year).filter(~pl.col("off_cycle"), office=SENATE.key, year=year)
     holder = pl.when(incumbent=1).then("dem_person").when(incumbent=-1).then("rep_person")
-    holders = history.history(SENATE, year).select("year", "district", holder=holder)
+    holders = history.history(store, SENATE, year).select("year", "district", holder=holder)
     people = people.drop_nulls("party").join(
         holders, on=["year", "district"], maintain_order="left"
     )
     incumbent = pl.col("person").eq_missing(pl.col("holder"))
-    return with_member_ids(people.with_columns(incumbent=incumbent))
+    return with_member_ids(store, people.with_columns(incumbent=incumbent))
 
 
-def with_member_ids(people: pl.DataFrame) -> pl.DataFrame:
+def with_member_ids(store: Store, people: pl.DataFrame) -> pl.DataFrame:
     """Add ``icpsr`` and ``bioguide`` from Voteview for one year's incumbents and winners."""
     year = people["year"][0] if people.height else returns.last_counted(SENATE)
-    members = chamber_members(*_congresses(year), chamber=SENATE.key)
+    members = chamber_members(store, *_congresses(year), chamber=SENATE.key)
     sitting = min(congress_sitting_in(year), max(members["congress"]))
     congress = pl.when("incumbent").then(sitting).when("won").then(congress_elected_in(year))
     # A party switcher has two numbers in one Congress, and the later is listed last.
@@ -43,9 +44,12 @@ def with_member_ids(people: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def paths(year: int) -> list[Path]:
+def paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`on_ballot` reads."""
-    return [*history.paths(SENATE, year), *member_paths(*_congresses(year), chamber=SENATE.key)]
+    return [
+        *history.paths(store, SENATE, year),
+        *member_paths(store, *_congresses(year), chamber=SENATE.key),
+    ]
 
 
 def _congresses(year: int) -> tuple[int, int]:

@@ -12,7 +12,8 @@ from hustings.core.voting_age import voting_age_population
 from hustings.errors import InputError
 from hustings.files.plans.plan_files import BINDING
 from hustings.files.reading import values
-from hustings.files.reading.table import Source, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.table import read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.numerics.arrays import Floats
 

@@ -1,6 +1,0 @@
-"""``hustings audit``."""
-
-import hustings
-from hustings.cli.derive import command
-
-audit = command(hustings.audit, positional="files")

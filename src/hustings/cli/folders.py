@@ -1,0 +1,48 @@
+"""The commands that write a folder: ``hustings demo`` and ``hustings replicate``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import hustings
+from hustings.progress import say
+
+if TYPE_CHECKING:
+    from hustings.replication.result import Replication
+
+
+def demo(*, out: Path = Path("demo"), seed: int = 0) -> None:
+    """Run everything on a simulated country, and leave template files.
+
+    Args:
+        out: The folder to write.
+        seed: The same seed gives the same country.
+    """
+    print(hustings.demo(out, seed=seed).summary("terminal"))
+
+
+def incerti(*, out: Path | None = None, seed: int = 0) -> None:
+    """Rebuild the tables and figures of Incerti (2015), each published figure beside ours.
+
+    Args:
+        out: Write every table and chart to this folder, with a README.md that shows them.
+        seed: The same seed gives the same intervals.
+    """
+    _deliver(hustings.replicate_incerti(seed=seed), out)
+
+
+def tausanovitch_warshaw(*, out: Path | None = None, seed: int = 0) -> None:
+    """Rebuild Tausanovitch and Warshaw (2016), each published figure beside ours.
+
+    Args:
+        out: Write every table and chart to this folder, with a README.md that shows them.
+        seed: The same seed gives the same intervals.
+    """
+    _deliver(hustings.replicate_tausanovitch_warshaw(seed=seed), out)
+
+
+def _deliver(result: "Replication", out: Path | None) -> None:
+    if out is None:
+        print(result.summary("terminal"))
+    else:
+        result.save_all(out)
+        say("\n".join([result.title, *result.headline(), f"Wrote {out / 'README.md'}."]))

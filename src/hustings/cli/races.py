@@ -1,6 +1,0 @@
-"""``hustings races``."""
-
-import hustings
-from hustings.cli.derive import command
-
-races = command(hustings.races)

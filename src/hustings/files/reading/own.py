@@ -1,0 +1,268 @@
+"""A user's own tables: their names for columns, and what became of each column and row.
+
+A public function is decorated with :func:`accounted`, which hands it each of its tables as an
+:class:`OwnTable`. Readers enter what they use and set aside in that value, and the result's
+``dropped`` lists the rest. A table that is no ``OwnTable`` is a publisher's, or hustings' own.
+"""
+
+import functools
+import inspect
+import os
+import re
+import typing
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
+
+import polars as pl
+
+from hustings.core.result import OWN_COLUMN, OWN_ROW, Result, dropped
+from hustings.errors import InputError, some
+from hustings.wording import either
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+
+@functools.lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """What is compared when column names are: ``Dem. Share`` and ``dem_share`` are the same."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def naming_column(ours: str, yours: str = "NAME") -> str:
+    """How to give a column our name, for a message."""
+    python = f"`hustings.columns(table, {ours}={yours!r})`"
+    return either(terminal=f"--column {ours}={yours}", python=python)
+
+
+def ignoring_column(yours: str) -> str:
+    """How to read a table without a column, for a message."""
+    python = f"`hustings.columns(table, ignore={yours!r})`"
+    return either(terminal=f"--ignore-column {yours!r}", python=python)
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """``ours`` has our name for each of a user's columns, or ``None`` to ignore it."""
+
+    ours: Mapping[str, str | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, names: Mapping[str, str], ignore: Sequence[str]) -> "Renaming":
+        """From the user's name for each of ours, and those to ``ignore``."""
+        pairs = [*names.items(), *((None, name) for name in ignore)]
+        ours = {yours: name for name, yours in pairs}
+        if len({column_key(yours) for yours in ours}) < len(pairs):
+            raise InputError(f"A column is named twice among {some(yours for _, yours in pairs)}.")
+        return cls(ours)
+
+    def applied_to(self, header: Sequence[str]) -> dict[str, str | None]:
+        """The name that readers see for each column; ``None`` if it is ignored or displaced."""
+        ours = {column_key(yours): name for yours, name in self.ours.items()}
+        chosen = {name: ours[column_key(name)] for name in header if column_key(name) in ours}
+        taken = [column_key(name) for name in chosen.values() if name]
+        if len(set(taken)) < len(taken):
+            raise InputError(f"Two of the columns {some(chosen)} would have one name. Rename one.")
+        return {
+            name: chosen.get(name, None if column_key(name) in taken else name) for name in header
+        }
+
+    def check(self, tables: Iterable["OwnTable"]) -> None:
+        """Refuse a name that none of ``tables`` had, which would otherwise do nothing."""
+        readings = [reading for table in tables for reading in table.readings.values()]
+        seen = {column_key(name): name for each in readings for name in each.columns.values()}
+        if absent := [repr(name) for name in self.ours if column_key(name) not in seen]:
+            raise InputError(
+                f"None of your tables has a column {some(absent)}. They have "
+                f"{some(seen.values(), 20) or 'none'}. Give our name and then yours, as in "
+                f"{naming_column('district', 'Seat')}."
+            )
+
+
+class OtherFrame(Protocol):
+    """A pandas frame, known by its shape so that pandas need not be imported."""
+
+    @property
+    def iloc(self) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Renamed:
+    """A table and its ``renaming``, as :func:`columns` gives them."""
+
+    table: "Source"
+    renaming: Renaming
+
+
+@dataclass(eq=False)
+class Reading:
+    """What readers made of one table.
+
+    Attributes:
+        origin: The table's name in lists: a file's without its folder, since results are shared.
+        own: Whether it is the user's.
+        columns: The name that each column has in the file, by the name that readers see.
+        used: The columns that were read.
+        harmless: Unread columns that are known not to change the answer.
+        rows: Row numbers that were set aside, each with its reason.
+    """
+
+    origin: str
+    own: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    harmless: set[str] = field(default_factory=set)
+    rows: dict[int, str] = field(default_factory=dict)
+
+    def dropped(self) -> pl.DataFrame:
+        """``kind, id, reason`` for the rows set aside and the columns that were not read."""
+        numbers = sorted(self.rows)
+        rows = dropped(OWN_ROW, map(self.row_label, numbers))
+        rows = rows.with_columns(reason=pl.Series([self.rows[n] for n in numbers], dtype=pl.String))
+        if not self.used:  # a table that was only hashed has no use for columns
+            return rows
+        unused = [typed for name, typed in self.columns.items() if name not in self.used]
+        return pl.concat([rows, dropped(OWN_COLUMN, unused, f"not used from {self.origin}")])
+
+    def row_label(self, number: int) -> str:
+        """What a list calls one row."""
+        return f"{self.origin} row {number}"
+
+
+@dataclass(frozen=True, eq=False)
+class OwnTable:
+    """A table that the user gave to one job.
+
+    Attributes:
+        given: The path, frame or result.
+        renaming: The user's names for its columns.
+        readings: What was made of it, by part. Only a folder or an archive has several.
+    """
+
+    given: Any
+    renaming: Renaming
+    readings: dict[str, Reading] = field(default_factory=dict)
+
+    def reading(self, origin: str, part: str = "") -> Reading:
+        """The record of one ``part``, however often it is read. Messages call it ``origin``."""
+        name = Path(origin).name if os.path.isfile(origin) else origin  # noqa: PTH113 (never raises)
+        reading = self.readings.setdefault(part, Reading(name, own=True))
+        if not reading.used:  # the reader that uses a frame knows best what to call it
+            reading.origin = name
+        return reading
+
+
+class OwnFile(OwnTable):
+    """One that is a file or a folder. It serves wherever a path does."""
+
+    def __fspath__(self) -> str:
+        return str(os.fspath(self.given))
+
+    __str__ = __fspath__
+
+
+Source = str | os.PathLike[str] | pl.DataFrame | OtherFrame | Result | Renamed | OwnTable
+"""A path, a Polars frame, a pandas frame, or a result whose main table is meant."""
+
+
+def columns(
+    table: Source,
+    names: Mapping[str, str] | None = None,
+    /,
+    *,
+    ignore: str | Sequence[str] = (),
+    **more: str,
+) -> Renamed:
+    """A table of yours, to be read under the column names that hustings expects.
+
+    Args:
+        table: A path, a frame or a result.
+        names: Your name for each of ours. A name that the table lacks is an error.
+        ignore: Columns to read as if they were not there.
+        **more: The same as ``names``, as keywords.
+
+    Examples:
+        >>> import hustings, polars as pl
+        >>> mine = pl.DataFrame({"Contest": ["PA-07", "NY-19"], "Mine": [0.5, 0.6], "Theirs": 0.4})
+        >>> named = hustings.columns(mine, district="Contest", dem_share="Mine", ignore="Theirs")
+        >>> hustings.load_forecast(named).table["dem_share"].round(2).to_list()
+        [0.5, 0.6]
+    """
+    ignored = [ignore] if isinstance(ignore, str) else ignore
+    return Renamed(table, Renaming.of({**(names or {}), **more}, ignored))
+
+
+def given(source: Source) -> Any:
+    """What the user gave, for a job that treats a name or a kind of result apart from a table."""
+    return source.given if isinstance(source, OwnTable) else source
+
+
+def source_list(sources: Source | Sequence[Source] | None) -> list[Source]:
+    """No source, one or several, as a list."""
+    if sources is None:
+        return []
+    if isinstance(sources, Sequence) and not isinstance(sources, str):
+        return list(sources)
+    return [sources]
+
+
+def own_table(table: object, renaming: Renaming) -> OwnTable:
+    """``table`` as the user's."""
+    return (OwnFile if isinstance(table, str | os.PathLike) else OwnTable)(table, renaming)
+
+
+def takes_tables(annotation: object) -> bool:
+    """Whether a keyword of this type is a ``Source``, or several."""
+    return annotation is OtherFrame or any(map(takes_tables, typing.get_args(annotation)))
+
+
+def accounted(job: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """``job``, on its tables as the user's own, with what it did not use of them in ``dropped``."""
+    signature = inspect.signature(job, eval_str=True)
+    names = [name for name, each in signature.parameters.items() if takes_tables(each.annotation)]
+
+    @functools.wraps(job)
+    def run(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
+        bound = signature.bind(*arguments, **keywords)
+        tables: list[OwnTable] = []
+        renamed: list[OwnTable] = []
+
+        def owned(value: object) -> object:
+            if isinstance(value, list | tuple):
+                return [owned(each) for each in value]
+            if isinstance(value, Renamed):
+                value = own_table(value.table, value.renaming)
+                renamed.append(value)
+            elif isinstance(value, str | os.PathLike | Result | pl.LazyFrame | pl.DataFrame):
+                value = value if isinstance(value, OwnFile) else own_table(value, Renaming())
+            elif hasattr(value, "iloc"):
+                value = own_table(value, Renaming())
+            if isinstance(value, OwnTable):
+                tables.append(value)
+            return value
+
+        bound.arguments.update(
+            {n: owned(bound.arguments[n]) for n in names if n in bound.arguments}
+        )
+        answer = job(*bound.args, **bound.kwargs)
+        for table in renamed:
+            table.renaming.check([table])
+        return with_unused(answer, tables)
+
+    return run
+
+
+def with_unused(answer: Answer, tables: Iterable[OwnTable]) -> Answer:
+    """A result, or a list of sessions, whose ``dropped`` begins with what ``tables`` had unused."""
+    if isinstance(answer, list) and answer:
+        return cast(Answer, [with_unused(answer[0], tables), *answer[1:]])
+    readings = [reading for table in tables for reading in table.readings.values()]
+    listed = pl.concat([dropped(), *(reading.dropped() for reading in readings)])
+    if listed.is_empty():
+        return answer
+    result = cast(Result, answer)
+    others = result.dropped.join(listed, on=listed.columns, how="anti", maintain_order="left")
+    return cast(Answer, replace(result, dropped=pl.concat([listed, others])))
