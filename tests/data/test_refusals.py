@@ -31,15 +31,15 @@ PACKAGE = str(Path(hustings.__file__).parent)
 
 def run_and_trace(job, monkeypatch):
     """A job's table, and each file that it asks for with the lines that first lead there."""
-    asked, newest = {}, store._newest
+    asked, newest = {}, store.Store._newest
 
-    def traced(entry):
+    def traced(self, entry):
         stack = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(None)]
         asked.setdefault(entry.name, (entry, {one for one in stack if one[0].startswith(PACKAGE)}))
-        return newest(entry)
+        return newest(self, entry)
 
     with monkeypatch.context() as patch:
-        patch.setattr(store, "_newest", traced)
+        patch.setattr(store.Store, "_newest", traced)
         return job().table, list(asked.values())
 
 

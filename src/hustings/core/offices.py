@@ -2,9 +2,10 @@
 
 import datetime as dt
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hustings.core import calendar, clock
+from hustings.core import calendar
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Office:
         seats: How many seats it has.
         statewide: Whether each race is of a whole state.
         tie_to_vice_president: Whether half of the seats are enough for the vice president's party.
+        has_majority: Whether its seats make a chamber that a party can control.
+        fec_letter: What begins its candidates' ids, if they report their money to the FEC.
         days: The days of those of its elections that are not on the federal day.
     """
 
@@ -32,6 +35,8 @@ class Office:
     seats: int
     statewide: bool = False
     tie_to_vice_president: bool = False
+    has_majority: bool = True
+    fec_letter: str | None = None
     days: tuple[dt.date, ...] = ()
 
     @property
@@ -64,18 +69,17 @@ class Office:
         """The year of the election after that of ``year``."""
         return year + self.interval
 
-    def next_election(self, day: dt.date | None = None) -> int:
-        """The year of its first election on or after ``day``, by default today."""
-        day = day or clock.today()
+    def next_election(self, day: dt.date) -> int:
+        """The year of its first election on or after ``day``."""
         years = self.elections(day.year, day.year + self.interval)
         return next(year for year in years if self.election_day(year) >= day)
 
-    def last_election(self, day: dt.date | None = None) -> int:
-        """The year of its last election before ``day``, by default today."""
+    def last_election(self, day: dt.date) -> int:
+        """The year of its last election before ``day``."""
         return self.previous_election(self.next_election(day))
 
 
-HOUSE = Office("house", "House", term=2, interval=2, held_in=1976, seats=435)
+HOUSE = Office("house", "House", term=2, interval=2, held_in=1976, seats=435, fec_letter="H")
 SENATE = Office(
     "senate",
     "Senate",
@@ -85,10 +89,18 @@ SENATE = Office(
     seats=100,
     statewide=True,
     tie_to_vice_president=True,
+    fec_letter="S",
 )
 # New Hampshire and Vermont elect theirs every two years; a race's ``previous_year`` knows that.
 GOVERNOR = Office(
-    "governor", "Governor", term=4, interval=1, held_in=1976, seats=50, statewide=True
+    "governor",
+    "Governor",
+    term=4,
+    interval=1,
+    held_in=1976,
+    seats=50,
+    statewide=True,
+    has_majority=False,
 )
 OFFICES = {office.key: office for office in (HOUSE, SENATE, GOVERNOR)}
 """The offices that have a public record."""
@@ -109,9 +121,20 @@ _NAMES = {
 def offices_named(text: str) -> tuple[Office, ...]:
     """The offices for ``house``, ``senate``, ``governor`` or ``congress``, however typed.
 
-    Any other text names a user's own chamber, and gives none.
+    Several may be joined, as in ``house,governor``. Any other text names a user's own chamber, and
+    gives none.
     """
-    return _NAMES.get(re.sub(r"[\W_]", "", text.lower()), ())
+    parts = [_NAMES.get(re.sub(r"[\W_]", "", part), ()) for part in re.split("[,+]", text.lower())]
+    named = {office for part in parts for office in part} if all(parts) else set()
+    return tuple(office for office in OFFICES.values() if office in named)
+
+
+def joint_name(offices: Sequence[Office]) -> str:
+    """``Senate``, ``Congress``, or ``House and Governor``."""
+    *others, last = names = [office.name for office in offices]
+    if names == [HOUSE.name, SENATE.name]:
+        return "Congress"
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def own_office(name: str) -> Office:

@@ -71,7 +71,8 @@ def predict(
     held_out = placed.held_out.with_columns(body=pl.lit("house"))
     return store.credited(
         Predictions(
-            title=f"Predicted positions of {year} House nominees, as of {date}{backtest_label(year)}",
+            title=f"Predicted positions of {year} House nominees, as of {date}"
+            f"{backtest_label(year)}",
             table=table.select(
                 "id",
                 "name",

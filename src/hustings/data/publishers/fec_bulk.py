@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core import clock
 from hustings.core.districts import STATES
 from hustings.core.offices import HOUSE
 from hustings.core.parties import party_code
@@ -34,7 +35,7 @@ TOTALS_COLUMNS = (
 
 def current_cycle() -> int:
     """The newest cycle that the FEC may have files for: that of the next election."""
-    return HOUSE.next_election()
+    return HOUSE.next_election(clock.today())
 
 
 def bulk_entry(

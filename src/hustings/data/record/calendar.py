@@ -13,7 +13,7 @@ def election_year(year: int | None, as_of: Day | None, office: Office = HOUSE) -
     """The year asked for, or else the election that was next on ``as_of``, or is next today."""
     if year is not None:
         return year
-    return office.next_election(None if as_of is None else day("as_of", as_of))
+    return office.next_election(clock.today() if as_of is None else day("as_of", as_of))
 
 
 def as_of_day(year: int, as_of: Day | None, office: Office = HOUSE) -> dt.date:

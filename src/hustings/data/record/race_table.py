@@ -281,17 +281,17 @@ def _named_winners(results: pl.DataFrame) -> list[str]:
 
 def _unknown_seats(races: Races, year: int) -> list[str]:
     """A note on the seats that are not up, if nobody knows who last won them."""
-    last = races.before(year).unique("seat", keep="last", maintain_order=True)
-    last = last.filter(pl.coalesce("winner", "certain").is_null())
-    if races.holders is not None:
-        since = races.holders.group_by("seat").agg(pl.max("day"))
-        last = last.join(since, on="seat").filter(pl.col("day") < pl.col("election"))
-    unknown = last.join(races.not_up(year), on="seat", how="semi")["seat"].sort()
+    unknown = races.undecided(year)["seat"]
     if unknown.is_empty():
         return []
+    counted = (
+        "A forecast counts each by its chance in that race."
+        if races.public and races.office is SENATE
+        else "Each counts for the party that held it before, if that is known."
+    )
     return [
         f"{len(unknown)} seats that are not up have no result for their last race ({some(unknown)})"
-        ". Each counts for the party that held it before, if that is known. Add --results."
+        f". {counted} Add --results."
     ]
 
 

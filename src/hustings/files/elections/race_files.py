@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
+from hustings.core import clock
 from hustings.core.names import with_readable_names
 from hustings.core.offices import HOUSE, Office
 from hustings.core.parties import party_code
@@ -56,7 +57,7 @@ def read_races(
     )
     if table.frame.is_empty():
         return pl.DataFrame(schema=COLUMNS)
-    races = _read(table, year or office.next_election(), office, _BEFORE | _AFTER)
+    races = _read(table, year or office.next_election(clock.today()), office, _BEFORE | _AFTER)
     races = races.with_columns(**place_columns(table, races, office))
     if year is None:
         return races

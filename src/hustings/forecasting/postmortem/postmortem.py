@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from hustings.core import clock
 from hustings.core.offices import Office
 from hustings.core.options import takes
 from hustings.data.cache.store import Store
@@ -70,5 +71,5 @@ def _election(
         raise InputError("A post-mortem needs a table like `hustings races` writes, with results.")
     found, offices = which_election(office, year, races=options.races, term=options.term)
     if year is None and not offices[0].is_own:
-        found = offices[0].last_election()
+        found = offices[0].last_election(clock.today())
     return found, offices

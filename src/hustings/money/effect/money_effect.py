@@ -35,9 +35,10 @@ def money_effect() -> Result:
         races = races.join(
             people.filter(party=party).select("year", "district", **own), on=["year", "district"]
         )
+    title = "The effect of money: vote share per unit of log(Democratic / Republican spending)"
     return store.credited(
         Result(
-            title="The effect of money: vote share per unit of log(Democratic / Republican spending)",
+            title=title,
             table=money_effects(races),
             notes=_NOTES,
         )

@@ -154,7 +154,11 @@ def _forecast(store: Store, options: PlanOptions) -> Forecast:
 def _is_of_the_coming_congress(forecast: Forecast) -> bool:
     """Whether a forecast from the public record is of an election whose money can be projected."""
     federal = all(chamber.office in (HOUSE.key, SENATE.key) for chamber in forecast.chambers)
-    return federal and bool(forecast.sources()) and (forecast.year or 0) >= HOUSE.next_election()
+    return (
+        federal
+        and bool(forecast.sources())
+        and (forecast.year or 0) >= HOUSE.next_election(clock.today())
+    )
 
 
 def _base(
@@ -167,7 +171,7 @@ def _base(
         if floor is None:
             return completed_base(options.spent, forecast, options.party)
         return given_base(options.spent, districts, options.party, floor, offices_of(forecast))
-    year = year or HOUSE.next_election(as_of)
+    year = year or HOUSE.next_election(as_of or clock.today())
     return projected_base(store, forecast, year, as_of or _latest_day(year), floor or FLOOR)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
+from hustings.core import clock
 from hustings.core.offices import HOUSE, Office, offices_named
 from hustings.core.parties import party_code
 from hustings.errors import InputError, check_choice, check_range
@@ -194,7 +195,7 @@ class PlanOptions(LimitOptions, OthersMoney, ModelChoice, WhichForecast, Aim):
     def election(self) -> int | None:
         """The year, unless only a given forecast can say it."""
         if self.forecast is None and self.year is None:
-            return self.calendar.next_election(self.date)
+            return self.calendar.next_election(self.date or clock.today())
         return self.year
 
     @property
@@ -207,7 +208,9 @@ class PlanOptions(LimitOptions, OthersMoney, ModelChoice, WhichForecast, Aim):
         """Whether the budget is added to what others spend, and is not a party's whole budget."""
         if self.whole_budget:
             return False
-        upcoming = self.forecast is None and (self.election or 0) >= self.calendar.next_election()
+        upcoming = self.forecast is None and (self.election or 0) >= self.calendar.next_election(
+            clock.today()
+        )
         return self.spent is not None or bool(self.date or self.donor or upcoming)
 
     @property

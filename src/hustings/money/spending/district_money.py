@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core import clock
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import KEPT, tally
@@ -102,7 +103,7 @@ def district_money(
     offices: Sequence[Office] = (HOUSE,),
 ) -> Money:
     """The user's transaction files, or else the public ones, with totals for what those lack."""
-    check_range("year", year, fec_bulk.FIRST_TOTALS, HOUSE.next_election())
+    check_range("year", year, fec_bulk.FIRST_TOTALS, HOUSE.next_election(clock.today()))
     if not HOUSE.has_election(year):
         raise InputError(f"year must be the even year that ends a cycle; got {year}.")
     given = sorted_files(files)

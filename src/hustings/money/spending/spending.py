@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from hustings.core import clock
 from hustings.core.offices import HOUSE
 from hustings.core.tables.transactions import KEPT
 from hustings.data.cache.store import Store
@@ -62,7 +63,11 @@ def spending(
     if first and last and first > last:
         raise InputError(f"since ({first}) must not be after as_of ({last}).")
     if year is None:
-        year = cycle_of(files) if has_transactions(files) else HOUSE.next_election(last)
+        year = (
+            cycle_of(files)
+            if has_transactions(files)
+            else HOUSE.next_election(last or clock.today())
+        )
     try:
         money = district_money(
             store,
@@ -75,11 +80,11 @@ def spending(
             offices=offices,
         )
     except MissingDataError as error:
-        if year != HOUSE.next_election():
+        if year != HOUSE.next_election(clock.today()):
             raise
         raise MissingDataError(
             f"The FEC's records for {year} are not at hand. Early in a cycle they may not have "
-            f"been published yet. For the last election, give --year {HOUSE.last_election()}."
+            f"been published yet. For the last election, give --year {HOUSE.last_election(clock.today())}."
             f"\n{error}"
         ) from error
     rows, notes = money.rows.filter(outcome=KEPT), money.notes
