@@ -105,6 +105,7 @@ class Reading:
         origin: The table's name in lists: a file's without its folder, since results are shared.
         own: Whether it is the user's.
         columns: The name that each column has in the file, by the name that readers see.
+        declared: Every name that the table's schema knows.
         used: The columns that were read.
         harmless: Unread columns that are known not to change the answer.
         rows: Row numbers that were set aside, each with its reason.
@@ -113,6 +114,7 @@ class Reading:
     origin: str
     own: bool = False
     columns: dict[str, str] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)
     used: set[str] = field(default_factory=set)
     harmless: set[str] = field(default_factory=set)
     rows: dict[int, str] = field(default_factory=dict)

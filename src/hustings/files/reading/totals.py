@@ -6,6 +6,7 @@ import polars as pl
 
 from hustings.errors import InputError
 from hustings.files.reading import values
+from hustings.files.reading.own import ignoring_column
 from hustings.files.reading.table import Table
 
 _ANY_SUM = r"(grand |sub-? ?)?totals?|sums?"
@@ -61,7 +62,7 @@ def check_totals(table: Table, column: str, stated: pl.Series, counted: pl.Serie
         raise InputError(
             f"{table.cell(wrong[0], column)} is not what its parts add up to, "
             f"{counted[wrong[0]]:,.0f}. Look for a missing or repeated row, or pass "
-            f"--ignore-column {table.typed_name(column)!r}."
+            f"{ignoring_column(table.typed_name(column))}."
         )
 
 

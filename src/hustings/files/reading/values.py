@@ -17,6 +17,7 @@ from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import Table
 
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "–", "—")
+NEEDS_A_VALUE = "needs a value. Fill it in or remove the row."
 
 _COMMA_DECIMAL = r",\d{1,2}(e.*)?$|,\d{4,}|^[-+]?0?,\d|\d{4},\d+$|\.\d{3},\d|\.\d{3}\.\d{3}"
 _POINT_DECIMAL = r"\.\d{1,2}(e.*)?$|\.\d{4,}|^[-+]?0?\.\d|\d{4}\.\d+$|,\d{3}\.\d|,\d{3},\d{3}"
@@ -342,5 +343,5 @@ def _each(
 
 def _checked(table: Table, column: str, values: pl.Series, required: bool) -> pl.Series:
     if required:
-        table.reject_where(values.is_null(), column, "needs a value. Fill it in or remove the row.")
+        table.reject_where(values.is_null(), column, NEEDS_A_VALUE)
     return values
