@@ -3,11 +3,13 @@
 import collections.abc
 import inspect
 import os
+import re
+import textwrap
 import types
 import typing
 from collections.abc import Callable, Collection, Mapping
 from inspect import Parameter as Argument
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -17,6 +19,24 @@ from hustings.files.reading.own import takes_tables
 
 Command = Callable[..., None]
 
+# Headings in the help. A command shows one if it has all of its keywords; the first to claim a
+# keyword keeps it.
+HEADINGS = {
+    "Votes": "chamber congress members yea nay transpose",
+    "Scaling": "anchor min_votes",
+    "Candidates": "members anchor",
+    "Questionnaire": "answers missing items",
+    "Priors": "priors item_variance covariates position_priors fixed",
+    "Over time": "dynamic step_variance sessions",
+    "Posterior": "draws max_draws chains seed",
+    "Forecast": "forecast year as_of district_sd national_sd",
+    "Your own data": "races polls add_polls results ratings",
+    "Added money": "spent whole_budget theta curve floor max_growth opponent_budget opponent_plan "
+    "compare",
+    "Limits": "donor channels cap minimum most_races round_to exclude min_chance limits",
+}
+
+_SECTION = re.compile(r"^(Args|Returns|Raises|Examples?):\n", re.MULTILINE)
 _COLUMN_NAMES = Argument(
     "names_", Argument.KEYWORD_ONLY, default=USUAL_NAMES, annotation=ColumnNames
 )
@@ -41,7 +61,6 @@ def options_of(
     *,
     positional: str | None = None,
     spelt: Mapping[str, Parameter] | None = None,
-    without: Collection[str] = (),
 ) -> Callable[[Command], Command]:
     """Give a command every keyword of ``job``, beside its own. They arrive as its first argument.
 
@@ -49,14 +68,15 @@ def options_of(
         job: A public function.
         positional: The keyword that is typed with no flag.
         spelt: Changes to how a keyword is typed, such as another flag.
-        without: Keywords that the command does not offer.
     """
     keywords = inspect.signature(job, eval_str=True).parameters
     tables = [name for name, argument in keywords.items() if takes_tables(argument.annotation)]
+    settings = {name: [Parameter(group=heading)] for name, heading in _headings(keywords).items()}
+    for name, spelling in (spelt or {}).items():
+        settings.setdefault(name, []).append(spelling)
     shared = [
-        _as_typed(argument, argument.name == positional, _settings(job, name, spelt or {}))
+        _as_typed(argument, name == positional, settings.get(name, []))
         for name, argument in keywords.items()
-        if name not in without
     ]
     shared.sort(key=lambda argument: argument.kind)
     several = any(argument.kind is Argument.VAR_POSITIONAL for argument in shared)
@@ -69,39 +89,50 @@ def options_of(
             given = Given(named.pop("names_", USUAL_NAMES).renaming())
             if positional and unnamed:
                 named[positional] = unnamed if several else unnamed[0]
-            given.update(named | {name: given.own(named[name]) for name in tables if name in named})
+            for name, typed in named.items():
+                given[name] = given.own(typed) if name in tables else typed
             body(given, **mine)
 
         arguments = [*shared, *own, *([_COLUMN_NAMES] if tables else [])]
         typing.cast(Any, run).__signature__ = inspect.Signature(arguments)
         run.__annotations__ = {each.name: each.annotation for each in arguments}
-        run.__doc__ = _help(job, body)
+        run.__doc__ = _help(job, body, keywords)
         return run
 
     return extend
 
 
-def _settings(job: object, name: str, spelt: Mapping[str, Parameter]) -> list[Parameter]:
-    """A shared option is listed under the ``heading`` of the class that declares it."""
-    owners = getattr(job, "options", object).__mro__
-    headings = [
-        vars(owner)["heading"]
-        for owner in owners
-        if "heading" in vars(owner) and name in inspect.get_annotations(owner)
-    ]
-    settings = [Parameter(group=heading) for heading in headings[:1]]
-    if name in spelt:
-        settings.append(spelt[name])
-    return settings
+def _headings(keywords: Collection[str]) -> dict[str, str]:
+    """The heading of each keyword that has one."""
+    headings: dict[str, str] = {}
+    for heading, names in HEADINGS.items():
+        if all(name in keywords for name in names.split()):
+            headings = dict.fromkeys(names.split(), heading) | headings
+    return headings
+
+
+def _alternatives(annotation: Any) -> tuple[Any, ...]:
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    return typing.get_args(annotation) if is_union else (annotation,)
+
+
+def _choices(annotation: Any) -> list[Any]:
+    """The values of every ``Literal`` in a type."""
+    if typing.get_origin(annotation) is Literal:
+        return list(typing.get_args(annotation))
+    return [value for part in typing.get_args(annotation) for value in _choices(part)]
 
 
 def _as_typed(argument: Argument, positional: bool, settings: list[Parameter]) -> Argument:
-    """A keyword as a terminal can give it: text where that will do, and a sequence by repeating."""
-    annotation, default = argument.annotation, argument.default
-    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
-    choices = typing.get_args(annotation) if is_union else (annotation,)
-    repeated = any(typing.get_origin(each) is collections.abc.Sequence for each in choices)
-    typed: Any = next((kind for kind in (bool, str, float, int) if kind in choices), str)
+    """A keyword as a terminal can give it: text where that will do, and a sequence by repeating.
+
+    A choice is passed on as it was typed, since the function knows its other spellings.
+    """
+    default = argument.default
+    allowed = [*_alternatives(argument.annotation), *map(type, _choices(argument.annotation))]
+    origins = [typing.get_origin(each) for each in allowed]
+    repeated = collections.abc.Sequence in origins
+    typed: Any = next((kind for kind in (bool, str, float, int) if kind in allowed), str)
     kind: Any = Argument.KEYWORD_ONLY
     if positional and repeated:
         typed, kind, default = str, Argument.VAR_POSITIONAL, Argument.empty
@@ -110,7 +141,7 @@ def _as_typed(argument: Argument, positional: bool, settings: list[Parameter]) -
         settings = [Parameter(consume_multiple=False), *settings]
     elif positional:
         kind = Argument.POSITIONAL_ONLY
-    if any(typing.get_origin(each) is os.PathLike for each in choices):
+    if os.PathLike in origins:
         settings = [Parameter(metavar="PATH"), *settings]
     if default in (None, ()):
         settings = [Parameter(show_default=False), *settings]
@@ -118,8 +149,20 @@ def _as_typed(argument: Argument, positional: bool, settings: list[Parameter]) -
     return Argument(argument.name, kind, default=default, annotation=annotation)
 
 
-def _help(job: object, body: object) -> str:
+def _help(job: object, body: object, keywords: Mapping[str, Argument]) -> str:
     """The command's own summary if it has one, then the help on both sets of options."""
-    parts = [(inspect.getdoc(each) or "").partition("\n\nArgs:\n") for each in (body, job)]
-    summary = next(text for text, _, _ in parts if text)
-    return "\n".join([summary, "", "Args:", *(entries for _, _, entries in parts if entries)])
+    entries = explanations(job) | explanations(body)
+    for name, argument in keywords.items():
+        choices = [str(value) for value in _choices(argument.annotation)]
+        if not set(choices) <= set(re.findall(r"[\w-]+", entries.get(name, ""))):
+            entries[name] = f"{entries.get(name, '')} Choices: {', '.join(choices)}."
+    summary = _SECTION.split(inspect.getdoc(body) or inspect.getdoc(job) or "")[0].strip()
+    return "\n".join([summary, "", "Args:", *(f"    {n}: {text}" for n, text in entries.items())])
+
+
+def explanations(function: object) -> dict[str, str]:
+    """What the ``Args`` section of a docstring says of each keyword."""
+    _, *parts = _SECTION.split(inspect.getdoc(function) or "")
+    section = dict(zip(parts[::2], parts[1::2], strict=True)).get("Args", "")
+    entries = re.findall(r"^\**(\w+): (.*(?:\n +.*)*)", textwrap.dedent(section), re.MULTILINE)
+    return {name: " ".join(text.split()) for name, text in entries}

@@ -14,8 +14,9 @@ def demo(*, out: Path = Path("demo"), seed: int = 0) -> None:
     """Run everything on a simulated country, and leave template files.
 
     Args:
-        out: The folder to write.
-        seed: The same seed gives the same country.
+        out: The folder for inputs, results, truth and report.html. It must be new, empty or an
+            earlier demo's; an input there that has been edited is never replaced.
+        seed: Another seed gives another country.
     """
     print(hustings.demo(out, seed=seed).summary("terminal"))
 

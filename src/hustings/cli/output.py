@@ -1,15 +1,15 @@
 """Options and output that commands share."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from hustings.core.result import Result
+from hustings.core.selection import selection
 from hustings.errors import InputError
 from hustings.files.reading.own import (
     OwnFile,
@@ -21,9 +21,9 @@ from hustings.files.reading.own import (
 )
 from hustings.folders import cache_folder, data_folder
 from hustings.output.endings import RESULT_ENDINGS, TABLE_ENDINGS, ending_of
-
-if TYPE_CHECKING:
-    from hustings.core.result import Result
+from hustings.output.files import write_table
+from hustings.output.text import plain_table, printable
+from hustings.progress import say
 
 Repeated = Annotated[tuple[str, ...], Parameter(consume_multiple=False, show_default=False)]
 
@@ -71,20 +71,24 @@ class Given(dict[str, Any]):
     def includes(self, path: Path) -> bool:
         """Whether a file is one that was named, one that was read from a folder, or public data."""
         path = path.expanduser().resolve()
+        if not path.is_file():
+            return False
         named = [each for value in self.values() for each in source_list(value)] + self.tables
         inputs = [each for each in named if isinstance(each, str | OwnFile)]
         inputs += [part for table in self.tables for part in table.readings if part]
-        if not path.is_file():
-            return False
-        if any(os.path.realpath(os.path.expanduser(each)) == str(path) for each in inputs):  # noqa: PTH111 (Path's can raise)
-            return True
-        folders = [folder.resolve() for folder in (data_folder(), cache_folder()) if folder]
-        if not any(map(path.is_relative_to, folders)):
-            return False
-        from hustings.data.cache.store import find
-        from hustings.data.catalogue import catalogue
+        # Any text may be among them, and Path's methods can raise on what is no file's name.
+        places = {os.path.realpath(os.path.expanduser(each)) for each in inputs}  # noqa: PTH111
+        return str(path) in places or _is_public(path)
 
-        return any((found := find(entry)) and found.resolve() == path for entry in catalogue())
+
+def _is_public(path: Path) -> bool:
+    folders = [folder.resolve() for folder in (data_folder(), cache_folder()) if folder]
+    if not any(map(path.is_relative_to, folders)):
+        return False
+    from hustings.data.cache.store import find
+    from hustings.data.catalogue import catalogue
+
+    return any((found := find(entry)) and found.resolve() == path for entry in catalogue())
 
 
 @Parameter(name="*", group="Output")
@@ -109,36 +113,34 @@ class Output:
         """Check the file names, run ``job``, then save or print. ``endings`` allows more."""
         for path in self.out:
             ending_of(path, TABLE_ENDINGS if self.table else RESULT_ENDINGS + endings)
-        from hustings.core.selection import selection
-        from hustings.output.files import write_table
-        from hustings.output.text import plain_table, printable
-        from hustings.progress import say
-
         result = with_unused(job(), given.tables)
         given.renaming.check(given.tables)
         if self.district:
             result = selection(result, self.district)
-        table = result.named_table(self.table) if self.table else None
+        if self.out:
+            self._save(result, given)
+        elif self.table:
+            print(plain_table(result.named_table(self.table)))
+        else:
+            print(result.summary("terminal"))
+            print(f"More with --table: {', '.join(result.table_names())}.")
+        return result
+
+    def _save(self, result: Result, given: Given) -> None:
         for path in self.out:
             if given.includes(path):
                 raise InputError(
                     f"{path} is an input, and --out would replace it. Use another name."
                 )
+        table = result.named_table(self.table) if self.table else None
         for path in self.out:
-            if table is not None:
-                write_table(table, path)
-            else:
+            if table is None:
                 result.save(path)
-        if self.out:
-            written = f"Wrote {', '.join(map(str, self.out))}."
-            for line in (result.title, *result.headline(), *result.caveats("terminal"), written):
-                say(printable(line))
-        elif table is not None:
-            print(plain_table(table))
-        else:
-            print(result.summary("terminal"))
-            print(f"More with --table: {', '.join(result.table_names())}.")
-        return result
+            else:
+                write_table(table, path)
+        written = f"Wrote {', '.join(map(str, self.out))}."
+        for line in (result.title, *result.headline(), *result.caveats("terminal"), written):
+            say(printable(line))
 
 
 PRINT, USUAL_NAMES = Output(), ColumnNames()
