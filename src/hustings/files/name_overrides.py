@@ -11,7 +11,7 @@ from hustings.files.reading.table import Table
 
 def overridden(left: pl.DataFrame, table: Table, key: Callable[[str], str]) -> dict[int, list[str]]:
     """The id, or none, for each row of ``left`` that a rule fits. Names are compared by ``key``."""
-    readers = {"district": optional_districts, "party": values.parties}
+    readers = {"district": values.optional_districts, "party": values.parties}
     columns = {name: found for name in left.columns if name != "id" and (found := table.find(name))}
     rules = pl.DataFrame(
         {
@@ -33,13 +33,6 @@ def overridden(left: pl.DataFrame, table: Table, key: Callable[[str], str]) -> d
                 problem = f"is also given the id {some(fits[row]) or 'of nobody'}. Keep one row."
                 table.reject(number, columns["name"], problem)
     return fits
-
-
-def optional_districts(table: Table, column: str) -> pl.Series:
-    """Districts in a column that may have blanks."""
-    given = ~values.text(table, column).str.to_lowercase().is_in(values.BLANKS).fill_null(True)
-    seats = values.districts(table.filter(given), column, house_only=False)
-    return pl.repeat(None, len(given), dtype=pl.String, eager=True).scatter(given.arg_true(), seats)
 
 
 def _comparable(frame: pl.DataFrame, key: Callable[[str], str]) -> pl.DataFrame:

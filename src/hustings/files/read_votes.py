@@ -9,12 +9,12 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.result import dropped
+from hustings.core.spelling import one_spelling
 from hustings.core.tables.rollcalls import RollCalls, with_dropped
 from hustings.errors import InputError, some
 from hustings.files.exports import california, legiscan, openstates, pscl
 from hustings.files.exports.bundle import as_published, open_bundle
 from hustings.files.reading.own import Source, source_list
-from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import read_table
 from hustings.files.reading.unpack import content_ending
 from hustings.files.votes import members as who

@@ -7,10 +7,10 @@ import polars as pl
 
 from hustings.core.calendar import congress_sitting_in
 from hustings.core.result import dropped
+from hustings.core.spelling import spelt_as
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError, some
 from hustings.files.reading.own import Source
-from hustings.files.reading.spelling import spelt_as
 from hustings.files.votes.score_tables import ScoreTable
 from hustings.validation import timing
 from hustings.validation.roster import Roster, first_year, newcomers

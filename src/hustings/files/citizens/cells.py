@@ -8,12 +8,12 @@ from typing import NoReturn
 import numpy as np
 import polars as pl
 
+from hustings.core.spelling import one_spelling, spelt_as
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.formats import ROW_LABELS
 from hustings.files.reading.own import column_key
-from hustings.files.reading.spelling import one_spelling, spelt_as
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes.members import NAME_COLUMNS, PARTY_COLUMNS, TRAITS

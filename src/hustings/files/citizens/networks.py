@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from hustings.core.calendar import federal_cycle
 from hustings.core.result import OWN_COLUMN, OWN_ROW, dropped
+from hustings.core.spelling import identity_keys
 from hustings.core.tables.ties import Ties
 from hustings.errors import InputError
 from hustings.files.citizens import cells
@@ -18,7 +19,6 @@ from hustings.files.citizens.cells import CANDIDATE_COLUMNS, Labels
 from hustings.files.reading import values
 from hustings.files.reading.batches import read_batches
 from hustings.files.reading.own import Source
-from hustings.files.reading.spelling import identity_keys
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes.members import REPEAT

@@ -9,6 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from hustings.core.result import OWN_COLUMN, OWN_ROW, dropped
+from hustings.core.spelling import one_spelling
 from hustings.core.tables.ties import Ties
 from hustings.errors import InputError, some
 from hustings.files.citizens import cces, cells
@@ -22,7 +23,6 @@ from hustings.files.citizens.placement_scale import (
 )
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, column_key
-from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes.members import REPEAT

@@ -6,9 +6,9 @@ import polars as pl
 
 from hustings.core.districts import Statewide, parse_district, parse_statewide
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE, UNNAMED, Office
+from hustings.core.spelling import identity_keys
 from hustings.errors import InputError, some
 from hustings.files.reading import values
-from hustings.files.reading.spelling import identity_keys
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 

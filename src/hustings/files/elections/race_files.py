@@ -21,7 +21,6 @@ from hustings.files.elections.office_rows import (
 from hustings.files.elections.race_places import fits, place_columns
 from hustings.files.elections.returns import counted_rows
 from hustings.files.elections.shares import support_column, two_party_share
-from hustings.files.name_overrides import optional_districts
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table, read_table
@@ -270,7 +269,7 @@ _BEFORE: dict[str, Reader] = {
     "lean": _lean,
     "incumbent": _incumbent,
     "freshman": values.flags,
-    "last_district": optional_districts,
+    "last_district": values.optional_districts,
     "redrawn": values.flags,
     "certain": _major_party,
     "dem_name": _name,

@@ -6,7 +6,6 @@ from hustings.core.districts import parse_district, parse_statewide, state_code
 from hustings.core.offices import HOUSE, SENATE, Office, parse_senate_class, senate_seat
 from hustings.core.tables.races import STATE
 from hustings.files.elections.office_rows import OFFICE_COLUMNS
-from hustings.files.name_overrides import optional_districts
 from hustings.files.reading import values
 from hustings.files.reading.table import Table
 
@@ -36,7 +35,7 @@ def place_columns(table: Table, races: pl.DataFrame, office: Office) -> dict[str
     if column := table.find("seat", "class", "senate_class") if office == SENATE else None:
         columns["seat"] = _senate_seats(table, column, races["district"])
     elif column := table.find("seat"):
-        columns["seat"] = optional_districts(table, column)
+        columns["seat"] = values.optional_districts(table, column)
     if "seat" in columns:
         seats = columns["seat"].fill_null(races["district"])
         table.reject_repeats(pl.DataFrame({"year": races["year"], "seat": seats}), "the seat")

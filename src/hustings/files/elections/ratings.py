@@ -6,13 +6,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.core.offices import HOUSE, Office
+from hustings.core.tables.ratings import LEAN, LIKELY, SAFE, TILT, TOSS_UP
 from hustings.files.elections.office_rows import one_contest, race_names
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table, read_table
-
-TOSS_UP, TILT, LEAN, LIKELY, SAFE = range(5)
-"""A rating's strength. A ``step`` is that, positive for Democrats."""
 
 # The first that fits counts, so that "Toss-up/Tilt Democrat" is a tilt. "Tossup D" only says
 # which party holds the seat.

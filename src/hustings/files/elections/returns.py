@@ -3,6 +3,7 @@
 import polars as pl
 
 from hustings.core.districts import STATES
+from hustings.core.spelling import identity_keys
 from hustings.errors import InputError
 from hustings.files.elections import mit_layout
 from hustings.files.elections.office_rows import (
@@ -13,7 +14,6 @@ from hustings.files.elections.office_rows import (
     year_columns,
 )
 from hustings.files.reading import values
-from hustings.files.reading.spelling import identity_keys
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.districts import state_code
+from hustings.core.spelling import one_spelling
 from hustings.core.tables.rollcalls import RollCalls, with_dropped
 from hustings.errors import InputError
 from hustings.files.exports.bundle import Bundle, as_published
@@ -13,7 +14,6 @@ from hustings.files.exports.rolls import COUNTS, checked
 from hustings.files.exports.voters import identify
 from hustings.files.reading import values
 from hustings.files.reading.bad_cells import without_bad_rows
-from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import Table, read_table
 from hustings.files.votes.vote_codes import VoteCodes
 from hustings.files.votes.vote_tables import from_long

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.offices import HOUSE, Office
+from hustings.core.spelling import rows_of
 from hustings.errors import InputError, some
 from hustings.files.elections.forecast_files import DISTRICT_COLUMNS
 from hustings.files.elections.office_rows import one_contest, race_names, refuse_several_years
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.spelling import identity_keys
 from hustings.files.reading.table import Table, read_table
 from hustings.numerics.arrays import Floats
 
@@ -35,22 +34,6 @@ BINDING = (
     r"\b(min|minimum|max|maximum|caps?|lock\w*|floor|ceiling|limits?|least|most|fixed|commit\w*"
     r"|reserved|exclu\w+|include\w*|skip|eligible|costs?|price|budget|amount)\b"
 )
-
-
-def seat_keys(names: pl.Series) -> pl.Series:
-    """What is compared when seats' names are."""
-    return identity_keys(pl.Series(list(map(_usual_name, names)), dtype=pl.String))
-
-
-def _usual_name(name: str) -> str:
-    statewide = parse_statewide(name)
-    return parse_district(name) or (statewide.name if statewide else name)
-
-
-def rows_of(names: pl.Series, districts: pl.Series) -> pl.Series:
-    """Each name's position among the forecast's ``districts``; null if it is not there."""
-    places = {key: row for row, key in enumerate(seat_keys(districts))}
-    return pl.Series([places.get(key) for key in seat_keys(names)], dtype=pl.Int64)
 
 
 def read_plan(source: Source, districts: pl.Series, offices: Sequence[Office] = (HOUSE,)) -> Floats:

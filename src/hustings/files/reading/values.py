@@ -13,7 +13,7 @@ import polars as pl
 
 from hustings.core.districts import parse_district
 from hustings.core.parties import party_code
-from hustings.files.reading.spelling import one_spelling
+from hustings.core.spelling import one_spelling
 from hustings.files.reading.table import Table
 
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "–", "—")
@@ -83,6 +83,13 @@ def districts(table: Table, column: str, *, house_only: bool = True) -> pl.Serie
     remedy = "is not a House district. Write it like PA-07, or AK-01 for an at-large seat."
     seats = _each(table, column, seat_names(table, column), parse, pl.String, remedy)
     return seats if house_only else one_spelling(seats)
+
+
+def optional_districts(table: Table, column: str) -> pl.Series:
+    """Districts in a column that may have blanks."""
+    given = ~text(table, column).str.to_lowercase().is_in(BLANKS).fill_null(True)
+    seats = districts(table.filter(given), column, house_only=False)
+    return pl.repeat(None, len(given), dtype=pl.String, eager=True).scatter(given.arg_true(), seats)
 
 
 def seat_names(table: Table, column: str) -> pl.Series:

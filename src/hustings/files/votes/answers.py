@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from hustings.core.result import OWN_COLUMN, dropped
+from hustings.core.spelling import one_spelling
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import check_size, natural_order
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.own import Reading, Source, column_key
-from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes import members as who

@@ -6,12 +6,12 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core.result import OWN, dropped
+from hustings.core.spelling import one_spelling, spelt_as
 from hustings.core.tables.rollcalls import RollCalls, with_dropped
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.formats import ROW_LABELS
 from hustings.files.reading.own import Source, column_key
-from hustings.files.reading.spelling import one_spelling, spelt_as
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core.spelling import one_spelling
 from hustings.core.tables.answers import Answers
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import read_table
 from hustings.files.votes import members as who
 from hustings.files.votes.answers import Items, read_answers

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from hustings.core.spelling import identity_keys, spelt_as
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.spelling import identity_keys, spelt_as
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from hustings.core.spelling import one_spelling, spelt_as
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, given, source_list
-from hustings.files.reading.spelling import one_spelling, spelt_as
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from hustings.core.result import OWN_COLUMN, dropped
+from hustings.core.spelling import one_spelling
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, column_key
-from hustings.files.reading.spelling import one_spelling
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who

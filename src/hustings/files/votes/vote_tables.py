@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from hustings.core.result import OWN_COLUMN, OWN_ROW, dropped
+from hustings.core.spelling import identity_keys, one_spelling
 from hustings.core.tables.rollcalls import RollCalls, check_size, natural_order
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.own import column_key
-from hustings.files.reading.spelling import identity_keys, one_spelling
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns
 from hustings.files.votes import members as who

@@ -8,7 +8,7 @@ forecast's lead, without the part that all of a rater's gaps share. In earlier e
 
 import polars as pl
 
-from hustings.files.elections.ratings import LEAN, LIKELY, SAFE, TILT, TOSS_UP
+from hustings.core.tables.ratings import LEAN, LIKELY, SAFE, TILT, TOSS_UP
 from hustings.forecasting.full.components import EACH_ROW, Component, ErrorModel, Slope
 
 # The normal quantiles of 50%, 67%, 83%, 95% and 99%: about how often such favourites have won.

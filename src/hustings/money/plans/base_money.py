@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from hustings.core.offices import HOUSE, SENATE, Office
+from hustings.core.spelling import rows_of
 from hustings.data.cache.store import Store
 from hustings.errors import InputError, some
-from hustings.files.plans.plan_files import rows_of
 from hustings.files.plans.spent import read_spent
 from hustings.files.reading.own import Source
 from hustings.forecasting.results.forecast import Forecast

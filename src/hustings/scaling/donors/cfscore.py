@@ -9,13 +9,13 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.options import takes
+from hustings.core.spelling import spelt_as
 from hustings.core.tables.ties import Ties
 from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.citizens.fitted import read_fitted
 from hustings.files.citizens.networks import read_gifts
 from hustings.files.reading.own import Source, accounted, given
-from hustings.files.reading.spelling import spelt_as
 from hustings.files.typed import day, number_list
 from hustings.scaling.candidates import listed, named
 from hustings.scaling.donors.model import DonorScores, binned, fit_cfscore, project_gifts

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from hustings.core.options import takes
+from hustings.core.spelling import spelt_as
 from hustings.errors import InputError
 from hustings.files.citizens.fitted import read_fitted
 from hustings.files.citizens.networks import read_follows
 from hustings.files.reading.own import Source, accounted
-from hustings.files.reading.spelling import spelt_as
 from hustings.scaling.candidates import Candidates, listed, named
 from hustings.scaling.followers.model import FITTED_COLUMNS, fit_followers, score_users
 from hustings.scaling.scores import Scores

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from hustings.core.offices import HOUSE, SENATE, Office
+from hustings.core.spelling import rows_of
 from hustings.core.tables.limits import CHANNELS, Channel, Limits
 from hustings.errors import InputError, check_choice, check_range
-from hustings.files.plans.plan_files import read_race_limits, rows_of
+from hustings.files.plans.plan_files import read_race_limits
 from hustings.files.typed import dollars
 from hustings.money.plans.limits import gift_list, legal_limits
 from hustings.money.plans.options import PlanOptions

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from hustings.core.districts import parse_district, parse_statewide
+
 
 def identity_keys(names: pl.Series) -> pl.Series:
     """What is compared when ids or names are. Case, spacing and leading zeros do not count."""
@@ -28,3 +30,19 @@ def spelt_as(names: pl.Series, known: pl.Series) -> pl.Series:
     if not changed.any():
         return names
     return names.replace(distinct.filter(changed), matched.filter(changed))
+
+
+def seat_keys(names: pl.Series) -> pl.Series:
+    """What is compared when seats' names are."""
+    return identity_keys(pl.Series(list(map(_usual_name, names)), dtype=pl.String))
+
+
+def _usual_name(name: str) -> str:
+    statewide = parse_statewide(name)
+    return parse_district(name) or (statewide.name if statewide else name)
+
+
+def rows_of(names: pl.Series, districts: pl.Series) -> pl.Series:
+    """Each name's position among the forecast's ``districts``; null if it is not there."""
+    places = {key: row for row, key in enumerate(seat_keys(districts))}
+    return pl.Series([places.get(key) for key in seat_keys(names)], dtype=pl.Int64)
