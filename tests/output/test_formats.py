@@ -11,8 +11,7 @@ import pytest
 
 import hustings
 from hustings.core.result import Result
-from hustings.core.selection import selection
-from hustings.core.views import Draws
+from hustings.core.views import Draws, selection
 from hustings.errors import InputError
 from hustings.simulate import citizens, money
 from hustings.simulate.elections import simulate_elections

@@ -16,7 +16,7 @@ from hustings.errors import InputError
 from hustings.files.elections.calls import read_calls
 from hustings.forecasting.options import OwnData
 from hustings.forecasting.results.forecast import Forecast
-from hustings.output.endings import FORECAST_ENDING
+from hustings.output.files import FORECAST_ENDING
 
 
 @Parameter(name="*", group="Scenario")

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import polars as pl
 from cyclopts import Parameter
 
-from hustings.core.result import Result
-from hustings.core.selection import selection
+from hustings.core.result import NOTES, Result
+from hustings.core.views import selection
 from hustings.errors import InputError
 from hustings.files.reading.own import (
     OwnFile,
@@ -20,8 +21,7 @@ from hustings.files.reading.own import (
     with_unused,
 )
 from hustings.folders import cache_folder, data_folder
-from hustings.output.endings import RESULT_ENDINGS, TABLE_ENDINGS, ending_of
-from hustings.output.files import write_table
+from hustings.output.files import RESULT_ENDINGS, TABLE_ENDINGS, ending_of, write_table
 from hustings.output.text import plain_table, printable
 from hustings.progress import say
 
@@ -100,8 +100,8 @@ class Output:
         out: Write the result here: .csv, .tsv, .parquet, .json, .xlsx, .dta, .rds, .md or .tex
             for the table, .svg, .png or .pdf for the chart, and .html for a page. May be repeated.
             Without it, a summary prints.
-        table: Give this table in place of the main one: dropped, diagnostics, or another that
-            the summary names.
+        table: Give this table in place of the main one: notes, dropped, diagnostics, or another
+            that the summary names.
         district: Keep only this race's rows, or a state's. May be repeated.
     """
 
@@ -120,7 +120,7 @@ class Output:
         if self.out:
             self._save(result, given)
         elif self.table:
-            print(plain_table(result.named_table(self.table)))
+            print(plain_table(_named_table(result, self.table)))
         else:
             print(result.summary("terminal"))
             print(f"More with --table: {', '.join(result.table_names())}.")
@@ -132,7 +132,7 @@ class Output:
                 raise InputError(
                     f"{path} is an input, and --out would replace it. Use another name."
                 )
-        table = result.named_table(self.table) if self.table else None
+        table = _named_table(result, self.table) if self.table else None
         for path in self.out:
             if table is None:
                 result.save(path)
@@ -141,6 +141,10 @@ class Output:
         written = f"Wrote {', '.join(map(str, self.out))}."
         for line in (result.title, *result.headline(), *result.caveats("terminal"), written):
             say(printable(line))
+
+
+def _named_table(result: Result, name: str) -> pl.DataFrame:
+    return result.notes_table("terminal") if name == NOTES else result.named_table(name)
 
 
 PRINT, USUAL_NAMES = Output(), ColumnNames()

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 import hustings
 from hustings.cli.derive import options_of
 from hustings.cli.output import Given, Output
-from hustings.output.endings import PAGE_ENDING, ending_of
+from hustings.output.files import PAGE_ENDING, ending_of
 
 _SPELT = {
     "budgets": Parameter(name="--budget", consume_multiple=True),

@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 import polars as pl
-
-from hustings.core.nicknames import same_given_name
 
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "hon", "rev", "sen", "rep", "senator", "md", "phd"}
@@ -23,6 +22,30 @@ _WORD = re.compile(r"[^\W_]+")
 # How well two given names, and two surnames, agree: from worst to best.
 _CONFLICT, _UNKNOWN, _INITIAL, _VARIANT, _SAME = range(5)
 _OTHER_SURNAME, _MISSPELT, _COMPOUND, _SAME_SURNAME = range(4)
+
+# Familiar forms of given names that are not simply their first letters.
+_FAMILIES = """
+abigail abby; albert bert; alexander sandy; alfred fred; andrew andy drew; angela angie;
+anthony tony;
+barbara barb; benjamin benny bennie; bernard bernie; bradley brad;
+catherine katherine kathryn kathleen cathleen cathy kathy kate katie kay;
+charles charlie chuck chip; christina christine chrissy; christopher kit;
+dustin dusty; cynthia cindy; daniel danny; david dave;
+deborah debra debbie; dennis denny; donald donnie; edward ted eddie ned; edmund ted;
+elizabeth liz lizzie beth betty betsy; eugene gene; francis frank; frederick fred fritz rick;
+gabrielle gabby; gabriel gabe; gerald jerry gerry; gerard jerry gerry; gregory gregg;
+harold hal harry; henry hank harry; jacob jake; jacqueline jackie jacky; james jim jimmy jamie;
+jeffrey geoffrey jeff; jennifer jenny; jerome jerry; jerrold jerry; jesus chuy;
+john jack johnny jon; joseph joe joey; judith judy; kenneth kenny; lawrence laurence larry;
+louis luis lou; margaret maggie peggy meg marge; martin marty; melvin mel; michael mike mick mickey;
+nathan nathaniel nate; nicholas nick; norman norm; patricia patty patti trish tricia;
+philip phillip; randall randolph randal randy; rebecca becky becca; richard dick rick ricky ric;
+robert bob bobby robb robbie bert; ronald ronnie ronny; russell rusty; samuel sammy;
+sandra sandy; stephen steven steve; susan suzanne sue susie; terrence terence terrance terry;
+theodore ted teddy; theresa teresa terri; thomas tom tommy; victoria vicky vicki;
+vincent vince; virginia ginny; walter wally; william bill billy willie; zachary zack zak
+"""
+_FORMS = {pair for family in _FAMILIES.split(";") for pair in permutations(family.split(), 2)}
 
 
 class Name(NamedTuple):
@@ -193,3 +216,9 @@ def _one_slip(one: str, other: str) -> bool:
         return True
     a, b = one[at:], other[at:]
     return a[1:] == b[1:] or a[1:] == b or a == b[1:] or a[1::-1] + a[2:] == b
+
+
+def same_given_name(one: str, other: str) -> bool:
+    """Whether two lower-case names, not initials, can be forms of one given name."""
+    short, long = sorted((one, other), key=len)
+    return len(short) > 1 and (long.startswith(short) or (one, other) in _FORMS)

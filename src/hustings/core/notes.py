@@ -13,6 +13,8 @@ Fact = str | int | float | bool | dt.date | None
 CHANGES: Weight = "changes the answer"
 ASSUMPTION: Weight = "assumption"
 ROUTINE: Weight = "routine"
+WEIGHTS = (CHANGES, ASSUMPTION, ROUTINE)
+"""In the order in which notes are shown."""
 
 
 class Note(str):

@@ -3,27 +3,35 @@
 import html
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
 from hustings.core import clock
 from hustings.core.districts import STATES
-from hustings.core.notes import Note
+from hustings.core.notes import ASSUMPTION, CHANGES, WEIGHTS, Note
 from hustings.errors import InputError, check_choice, some
 from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.chart_files import write_chart
-from hustings.output.endings import CHART_ENDINGS, PAGE_ENDING, RESULT_ENDINGS, ending_of
 from hustings.output.figures import long_date
-from hustings.output.files import write_table
-from hustings.output.glossary import MAIN, Glossary
-from hustings.output.labelled import definitions, labelled
+from hustings.output.files import (
+    CHART_ENDINGS,
+    PAGE_ENDING,
+    RESULT_ENDINGS,
+    ending_of,
+    pandas_frame,
+    write_table,
+)
+from hustings.output.glossary import MAIN, Glossary, definitions, labelled
 from hustings.output.page.parts import Page
 from hustings.output.page.plain import table_sections
 from hustings.output.page.render import render
 from hustings.output.text import html_table, plain_table, printable
 from hustings.version import __version__
-from hustings.wording import Reader
+from hustings.wording import Reader, either
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Value = str | int | float | bool | None
 
@@ -36,6 +44,7 @@ _DROPPED = {"kind": pl.String, "id": pl.String, "reason": pl.String}
 _PREVIEW_ROWS = 20
 _EXAMPLES = 3
 _GLOSSARY = "glossary"
+NOTES = "notes"
 
 
 def dropped(kind: str = "", ids: Iterable[object] = (), reason: str = "") -> pl.DataFrame:
@@ -127,7 +136,10 @@ class Result:
 
     def plot_races(self, races: Sequence[str]) -> Any:
         """The chart of only some races."""
-        raise InputError("This result has no chart of single races. Leave out --district.")
+        raise InputError(
+            "This result has no chart of single races. "
+            + either(terminal="Leave out --district.", python="Use `plot()`.")
+        )
 
     def glossary(self, table: str = MAIN) -> Glossary:
         """The labels and definitions of one table's columns."""
@@ -170,14 +182,38 @@ class Result:
 
     def table_names(self) -> list[str]:
         """The names that :meth:`named_table` takes."""
-        return [*self.tables(), _GLOSSARY]
+        return [*self.tables(), NOTES, _GLOSSARY]
 
     def named_table(self, name: str) -> pl.DataFrame:
         """One of :meth:`tables`, or one that is made only when it is asked for."""
         if name == _GLOSSARY:
             return definitions({MAIN: self.table, **self.details}, self.glossary)
-        check_choice("--table", name, self.table_names())
+        if name == NOTES:
+            return self.notes_table()
+        check_choice(either(terminal="--table", python="The table"), name, self.table_names())
         return self.tables()[name]
+
+    def to_pandas(self, table: str | None = None) -> "pd.DataFrame":
+        """The main table, or the one that :meth:`named_table` names, as a pandas frame.
+
+        Whole numbers and truths with gaps take pandas' nullable types, dates become ``datetime64``,
+        and a list stays a list.
+        """
+        return pandas_frame(self.table if table is None else self.named_table(table))
+
+    def notes_table(self, reader: Reader = "python") -> pl.DataFrame:
+        """``code, weight, text`` for each note, with those that change the answer first."""
+        notes = [
+            note if isinstance(note, Note) else Note("", ASSUMPTION, "{text}", text=note)
+            for note in self.notes
+        ]
+        rows = [
+            (note.code, note.weight, note.worded(reader))
+            for note in sorted(notes, key=lambda note: WEIGHTS.index(note.weight))
+        ]
+        return pl.DataFrame(
+            rows, dict.fromkeys(("code", "weight", "text"), pl.String), orient="row"
+        )
 
     def tables(self) -> dict[str, pl.DataFrame]:
         """Every table but the main one, by name."""
@@ -193,16 +229,16 @@ class Result:
         return {**self.details, "dropped": self.dropped, **listed}
 
     def caveats(self, reader: Reader = "python") -> list[str]:
-        """What was left out of the user's files, the notes, and then all else that was left out."""
+        """The notes and what was left out, in the order in which they matter to the answer."""
         kind = pl.col("kind")
         own, routine = kind.str.starts_with(OWN), kind.str.starts_with(PUBLIC)
+        lead = "" if reader == "page" else "Note: "
+        notes = self.notes_table(reader).select("weight", "text").rows()
         return [
+            *(lead + text for weight, text in notes if weight == CHANGES),
             *_by_reason(self.dropped.filter(own, kind != OWN_COLUMN)),
             *_unused_columns(self.dropped.filter(kind == OWN_COLUMN)),
-            *(
-                f"Note: {note.worded(reader) if isinstance(note, Note) else note}"
-                for note in self.notes
-            ),
+            *(lead + text for weight, text in notes if weight != CHANGES),
             *_by_reason(self.dropped.filter(~own, ~routine)),
             *_screened(self.dropped.filter(routine)),
         ]

@@ -18,7 +18,7 @@ from hustings.forecasting.outcomes import Outcomes
 from hustings.forecasting.results.archive import read_archive
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.summary import plain_chamber
-from hustings.output.endings import FORECAST_ENDING
+from hustings.output.files import FORECAST_ENDING
 
 DISTRICT_SD = 0.03
 """The full model's error about each year's mean error, in its backtests of 2012 to 2024."""

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from hustings.output.atomic import PathLike, write_bytes
-from hustings.output.endings import CHART_ENDINGS, ending_of
+from hustings.output.files import CHART_ENDINGS, ending_of
 from hustings.output.glossary import Glossary, plain_values
 from hustings.output.reader import for_readers
 

@@ -1,7 +1,7 @@
 """Each column's label, definition and number format. ``glossary.toml`` holds them all."""
 
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -115,3 +115,30 @@ def manual() -> str:
 @cache
 def _entries() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def labelled(frame: pl.DataFrame, glossary: Glossary) -> pl.DataFrame:
+    """The same table as text, with labels for names. Numbers are padded to line up on the right."""
+    columns: dict[str, pl.Series] = {}
+    for column in frame.iter_columns():
+        meaning = glossary[column.name]
+        label = column.name if meaning.label in columns else meaning.label
+        texts = pl.Series(meaning.texts(column), dtype=pl.String)
+        if column.dtype.is_numeric():
+            texts = texts.str.pad_start(max([len(label), *texts.str.len_chars()]))
+        columns[label] = texts
+    return pl.DataFrame(columns)
+
+
+def definitions(
+    tables: Mapping[str, pl.DataFrame], glossary: Callable[[str], Glossary]
+) -> pl.DataFrame:
+    """``table, column, label, definition`` for every column that has one."""
+    rows = [
+        (name, column, meaning.label, meaning.definition)
+        for name, frame in tables.items()
+        for column in frame.columns
+        if (meaning := glossary(name)[column]).definition
+    ]
+    names = ("table", "column", "label", "definition")
+    return pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")

@@ -34,7 +34,7 @@ from hustings.forecasting.load import load_forecast
 from hustings.forecasting.options import Choices, OwnData, WhichOffice
 from hustings.forecasting.results.forecast import Forecast
 from hustings.numerics.jobs import run_jobs
-from hustings.output.endings import FORECAST_ENDING
+from hustings.output.files import FORECAST_ENDING
 
 _FIRST_YEAR = 2012
 _GIVEN = "as given"

@@ -23,7 +23,7 @@ from hustings.forecasting.results.summary import Summary, percent
 from hustings.forecasting.results.tipping import Tipping, tipping
 from hustings.numerics.arrays import Floats, Ints
 from hustings.output.atomic import PathLike
-from hustings.output.endings import FORECAST_ENDING, ending_of
+from hustings.output.files import FORECAST_ENDING, ending_of
 
 _MAX_DRAWS = 100_000
 _MAX_SHARES = 200_000_000  # draws times races: 1.6 GB

@@ -1,22 +1,37 @@
-"""A page as HTML, with its style, its scripts and the Vega runtime inside it."""
+"""A page as HTML, with its style, its scripts, its data and the Vega runtime inside it."""
 
+import base64
 import gzip
+import json
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from hustings.errors import HustingsError
 from hustings.folders import cache_folder
 from hustings.output.atomic import write_bytes
-from hustings.output.page.parts import Page
-from hustings.output.page.store import Store
+from hustings.output.chart_files import chart_spec
+from hustings.output.files import csv_text
+from hustings.output.page.parts import Chooser, Column, Figure, Listing, Page
 from hustings.output.reader import for_readers
 
 _HERE = Path(__file__).parent
 _EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
 _SCRIPTS = ("search.js", "tables.js", "charts.js", "panel.js", "page.js")
+
+# A table is whole or absent, so that a search never misses a row. At these sizes it adds about
+# 2 MB and 0.4 MB to the page.
+MOST_CELLS, MOST_FOLDED_CELLS = 500_000, 100_000
+
+_SENTENCES = ("reason", "note", "source", "basis", "problem")  # may hold flags and shorthand
+_DIGITS = 10
 
 
 def render(page: Page) -> str:
@@ -30,7 +45,7 @@ def render(page: Page) -> str:
     environment.filters["for_readers"] = for_readers
     return environment.get_template("page.html").render(
         page=page,
-        store=Store(page),
+        store=PageData(page),
         kind=lambda block: type(block).__name__,
         vega=Markup(_vega()),
         style=Markup((_HERE / "page.css").read_text("utf-8")),
@@ -50,3 +65,117 @@ def _vega() -> str:
     with suppress(OSError, HustingsError):  # a cache that cannot be written only costs time
         write_bytes(kept, gzip.compress(script.encode(), 1))
     return script
+
+
+class PageData:
+    """Collects them while the template runs. Each method gives back what the template needs."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._figures: list[dict[str, Any]] = []
+        self._tables: list[dict[str, Any]] = []
+        self._choices: dict[str, dict[str, Any]] = {}
+        self._files: dict[str, str] = {}
+
+    def figure(self, figure: Figure) -> dict[str, Any]:
+        """Keep a chart, and give back its number and its title, which HTML can wrap."""
+        spec = chart_spec(figure.chart, figure.glossary)
+        title = spec.pop("title", {})
+        narrow = None
+        if figure.narrow is not None:
+            narrow = chart_spec(figure.narrow, figure.glossary)
+            narrow.pop("title", None)
+        if figure.variants is not None:
+            _name_main_data(spec)
+        self._figures.append(
+            {"spec": spec, "narrow": narrow, "variants": figure.variants, "fixed": figure.fixed}
+        )
+        return {
+            "number": len(self._figures) - 1,
+            "heading": title.get("text", "") if figure.heading is None else figure.heading,
+            "caption": title.get("subtitle", "") if figure.caption is None else figure.caption,
+        }
+
+    def table(self, listing: Listing) -> dict[str, Any] | None:
+        """Keep a table, and give back its number and its columns; nothing if it is too large."""
+        frame = listing.frame
+        filled = [column.name for column in frame if column.count() or frame.is_empty()]
+        shown = listing.columns or dict.fromkeys(filled, Column())
+        if frame.height * len(shown) > (MOST_FOLDED_CELLS if listing.folded else MOST_CELLS):
+            return None
+        columns = [_column(listing, name, column) for name, column in shown.items()]
+        self._tables.append({"columns": columns, "order": listing.order})
+        return {"number": len(self._tables) - 1, "columns": columns}
+
+    def choices(self, chooser: Chooser) -> dict[str, Any] | None:
+        """Keep every choice, and give back the first one's table."""
+        tables = {key: self.table(choice.listing) for key, choice in chooser.choices.items()}
+        for key, choice in chooser.choices.items():
+            self.file(choice.file, choice.download)
+            self._choices[key] = {
+                "sentence": choice.sentence,
+                "warnings": [text for text in map(for_readers, choice.warnings) if text],
+                "table": (tables[key] or {}).get("number"),
+                "file": choice.file,
+            }
+        return tables[chooser.initial]
+
+    def file(self, name: str, frame: pl.DataFrame) -> bool:
+        """Keep a table as CSV, and say whether it was small enough."""
+        if frame.height * frame.width > (MOST_FOLDED_CELLS if self._files else MOST_CELLS):
+            return False
+        lists = pl.selectors.list().cast(pl.List(pl.String)).list.join(", ")
+        rounded = pl.col(pl.Float64).round_sig_figs(_DIGITS)
+        self._files[name] = csv_text(frame.with_columns(rounded, lists))
+        return True
+
+    def packed(self) -> str:
+        """Everything as JSON, compressed, in base 64. The same content gives the same text."""
+        content = {
+            "figures": self._figures,
+            "tables": self._tables,
+            "choices": self._choices,
+            "files": self._files,
+            "panels": {name: asdict(panel) for name, panel in self._page.panels.items()},
+            "states": self._page.states,
+        }
+        text = json.dumps(content, separators=(",", ":"), default=str)
+        return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+
+
+def _column(listing: Listing, name: str, column: Column) -> dict[str, Any]:
+    """A column's heading and ``texts``. Numbers also have ``ranks`` to be sorted by."""
+    values, meaning = listing.frame[name], listing.glossary[name]
+    texts = meaning.texts(listing.frame[column.shown or name])
+    if name in _SENTENCES:
+        plain = {text: for_readers(text) for text in set(texts)}
+        texts = [plain[text] for text in texts]
+    is_figure = values.dtype.is_numeric() and meaning.form not in ("name", "text")
+    is_ordered = values.dtype.is_numeric() or values.dtype in (pl.Enum, pl.Date)
+    return {
+        "name": name,
+        "label": column.label or meaning.label,
+        "definition": column.definition or meaning.definition,
+        "figure": is_figure,
+        "wide": column.wide,
+        "texts": texts,
+        "ranks": values.to_physical().rank("dense").to_list() if is_ordered else None,
+        "bars": values.round(3).to_list() if column.bar else None,
+    }
+
+
+def _name_main_data(spec: dict[str, Any]) -> None:
+    """Give the chart's largest data, wherever it stands, the name that variants are put under."""
+    rows = max(_inline_data(spec), key=lambda data: len(str(data["values"])))["values"]
+    for data in [data for data in _inline_data(spec) if data["values"] == rows]:
+        del data["values"]
+        data["name"] = "chosen"
+
+
+def _inline_data(spec: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(spec, dict):
+        if isinstance(spec.get("data"), dict) and "values" in spec["data"]:
+            yield spec["data"]
+        spec = [part for key, part in spec.items() if key != "data"]
+    for part in spec if isinstance(spec, list) else ():
+        yield from _inline_data(part)
