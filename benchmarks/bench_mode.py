@@ -20,7 +20,7 @@ from benchmarks.harness import (
     timed,
 )
 from hustings.scaling.irt.probit_mode import probit_mode
-from hustings.validation.statistics.logits import fit_logits
+from hustings.validation.classification import fit_logits
 
 
 def run():

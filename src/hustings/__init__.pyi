@@ -21,9 +21,12 @@ from .money.effect.money_effect import money_effect as money_effect
 from .money.plans.allocate import allocate as allocate
 from .money.spending.spending import spending as spending
 from .numerics.jobs import cluster as cluster
+from .prediction.backtest import backtest_predictions as backtest_predictions
 from .prediction.next_house import next_house as next_house
 from .prediction.predict import predict as predict
-from .prediction.predict_backtest import backtest_predictions as backtest_predictions
+from .prediction.result import NextHouse as NextHouse
+from .prediction.result import Predictions as Predictions
+from .prediction.result import PredictionTest as PredictionTest
 from .replication.demo import demo as demo
 from .replication.incerti.replicate import replicate_incerti as replicate_incerti
 from .replication.tausanovitch_warshaw.replicate import (
@@ -46,5 +49,8 @@ from .scaling.scores import Scores as Scores
 from .validation.district_bias import district_bias as district_bias
 from .validation.polarization import polarization as polarization
 from .validation.published import published_scores as published_scores
+from .validation.result import DistrictBias as DistrictBias
+from .validation.result import Polarization as Polarization
+from .validation.result import Validation as Validation
 from .validation.validate import validate as validate
 from .version import __version__ as __version__

@@ -88,3 +88,21 @@ def test_command_needs_no_public_data_and_repeats_itself(cli, tmp_path, monkeypa
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         hustings.next_house(**options)
+
+
+def test_a_result_given_as_positions_is_renamed_like_any_table_and_keeps_its_credits():
+    theirs = hustings.Result(
+        title="Theirs", table=STANDS.rename({"score": "place"}), publishers=("A survey",)
+    )
+    positions = hustings.columns(theirs, score="place")
+    result = hustings.next_house(forecast=SHARES, positions=positions, draws=50)
+    plain = hustings.next_house(forecast=SHARES, positions=STANDS, draws=50)
+    assert result.table.equals(plain.table)
+    assert result.publishers == ("A survey",)
+
+
+def test_the_publishers_behind_its_own_predictions_are_credited(data):
+    shares = hustings.races(2016).table.select("district", dem_share=0.5)
+    result = hustings.next_house(2016, forecast=shares, draws=10)
+    assert any("Voteview" in name for name in result.publishers)
+    assert "gifts-extract" in [getattr(note, "code", None) for note in result.notes]

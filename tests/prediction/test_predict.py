@@ -11,10 +11,9 @@ import hustings
 from hustings import InputError
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_reports, fec_snapshots
-from hustings.prediction import record as evidence
-from hustings.prediction.evidence_sources import with_scores, with_state_records
-from hustings.prediction.predict import gather
-from hustings.validation.score_sources import load_scores
+from hustings.prediction import load as evidence
+from hustings.prediction.load import load_evidence, with_scores, with_state_records
+from hustings.validation.load import load_scores
 
 ELECTION = dt.date(2016, 11, 8)
 GIFTS = "money/fec-pas2/itpas2_2016_general.txt"
@@ -114,9 +113,9 @@ def test_later_gifts_ratings_and_votes_change_nothing(data, predicted, tmp_path,
 
 def test_the_same_edits_are_seen_when_they_come_earlier(data, known, tmp_path, monkeypatch):
     edits = {GIFTS: gifts_on(b"11072016"), RATINGS: ratings_from(2016), VOTES: votes_from(400)}
-    before, _ = gather(Store(), 2016, None, None, (), None)
+    before, _ = load_evidence(Store(), 2016, None, None, (), None)
     altered(data, tmp_path, monkeypatch, edits)
-    after, _ = gather(Store(), 2016, None, None, (), None)
+    after, _ = load_evidence(Store(), 2016, None, None, (), None)
     assert after.gifts.height > before.gifts.height
     assert not after.campaigns["rating"].equals(known.campaigns["rating"])
     assert not np.array_equal(after.votes.votes, known.votes.votes)
@@ -144,7 +143,7 @@ def test_roll_calls_are_counted_off_more_slowly_than_they_were_taken(data, biogu
 
 def test_works_without_gifts_ratings_votes_or_reports(data, tmp_path, monkeypatch):
     altered(data, tmp_path, monkeypatch, {"positions/rollcalls/H112_votes.ord": None})
-    monkeypatch.setattr(evidence, "obtainable", lambda entry: False)
+    monkeypatch.setattr(evidence, "obtainable", lambda store, entry: False)
     monkeypatch.setattr(fec_reports, "CYCLES", fec_reports.CYCLES[1:])
     monkeypatch.setattr(fec_snapshots, "snapshots", lambda year: [])
     result = hustings.predict(2012)

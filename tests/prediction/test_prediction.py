@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from simulated_careers import careers
 
 from hustings.numerics.threads import serial_blas
-from hustings.prediction.model.model import place
-from hustings.prediction.model.process import Block, regress
-from hustings.prediction.model.record import records
+from hustings.prediction.model import place
+from hustings.prediction.records import records
+from hustings.prediction.ridge import Block, regress
 
 KEY = ["district", "party"]
 ERROR = pl.col("score") - pl.col("truth")

@@ -7,7 +7,7 @@ import pytest
 import hustings
 from hustings.errors import InputError
 from hustings.simulate.rollcalls import legislature
-from hustings.validation.statistics.district_bias import bias_regressions
+from hustings.validation.applications import bias_regressions
 
 CANDIDATES = pl.DataFrame(
     {

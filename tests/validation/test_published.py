@@ -3,6 +3,8 @@ import datetime as dt
 import polars as pl
 import pytest
 
+import hustings
+from hustings.data.publishers import voter_perceptions
 from hustings.validation.published import MEASURES, published_scores
 
 
@@ -37,3 +39,8 @@ def test_state_legislators_linked_by_name_match_bonicas_links(data):
     both = ours.join(published_scores("shor_mccarty").unique("id"), on="id")
     assert both.height > 30
     assert both.select(pl.corr("score", "score_right")).item() == pytest.approx(0.98, abs=0.015)
+
+
+def test_a_job_on_a_published_measure_credits_its_publisher(data):
+    trend = hustings.polarization("voter_ratings", chamber="house", draws=0)
+    assert voter_perceptions.SCORES.publisher in trend.publishers

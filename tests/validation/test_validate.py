@@ -4,9 +4,8 @@ import pytest
 
 import hustings
 from hustings.simulate.rollcalls import legislature
-from hustings.validation.statistics.logits import fit_logits
-from hustings.validation.statistics.prediction import SessionTest, count_errors
-from hustings.validation.statistics.summaries import Bootstrap, accuracy, within_party
+from hustings.validation.classification import SessionTest, count_errors, fit_logits
+from hustings.validation.summaries import Bootstrap, accuracy, within_party
 
 
 def test_a_case_that_can_be_checked_on_paper():

@@ -1,9 +1,8 @@
 """``hustings.next_house``."""
 
-import polars as pl
-
-import hustings
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import Result
+from hustings.data.cache.store import Store
 from hustings.data.record.calendar import election_year
 from hustings.errors import InputError, check_range
 from hustings.files.elections.forecast_files import DISTRICT_COLUMNS
@@ -12,13 +11,15 @@ from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted, given
 from hustings.files.reading.table import Table, read_table
 from hustings.files.typed import Day
+from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.load import load_forecast
+from hustings.forecasting.options import Choices
 from hustings.forecasting.results.forecast import Forecast
-from hustings.prediction.chamber_result import QUANTITIES, NextHouse
-from hustings.prediction.model.chamber import chambers
-from hustings.prediction.predict import backtest_label, predict
-from hustings.prediction.result import INTERVALS, PARTIES
+from hustings.prediction.chamber import chambers, summary, summary_by_control
+from hustings.prediction.predict import backtest_label, predict_positions
+from hustings.prediction.result import PARTIES, NextHouse
 
+DRAWS = 10_000
 MAX_DRAWS = 1_000_000
 
 _LARGEST = 1e9
@@ -33,7 +34,7 @@ def next_house(
     positions: Source | Result | None = None,
     district_sd: float | None = None,
     national_sd: float | None = None,
-    draws: int = 10_000,
+    draws: int = DRAWS,
     seed: int = 0,
 ) -> NextHouse:
     """The distribution of the next chamber's median, party medians and polarization.
@@ -51,49 +52,80 @@ def next_house(
         national_sd: For a table of shares, the error that all races share; by default 0.02.
         draws: How many chambers to simulate.
         seed: The same seed and inputs give the same result.
+
+    Examples:
+        >>> import hustings, polars as pl
+        >>> shares = pl.DataFrame({"district": ["a", "b", "c"], "dem_share": [0.9, 0.8, 0.1]})
+        >>> positions = pl.DataFrame(
+        ...     {
+        ...         "district": ["a", "b", "c", "a", "b", "c"],
+        ...         "party": ["D", "D", "D", "R", "R", "R"],
+        ...         "score": [-0.75, -0.25, -0.25, 0.25, 0.25, 0.5],
+        ...     }
+        ... )
+        >>> house = hustings.next_house(forecast=shares, positions=positions)
+        >>> house.table.filter(quantity="median")["mean"].item()
+        -0.25
     """
+    store = Store()
     check_range("draws", draws, 1, MAX_DRAWS)
     check_range("seed", seed, 0)
     if forecast is None:
-        forecast = hustings.forecast(year, as_of=as_of, seed=seed)
+        forecast = Forecaster(store, year, Choices(seed=seed), as_of)(as_of)
     outlook = load_forecast(forecast, district_sd=district_sd, national_sd=national_sd)
-    if year is not None and outlook.year not in (None, year):
-        raise InputError(f"The forecast is of {outlook.year}, not {year}. Leave out the year.")
-    year = year or outlook.year
+    house = simulate_house(
+        store, outlook, positions, year=year, as_of=as_of, draws=draws, seed=seed
+    )
+    return store.credited(house)
+
+
+def simulate_house(
+    store: Store,
+    forecast: Forecast,
+    positions: Source | None = None,
+    *,
+    year: int | None = None,
+    as_of: Day | None = None,
+    draws: int = DRAWS,
+    seed: int = 0,
+) -> NextHouse:
+    """:func:`next_house` as part of another job, whose ``store`` holds its credits and gaps."""
+    if year is not None and forecast.year not in (None, year):
+        raise InputError(f"The forecast is of {forecast.year}, not {year}. Leave out the year.")
+    year = year or forecast.year
     if positions is None:
         year = election_year(year, as_of)
-        positions = predict(year, as_of=as_of or outlook.as_of)
-    notes = [*outlook.notes]
-    if isinstance(predicted := given(positions), Result):
-        notes, positions = [*notes, *predicted.notes], predicted.table
-
+        positions = predict_positions(store, year, as_of=as_of or forecast.as_of)
     table = read_table(positions, expect=DISTRICT_COLUMNS, name="The positions table")
-    stands, filled = read_positions(positions, outlook.table["district"])
+    notes, publishers = list(forecast.notes), set(forecast.sources())
+    if isinstance(predicted := given(positions), Result):
+        table.use(*table.frame.columns)  # it is our own layout, whose other columns need no listing
+        notes += predicted.notes
+        publishers.update(predicted.sources())
+
+    stands, filled = read_positions(table, forecast.table["district"])
     if max(abs(figures).max() for figures in stands.values()) > _LARGEST:
         raise InputError(f"{table.origin} has a score or error above {_LARGEST:g}. Rescale them.")
-    simulated = chambers(outlook.outcomes, stands, _shared_errors(table), draws, seed)
-    races = outlook.table.height
     if filled:
         notes.append(
-            f"{filled} of {2 * races} places on the ballot have no position. Where one is won, "
-            "its member is drawn from the party's other candidates."
+            Note(
+                "missing-positions",
+                ASSUMPTION,
+                "{count} of {places} places on the ballot have no position. Where one is won, its "
+                "member is drawn from the party's other candidates.",
+                count=filled,
+                places=2 * forecast.table.height,
+            )
         )
-    lead = 2 * pl.col("dem_seats") - races
-    majority = lead.sign().replace_strict({1: "D", -1: "R", 0: "tie"})
-    simulated = simulated.with_row_index("draw", 1).with_columns(majority=majority)
-    by_control = [
-        _summary(part).select(
-            pl.lit(name).alias("majority"), pl.lit(part.height / draws).alias("chance"), pl.all()
-        )
-        for (name,), part in simulated.sort("majority").group_by("majority", maintain_order=True)
-    ]
+    simulated = chambers(forecast.outcomes, stands, _shared_errors(table), draws, seed)
     return NextHouse(
         title=f"The House elected in {year}{backtest_label(year)}" if year else "The next House",
-        table=_summary(simulated),
-        by_control=pl.concat(by_control),
+        table=summary(simulated),
+        by_control=summary_by_control(simulated),
         draws=simulated,
-        settings={"year": year, "forecast": outlook.title, "draws": draws, "seed": seed},
+        settings={"year": year, "forecast": forecast.title, "draws": draws, "seed": seed},
         notes=tuple(dict.fromkeys(notes)),
+        publishers=tuple(sorted(publishers)),
     )
 
 
@@ -107,13 +139,3 @@ def _shared_errors(table: Table) -> dict[str, float]:
         party: float(errors.filter(parties == party).fill_null(0).to_numpy().mean())
         for party in PARTIES
     }
-
-
-def _summary(draws: pl.DataFrame) -> pl.DataFrame:
-    value = pl.col("value")
-    long = draws.select(pl.col(*QUANTITIES).cast(pl.Float64)).unpivot(variable_name="quantity")
-    return long.group_by("quantity", maintain_order=True).agg(
-        mean=value.mean(),
-        sd=value.std(ddof=0),
-        **{name: value.quantile(level, "linear") for name, level in INTERVALS.items()},
-    )

@@ -1,78 +1,108 @@
 """``hustings.district_bias``."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from hustings.core.options import takes
 from hustings.core.result import dropped
 from hustings.data.cache.store import Store
 from hustings.errors import InputError
-from hustings.files.reading.own import accounted
+from hustings.files.reading.own import Source, accounted
+from hustings.files.typed import Numbers
+from hustings.files.votes.vote_codes import Codes
+from hustings.scaling.options import WhichVotes
 from hustings.scaling.roll_calls import chosen_votes
-from hustings.validation.options import ScoresAndVotes
+from hustings.validation.applications import (
+    FEWEST_PEOPLE,
+    bias_regressions,
+)
+from hustings.validation.load import load_sample, load_scores
+from hustings.validation.load_roster import (
+    roster_of_votes,
+    with_presidential_vote,
+)
 from hustings.validation.result import DistrictBias
-from hustings.validation.roster import presidential_vote, roster, with_benchmark
-from hustings.validation.score_join import join_scores
-from hustings.validation.score_sources import load_scores
-from hustings.validation.statistics.district_bias import FEWEST_PEOPLE, bias_regressions
+from hustings.validation.sample import Sample, seat_names
+
+_MEMBER_COLUMNS = ("measure", "session", "id", "name", "party", "score", "benchmark", "rep_pres")
 
 
 @accounted
-@takes(ScoresAndVotes)
-def district_bias(options: ScoresAndVotes) -> DistrictBias:
+def district_bias(
+    scores: Source,
+    *,
+    votes: Source | Sequence[Source] | None = None,
+    chamber: str | None = None,
+    congress: Numbers | None = None,
+    members: Source | None = None,
+    yea: Codes = None,
+    nay: Codes = None,
+    transpose: bool = False,
+    measure: str | Sequence[str] = (),
+    overrides: Source | None = None,
+) -> DistrictBias:
     """Regress each measure on DW-NOMINATE, the presidential vote and their product, by party.
 
     The Republican presidential share is the ``rep_pres`` column of the scores; for the House it
     is looked up if that is absent.
+
+    Args:
+        scores: A table of id (or name with state or district), optionally congress or session,
+            and a column per measure. Or the result of a scaling method, or a published measure,
+            such as dwnominate-legacy or voter_ratings.
+        votes: Files of votes, in place of a chamber and a congress.
+        chamber: house, senate or both. With files, the body to keep, such as assembly; committee
+            votes are read only as committees.
+        congress: Read Voteview's votes in place of files: 112, 107-113 or 107,109.
+        members: A table of id, name and party, joined by id.
+        yea: The codes for a yea, such as 1,2,3, if votes are not 1 and 0 or words.
+        nay: The codes for a nay.
+        transpose: The table has a row for each vote and a column for each member.
+        measure: The columns to use; by default all that hold numbers.
+        overrides: A table of name and id that settles unmatched and ambiguous names.
+
+    Examples:
+        >>> import hustings
+        >>> bias = hustings.district_bias("cfscore", chamber="house", congress=113)
+        >>> bias.table.filter(party="D")["term"].to_list()
+        ['benchmark', 'rep_pres', 'interaction', 'constant']
     """
     store = Store()
-    table, sessions = (
-        load_scores(store, options.scores, options.measure),
-        chosen_votes(store, options),
+    which = WhichVotes(
+        votes=votes,
+        chamber=chamber,
+        congress=congress,
+        members=members,
+        yea=yea,
+        nay=nay,
+        transpose=transpose,
     )
-    public = options.congress is not None
-    seated, source = with_benchmark(store, roster(store, sessions, public), sessions)
-    joined = join_scores(table, seated, sessions, overrides=options.overrides)
-    rows = with_presidential_vote(store, joined.scored, public)
+    table = load_scores(store, scores, measure)
+    roster = roster_of_votes(store, chosen_votes(store, which), public=congress is not None)
+    sample = with_presidential_vote(store, load_sample(table, roster, overrides))
+    return store.credited(_regressed(sample))
+
+
+def _regressed(sample: Sample) -> DistrictBias:
+    rows = sample.scored
     fits = bias_regressions(rows)
     if fits.is_empty():
         raise InputError(
             f"No party has {FEWEST_PEOPLE} scored members whose presidential votes are known and "
             "differ. Add party, and rep_pres: the Republican presidential share in each district."
         )
-    left_out = [joined.dropped]
+    left_out = [sample.dropped]
     for column, what in (("rep_pres", "presidential vote"), ("benchmark", "DW-NOMINATE score")):
         lacking = rows.filter(pl.col(column).is_null()).unique(["label", "id"], maintain_order=True)
-        names = (
-            f"{label}: {id_}".removeprefix(": ") for label, id_ in lacking["label", "id"].rows()
-        )
-        left_out.append(dropped("member", names, f"has no {what}"))
-    unfitted = rows.join(fits, on=["measure", "party"], how="anti")["measure", "party"]
-    names = (
-        f"{name}, {party or 'no party'}"
-        for name, party in unfitted.unique(maintain_order=True).rows()
-    )
+        left_out.append(dropped("member", seat_names(lacking), f"has no {what}"))
+    groups = rows.select("measure", "party").unique(maintain_order=True)
+    unfitted = groups.join(fits, on=["measure", "party"], how="anti", maintain_order="left")
+    names = [f"{measure}, {party or 'no party'}" for measure, party in unfitted.iter_rows()]
     left_out.append(dropped("group", names, "too few members, or all alike"))
-    return store.credited(
-        DistrictBias(
-            title="District bias",
-            table=fits,
-            details={
-                "members": rows[
-                    "measure", "session", "id", "name", "party", "score", "benchmark", "rep_pres"
-                ],
-                "unmatched": joined.unsettled,
-            },
-            settings={"dwnominate": source},
-            dropped=pl.concat(left_out),
-        )
-    )
-
-
-def with_presidential_vote(store: Store, scored: pl.DataFrame, public: bool) -> pl.DataFrame:
-    """Fill ``rep_pres`` from the public record, unless the user gave it."""
-    if not public or scored["rep_pres"].count():
-        return scored
-    votes = presidential_vote(store, scored.unique(["label", "id"]))
-    return scored.drop("rep_pres").join(
-        votes, on=["label", "id"], how="left", maintain_order="left"
+    return DistrictBias(
+        title="District bias",
+        table=fits,
+        details={"members": rows.select(_MEMBER_COLUMNS), "unmatched": sample.unsettled},
+        settings={"dwnominate": sample.roster.benchmark_source},
+        dropped=pl.concat(left_out),
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import polars as pl
 
@@ -13,14 +14,23 @@ from hustings.errors import check_choice
 from hustings.files import linking
 from hustings.files.typed import Day, day
 
-MEASURES = (
-    *bonica.NOMINEE_MEASURES,
-    *bonica.RECIPIENT_MEASURES,
-    shor_mccarty.MEASURE,
+Measure = Literal[
+    "cfscore",
+    "dwdime",
+    "hall_snyder",
+    "shor_mccarty",
+    "twitter",
+    "web_text",
+    "cfscore_2022",
+    "cfscore_dynamic",
+    "dwdime_2022",
+    "shor_mccarty_2018",
     "twitter_2015",
     "twitter_2018",
-    *voter_perceptions.MEASURES,
-)
+    "voter_perceptions",
+    "voter_ratings",
+]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
 
 _SCORES = (
     bonica.NOMINEES,
@@ -35,7 +45,7 @@ _FIRST_LINKED_BY_NAME = 115  # the first Congress that a state legislator of 201
 
 
 def published_scores(
-    measures: str | Sequence[str] = MEASURES, *, as_of: Day | None = None
+    measures: Measure | Sequence[Measure] = MEASURES, *, as_of: Day | None = None
 ) -> pl.DataFrame:
     """Published scores of candidates, one row per measure, person and year.
 
@@ -43,11 +53,21 @@ def published_scores(
     district, score, se, raters, through``. ``id`` is the ICPSR number of those who have served.
 
     Args:
-        measures: Any of ``MEASURES``.
+        measures: The measures to give; by default all.
         as_of: Keep only scores that nothing after this day could have shaped (``through``).
+
+    Examples:
+        >>> import hustings
+        >>> scores = hustings.published_scores("voter_ratings", as_of="2012-12-31")
+        >>> scores["year"].max()
+        2012
     """
-    store = Store()
-    measures = [measures] if isinstance(measures, str) else list(measures)
+    scores = load_published(Store(), [measures] if isinstance(measures, str) else measures)
+    return scores if as_of is None else scores.filter(pl.col("through") <= day("as_of", as_of))
+
+
+def load_published(store: Store, measures: Sequence[str]) -> pl.DataFrame:
+    """The rows of :func:`published_scores`, read through a job's ``store``."""
     for measure in measures:
         check_choice("measure", measure, MEASURES)
     members = [voteview.members_entry(body, n) for n in _CONGRESSES for body in voteview.CHAMBERS]
@@ -59,8 +79,7 @@ def published_scores(
         served = pl.concat(map(store.load, members)).filter(pl.col("chamber") != "president")
         return _linked(scores, crosswalk, served)
 
-    scores = derived("published-scores", paths, build).filter(pl.col("measure").is_in(measures))
-    return scores if as_of is None else scores.filter(pl.col("through") <= day("as_of", as_of))
+    return derived("published-scores", paths, build).filter(pl.col("measure").is_in(list(measures)))
 
 
 def _linked(scores: pl.DataFrame, crosswalk: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:

@@ -78,7 +78,7 @@ def read_race_limits(
     return pl.concat([pl.DataFrame(schema=empty), limits.drop("row")], how="diagonal")
 
 
-def read_positions(source: Source, districts: pl.Series) -> tuple[dict[str, Floats], int]:
+def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[str, Floats], int]:
     """Each party's (2, races) scores and errors from ``district, party, score, se``.
 
     A race with no candidate of a party gets that party's mean and spread; they are counted.
@@ -110,7 +110,7 @@ def read_positions(source: Source, districts: pl.Series) -> tuple[dict[str, Floa
     return positions, filled
 
 
-def _read(source: Source, name: str) -> Table:
+def _read(source: Source | Table, name: str) -> Table:
     return read_table(source, expect=DISTRICT_COLUMNS, name=name)
 
 

@@ -2,32 +2,20 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import polars as pl
 
-from hustings.core.result import OWN_COLUMN, dropped
+from hustings.core.result import OWN_COLUMN, Result, dropped
 from hustings.core.spelling import one_spelling
+from hustings.core.tables.scores import ScoreTable, conformed
 from hustings.errors import InputError
 from hustings.files.reading import values
-from hustings.files.reading.own import Source, column_key
+from hustings.files.reading.own import Source, column_key, given
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
 from hustings.files.votes import voteview_layout
 from hustings.files.votes.missing_codes import scores_without_codes
-
-SCHEMA = pl.Schema(
-    {
-        "row": pl.Int64,
-        **dict.fromkeys(("id", "name", "party", "state", "district", "session", "body"), pl.String),
-        **dict.fromkeys(("as_of", "elected"), pl.Date),
-        "incumbent": pl.Boolean,
-        "rep_pres": pl.Float64,
-        "measure": pl.String,
-        "score": pl.Float64,
-    }
-)
 
 _IDS = (*who.ID_COLUMNS, "bioguide", "bioguide_id", "fec_id")
 _NAMES = (*who.NAME_COLUMNS, "candidate")
@@ -54,42 +42,6 @@ _CAREER_SCORES = {
 }
 
 
-@dataclass(frozen=True)
-class ScoreTable:
-    """Scores in long form.
-
-    Attributes:
-        rows: The columns of ``SCHEMA``: one row per measure and row of the input, none unscored.
-            ``as_of`` is the last day whose data shaped the score, and ``elected`` the day of the
-            person's first election.
-        dropped: The columns that were left out.
-        hindsight: Measures known to draw on a member's time in office.
-        from_votes: Whether these were scaled from the roll calls of each row's session.
-        public: Whether these are a publisher's scores, whose unused rows need no listing.
-    """
-
-    rows: pl.DataFrame
-    dropped: pl.DataFrame = field(default_factory=dropped)
-    hindsight: frozenset[str] = frozenset()
-    from_votes: bool = False
-    public: bool = False
-
-    @property
-    def measures(self) -> list[str]:
-        """In the order given."""
-        return self.rows["measure"].unique(maintain_order=True).to_list()
-
-
-def conformed(rows: pl.DataFrame) -> pl.DataFrame:
-    """The columns of ``SCHEMA``, null where ``rows`` lacks them."""
-    if "row" not in rows.columns:
-        rows = rows.with_row_index("row", 1)
-    return rows.select(
-        (pl.col(name) if name in rows.columns else pl.lit(None)).cast(dtype).alias(name)
-        for name, dtype in SCHEMA.items()
-    )
-
-
 def read_scores(
     source: Source, measures: Sequence[str] = (), as_of: dt.date | None = None
 ) -> ScoreTable:
@@ -100,6 +52,9 @@ def read_scores(
     table = read_table(source, expect=(*_IDS, *_NAMES, "idno"), name="The scores table")
     if table.find("idno") and table.find("dwnom1"):
         return legacy_table(voteview_layout.read_legacy_scores(table), measures)
+    if isinstance(given(source), Result):
+        table.use(*table.frame.columns)  # it is our own layout, whose other columns need no listing
+        measures = measures or ["score"]
     labels = [column for names in (_IDS, _NAMES) if (column := table.find(*names))]
     table = without_total_rows(table, *labels, names=True).without_copies()
     people = _people(table)
@@ -180,6 +135,6 @@ def _measure_columns(table: Table) -> tuple[list[str], pl.DataFrame]:
         raise InputError(f"{table.origin} has no column of scores. Add one column per measure.")
     left_out = [
         dropped(OWN_COLUMN, (n for n in others if n not in numeric), "with no numbers"),
-        dropped(OWN_COLUMN, (n for n in numeric if n not in chosen), "not named with --measure"),
+        dropped(OWN_COLUMN, (n for n in numeric if n not in chosen), "not named as measures"),
     ]
     return chosen, pl.concat(left_out)

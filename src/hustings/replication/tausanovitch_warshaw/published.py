@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hustings.validation.validate import NOMINATE, OC, PARTY
+from hustings.validation.evaluation import NOMINATE, OC, PARTY
 
 
 class Row(NamedTuple):

@@ -11,9 +11,9 @@ import polars as pl
 from hustings.core.calendar import election_day
 from hustings.core.result import Result
 from hustings.core.tables.rollcalls import RollCalls
+from hustings.core.tables.scores import ScoreTable, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import legislators, voteview
-from hustings.files.votes.score_tables import ScoreTable, conformed
 from hustings.output.atomic import PathLike
 from hustings.output.files import write_table
 from hustings.progress import progress
@@ -23,12 +23,12 @@ from hustings.scaling.donors.cfscore import cfscore
 from hustings.scaling.nominate.nokken_poole import fit_nokken_poole
 from hustings.scaling.nominate.options import NokkenPooleOptions
 from hustings.scaling.roll_calls import roll_calls
-from hustings.validation.options import Design
+from hustings.validation.applications import TERMS
+from hustings.validation.evaluation import NOMINATE, OC, PARTY, Design
+from hustings.validation.load import published_table
 from hustings.validation.polarization import polarization
 from hustings.validation.result import Validation
-from hustings.validation.score_sources import published_table
-from hustings.validation.statistics.district_bias import TERMS
-from hustings.validation.validate import NOMINATE, OC, PARTY, validate_sessions
+from hustings.validation.validate import validate_sessions
 
 _CONGRESSES = "107-113"
 _SURVEYED = "112"  # the one Congress for which the paper has Twitter and survey scores
@@ -121,7 +121,7 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
 
 def _contemporaneous_scores(store: Store, sessions: Sequence[RollCalls]) -> ScoreTable:
     names = {"cfscore": paper.CF, "twitter_2015": paper.TWITTER, "voter_perceptions": paper.SURVEY}
-    rows = published_table(list(names)).rows.with_columns(pl.col("measure").replace(names))
+    rows = published_table(store, list(names)).rows.with_columns(pl.col("measure").replace(names))
     rows = rows.filter((pl.col("measure") != paper.SURVEY) | (pl.col("session") == "2012"))
     twitter = pl.col("measure") == paper.TWITTER
     rows = rows.with_columns(session=pl.when(twitter).then(pl.lit(_SURVEYED)).otherwise("session"))
@@ -147,12 +147,12 @@ def _prospective_tests(
     design = Design(prospective=True, seed=seed)
     tests = [
         validate_sessions(
-            store, _published("voter_ratings", paper.SURVEY), sessions, design, public=True
+            store, _published(store, "voter_ratings", paper.SURVEY), sessions, design, public=True
         )
     ]
     later = [(gifts, _AFTER_GIFTS)]
     if chamber == "house":
-        later.append((_published("shor_mccarty_2018", paper.STATE), _AFTER_STATE_SCORES))
+        later.append((_published(store, "shor_mccarty_2018", paper.STATE), _AFTER_STATE_SCORES))
     for scores, congress in later:
         votes = roll_calls(chamber=chamber, congress=congress)
         tests.append(
@@ -161,8 +161,8 @@ def _prospective_tests(
     return tests
 
 
-def _published(measure: str, name: str) -> ScoreTable:
-    scores = published_table([measure])
+def _published(store: Store, measure: str, name: str) -> ScoreTable:
+    scores = published_table(store, [measure])
     return replace(scores, rows=scores.rows.with_columns(measure=pl.lit(name)))
 
 

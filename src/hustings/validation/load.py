@@ -1,39 +1,98 @@
-"""Which member each row of scores is about."""
+"""The scores that a test is about, and the member whom each of their rows belongs to."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from pathlib import Path
 
 import polars as pl
 
 from hustings.core import names
 from hustings.core.districts import parse_district, state_code
+from hustings.core.spelling import spelt_as
+from hustings.core.tables.scores import ScoreTable, conformed
+from hustings.data.cache.store import Store
+from hustings.data.publishers import voteview
 from hustings.errors import InputError, some
 from hustings.files import linking, name_overrides
 from hustings.files.reading import values
-from hustings.files.reading.own import Source
+from hustings.files.reading.own import Source, given
+from hustings.files.typed import Day, day
+from hustings.files.votes.score_tables import legacy_table, read_scores
+from hustings.validation.published import MEASURES, load_published
+from hustings.validation.sample import Roster, Sample, choose_sample, dated_rows
 
+_YEARLY = ("voter_perceptions", "voter_ratings", "cfscore_dynamic")
 _WHO = ("row", "id", "name", "party", "state", "district", "session")
 
 
-@dataclass(frozen=True)
-class Linked:
-    """``people`` has ``row, person``. ``unsettled`` has the other rows, with their ``problem``."""
+def load_scores(
+    store: Store, scores: Source, measure: str | Sequence[str] = (), as_of: Day | None = None
+) -> ScoreTable:
+    """The user's table, a result, or published measures by name, which keep their true dates."""
+    measures = [measure] if isinstance(measure, str) else list(measure)
+    date = None if as_of is None else day("as_of", as_of)
+    if published := published_names(scores):
+        return published_table(store, published)
+    typed = given(scores)
+    if isinstance(typed, str) and not Path(typed).expanduser().exists():
+        if typed == voteview.LEGACY_SCORES.name:
+            return legacy_table(voteview.legacy_scores(store), measures)
+        if not Path(typed).suffix and os.sep not in typed:
+            known = some([voteview.LEGACY_SCORES.name, *MEASURES], 30)
+            raise InputError(f"{typed!r} is neither a file nor one of the measures {known}.")
+    return read_scores(scores, measures, date)
 
-    people: pl.DataFrame
-    unsettled: pl.DataFrame
+
+def load_sample(
+    scores: ScoreTable, roster: Roster, overrides: Source | None, *, prospective: bool = False
+) -> Sample:
+    """Link the scores to the members. ``overrides`` is a table of names and ids that wins."""
+    rows = dated_rows(scores, roster, prospective=prospective)
+    rows = rows.with_columns(spelt_as(rows["id"], roster.aliases["id"]))
+    people, unsettled = _link(rows, roster, overrides)
+    linked = rows.join(people, on="row", maintain_order="left")
+    return choose_sample(scores, linked, unsettled, roster, prospective=prospective)
 
 
-def link_scores(
-    rows: pl.DataFrame, members: pl.DataFrame, aliases: pl.DataFrame, overrides: Source | None
-) -> Linked:
-    """Link by id, or by name where a row has none or the table's ids are of another kind.
+def published_names(scores: Source) -> list[str]:
+    """The published measures that ``scores`` names, separated by commas; none if it is a table."""
+    typed = given(scores)
+    if not isinstance(typed, str) or Path(typed).expanduser().exists():
+        return []
+    named = list(dict.fromkeys(name.strip() for name in typed.split(",")))
+    return named if set(named) <= set(MEASURES) else []
 
-    Args:
-        rows: The rows of a ``ScoreTable``.
-        members: ``person, id, name, party, state, district, session``.
-        aliases: ``id, person`` for every id that these or other members go by.
-        overrides: ``name, id``, with ``state``, ``district`` or ``party`` to tell namesakes apart.
+
+def published_candidates(store: Store, measures: Sequence[str]) -> ScoreTable:
+    """Other scholars' scores of every candidate, winner or not, by year."""
+    scores = load_published(store, measures).drop_nulls("score")
+    person = pl.coalesce("id", "dime_id", "fec_id")
+    rows = scores.with_columns(id=person, session="year", body="chamber")
+    return ScoreTable(conformed(rows), public=True)
+
+
+def published_table(store: Store, measures: Sequence[str]) -> ScoreTable:
+    """Other scholars' scores of those who have served: by year, or else one per person."""
+    scores = (
+        load_published(store, measures).drop_nulls(["id", "score"]).with_columns(as_of="through")
+    )
+    yearly = pl.col("measure").is_in(_YEARLY)
+    scores = scores.with_columns(
+        session=pl.when(yearly).then("year"), body=pl.when(yearly).then("chamber")
+    ).unique(["measure", "id", "session", "body"], keep="last", maintain_order=True)
+    rows = pl.concat(scores.filter(measure=name) for name in measures)
+    return ScoreTable(conformed(rows), public=True)
+
+
+def _link(
+    rows: pl.DataFrame, roster: Roster, overrides: Source | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The ``row, person`` of the scores that fit one member; and the rest, with their ``problem``.
+
+    Rows are linked by id, or by name where they have none or the ids are of another kind.
     """
-    person_of = dict(aliases.select("id", "person").iter_rows())
+    members = roster.seats
+    person_of = dict(roster.aliases.select("id", "person").iter_rows())
     people = rows.select(*_WHO, "body", "as_of").unique("row", maintain_order=True)
     people = people.with_columns(person=_persons(pl.coalesce("id", "name"), person_of))
     if _ids_are_foreign(people, members):
@@ -62,7 +121,7 @@ def link_scores(
         .then(pl.lit("unmatched")),
         candidates=pl.coalesce("candidates", "match"),
     )
-    return Linked(
+    return (
         people.filter(pl.col("problem").is_null()).select("row", "person"),
         people.drop_nulls("problem").select(*_WHO, "problem", "candidates"),
     )

@@ -7,6 +7,7 @@ import polars as pl
 
 from hustings.forecasting.outcomes import Outcomes
 from hustings.numerics.arrays import Bools, Floats
+from hustings.prediction.result import INTERVALS, QUANTITIES
 
 _CELLS = 1_000_000  # at a time
 
@@ -18,7 +19,7 @@ def chambers(
     draws: int,
     seed: int,
 ) -> pl.DataFrame:
-    """``dem_seats, median, dem_median, rep_median, polarization`` in each of ``draws`` chambers.
+    """``draw, dem_seats, median, dem_median, rep_median, polarization, majority`` of each chamber.
 
     A party that wins no seat has no median. Errors in positions are independent of the vote.
 
@@ -48,6 +49,28 @@ def chambers(
             "polarization": _mean(seated, ~won) - _mean(seated, won),
         }
         parts.append(pl.DataFrame(figures).fill_nan(None))
+    lead = 2 * pl.col("dem_seats") - len(outcomes.mean)
+    majority = lead.sign().replace_strict({1: "D", -1: "R", 0: "tie"})
+    return pl.concat(parts).with_row_index("draw", 1).with_columns(majority=majority)
+
+
+def summary(draws: pl.DataFrame) -> pl.DataFrame:
+    """The mean, standard deviation and intervals of each quantity over simulated chambers."""
+    value = pl.col("value")
+    long = draws.select(pl.col(*QUANTITIES).cast(pl.Float64)).unpivot(variable_name="quantity")
+    return long.group_by("quantity", maintain_order=True).agg(
+        mean=value.mean(),
+        sd=value.std(ddof=0),
+        **{name: value.quantile(level, "linear") for name, level in INTERVALS.items()},
+    )
+
+
+def summary_by_control(draws: pl.DataFrame) -> pl.DataFrame:
+    """The :func:`summary` under each ``majority``, with its ``chance``."""
+    parts = []
+    for (majority,), part in draws.sort("majority").group_by("majority", maintain_order=True):
+        chance = pl.lit(part.height / draws.height).alias("chance")
+        parts.append(summary(part).select(pl.lit(majority).alias("majority"), chance, pl.all()))
     return pl.concat(parts)
 
 

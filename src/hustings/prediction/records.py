@@ -8,7 +8,7 @@ import polars as pl
 from hustings.core.offices import HOUSE
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Floats
-from hustings.prediction.model.process import Block, regress
+from hustings.prediction.ridge import Block, regress
 
 _RECENT_YEARS = 10  # of changes, to learn how much scores move
 _FEWEST_VOTES = 25

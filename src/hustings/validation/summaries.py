@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hustings.errors import check_range
 from hustings.numerics.arrays import Floats
 
 _FEWEST = 3
+_MOST_DRAWS = 100_000
 COUNTS = ("choices", "errors", "party_errors", "cv_errors", "cv_party_errors")
 
 
@@ -19,6 +21,10 @@ class Bootstrap:
 
     draws: int
     seed: int
+
+    def __post_init__(self) -> None:
+        check_range("draws", self.draws, 0, _MOST_DRAWS)
+        check_range("seed", self.seed, 0)
 
     def totals(self, rows: pl.DataFrame, columns: Sequence[str]) -> Floats:
         """(columns, 1 + draws): the sums as they are, then in each resample of ``person``."""

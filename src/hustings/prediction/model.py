@@ -1,6 +1,7 @@
 """Every nominee's position: by their record, or else by what members like them have done."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,18 @@ from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence, holde
 from hustings.core.tables.races import SIGN
 from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
-from hustings.prediction.model.blocks import FEWEST, campaign, context, slope
-from hustings.prediction.model.donors import donor_blocks, reliability
-from hustings.prediction.model.features import people as describe
-from hustings.prediction.model.process import Block, RidgeFit, regress
-from hustings.prediction.model.record import records
+from hustings.prediction.predictors import (
+    FEWEST,
+    campaign,
+    context,
+    describe_people,
+    donor_blocks,
+    reliability,
+    slope,
+)
+from hustings.prediction.records import records
+from hustings.prediction.result import INTERVALS
+from hustings.prediction.ridge import Block, RidgeFit, regress
 
 RECORD = "record"
 
@@ -27,8 +35,8 @@ class Placed(NamedTuple):
     """What :func:`place` finds.
 
     Attributes:
-        nominees: The year's campaigns, with ``score, se, party_se, sources``, and for those
-            without a record ``lean_only``, the score from district lean alone.
+        nominees: The year's campaigns, with ``score, se, party_se, sources``, the
+            intervals, and for those without a record ``lean_only``, the score from lean alone.
         held_out: ``party, sources, person, score, benchmark``: each sitting member's prediction
             when left out, and their record, as sources are added.
         unused: ``party, source`` where too few members have it, or nobody without a record.
@@ -68,8 +76,9 @@ class _Belief:
 def place(evidence: CandidateEvidence) -> Placed:
     """Fit each party on its own."""
     parts = [_place_party(evidence, party) for party in SIGN]
+    nominees = pl.concat(part.nominees for part in parts).sort("district", "party", "name")
     return Placed(
-        pl.concat(part.nominees for part in parts).sort("district", "party", "name"),
+        _with_intervals(nominees),
         pl.concat(part.held_out for part in parts),
         [pair for part in parts for pair in part.unused],
     )
@@ -77,7 +86,7 @@ def place(evidence: CandidateEvidence) -> Placed:
 
 def _place_party(evidence: CandidateEvidence, party: str) -> Placed:
     record = records(evidence.terms.filter(party=party), evidence.votes)
-    people = describe(evidence, party, record.table)
+    people = describe_people(evidence, party, record.table)
     level, error = people["level"].to_numpy(), people["variance"].to_numpy()
     known = ~np.isnan(level)
     lean_only = regress(slope(people["lean"], known), level, error).held_out
@@ -157,3 +166,11 @@ def _first_term_excess(people: pl.DataFrame, fit: RidgeFit, year: int) -> float:
     recent = (people["entered"] >= since) & people["first_term"].is_not_null()
     excess = (people["first_term"].to_numpy() - fit.held_out) ** 2 - fit.held_out_variance
     return float(excess[recent.to_numpy()].mean()) if recent.sum() >= FEWEST else 0.0
+
+
+def _with_intervals(nominees: pl.DataFrame) -> pl.DataFrame:
+    """Add normal intervals, which end where the scale does."""
+    return nominees.with_columns(
+        (pl.col("score") + NormalDist().inv_cdf(level) * pl.col("se")).clip(-1, 1).alias(name)
+        for name, level in INTERVALS.items()
+    )

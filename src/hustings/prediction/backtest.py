@@ -5,29 +5,34 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.core.calendar import congress_elected_in, election_day
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
 from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
+from hustings.core.tables.scores import ScoreTable, conformed
 from hustings.data.cache.store import Store
 from hustings.data.money.directory import obtainable
 from hustings.data.money.ledger import Files
 from hustings.data.publishers import medsl, voteview
 from hustings.data.record.ballots import members
 from hustings.data.record.nominees import nominees
-from hustings.errors import InputError, check_range
+from hustings.errors import InputError
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Numbers, number_list
-from hustings.prediction.model.model import RECORD, place
-from hustings.prediction.predict import DRAWS, gather, with_intervals
-from hustings.prediction.record import FIRST_YEAR
+from hustings.prediction.load import FIRST_YEAR, load_evidence
+from hustings.prediction.model import RECORD, place
+from hustings.prediction.predict import DRAWS
 from hustings.prediction.result import PredictionTest
 from hustings.progress import progress
-from hustings.validation.score_sources import load_scores
-from hustings.validation.statistics.summaries import Bootstrap, within_party
-from hustings.validation.validate import validate
+from hustings.validation.evaluation import Design
+from hustings.validation.load import load_scores
+from hustings.validation.summaries import Bootstrap, within_party
+from hustings.validation.validate import validate_sessions
 
-_WINNERS_ONLY = (
+_WINNERS_ONLY = Note(
+    "winners-only",
+    ASSUMPTION,
     "This is a backtest. Only winners can be checked, so it says nothing of how well the "
-    "predictions fit those who lost."
+    "predictions fit those who lost.",
 )
 
 
@@ -42,15 +47,20 @@ def backtest_predictions(
 ) -> PredictionTest:
     """Predict each election's nominees as of its day, and score the winners on their next term.
 
-    ``scores``, ``gifts`` and ``overrides`` are as in :func:`hustings.predict`. Scores must be
-    dated, and files of gifts belong to one election.
-
     Args:
         years: Elections, such as ``2016`` or ``"2010-2022"``.
+        scores: Your own measures, as for ``predict``. Each score needs its ``as_of`` date.
+        gifts: FEC, OpenSecrets or DIME transaction files, which belong to one election.
+        overrides: A table of ``name, id`` that settles the names in ``scores``.
         seed: For the bootstrap intervals.
+
+    Examples:
+        >>> import hustings
+        >>> tested = hustings.backtest_predictions(2016)
+        >>> tested.table.filter(year="2016").select("party", "n").rows()
+        [('D', 24), ('R', 28)]
     """
-    store = Store()
-    check_range("seed", seed, 0)
+    store, bootstrap = Store(), Bootstrap(DRAWS, seed)
     elections = [year for year in number_list("years", years) if HOUSE.has_election(year)]
     if not elections or elections[0] < FIRST_YEAR or elections[-1] > medsl.LAST_YEAR:
         raise InputError(
@@ -65,8 +75,8 @@ def backtest_predictions(
     parts, left_out, with_gifts = [], [], []
     with progress("Predicting past elections", len(elections)) as advance:
         for year in elections:
-            evidence, _ = gather(store, year, election_day(year), own, gifts, overrides)
-            parts.append(_winners(store, with_intervals(place(evidence).nominees), year))
+            evidence, _ = load_evidence(store, year, election_day(year), own, gifts, overrides)
+            parts.append(_winners(store, place(evidence).nominees, year))
             left_out.append(evidence.dropped)
             if evidence.gifts is not None:
                 with_gifts.append(str(year))
@@ -78,28 +88,27 @@ def backtest_predictions(
     left_out.append(dropped("winner", unscored.select(label).to_series(), reason))
     winners = winners.drop_nulls("benchmark")
     new, placed = winners.filter("new").drop("new"), winners.filter(sources=RECORD)
-    voted = [
-        y
-        for y in elections
-        if obtainable(store, voteview.votes_entry("house", congress_elected_in(y)))
-    ]
-    notes = [_WINNERS_ONLY, f"Elections with dated gifts: {', '.join(with_gifts) or 'none'}."]
-    if congress_elected_in(elections[-1]) >= voteview.current_congress():
-        notes.append(
-            f"The Congress elected in {elections[-1]} has not ended: its scores will move."
-        )
-    return store.credited(
-        PredictionTest(
-            title="Predictions for newcomers against their first terms",
-            table=_accuracy(new, seed),
-            newcomers=new,
-            members=_accuracy(placed, seed).drop("r2_lean"),
-            improvement=_improvement(new, voted, seed) if voted else None,
-            settings={"years": ",".join(map(str, elections)), "seed": seed},
-            dropped=pl.concat(left_out),
-            notes=tuple(notes),
-        )
+    tested = PredictionTest(
+        title="Predictions for newcomers against their first terms",
+        table=_accuracy(new, bootstrap),
+        newcomers=new,
+        members=_accuracy(placed, bootstrap).drop("r2_lean"),
+        improvement=_improvement(store, new, elections, seed),
+        settings={"years": ",".join(map(str, elections)), "seed": seed},
+        dropped=pl.concat(left_out),
+        notes=_notes(elections[-1], with_gifts),
     )
+    return store.credited(tested)
+
+
+def _notes(last: int, with_gifts: Sequence[str]) -> tuple[Note, ...]:
+    years = ", ".join(with_gifts) or "none"
+    gifts = Note("years-with-gifts", ROUTINE, "Elections with dated gifts: {years}.", years=years)
+    notes = [_WINNERS_ONLY, gifts]
+    if congress_elected_in(last) >= voteview.current_congress():
+        sitting = "The Congress elected in {year} has not ended: its scores will move."
+        notes.append(Note("congress-not-ended", CHANGES, sitting, year=last))
+    return tuple(notes)
 
 
 def _winners(store: Store, predicted: pl.DataFrame, year: int) -> pl.DataFrame:
@@ -124,8 +133,8 @@ def _winners(store: Store, predicted: pl.DataFrame, year: int) -> pl.DataFrame:
     )
 
 
-def _accuracy(rows: pl.DataFrame, seed: int) -> pl.DataFrame:
-    rows = rows.with_columns(pl.col("year").cast(pl.String), person="icpsr", body=pl.lit("house"))
+def _accuracy(rows: pl.DataFrame, bootstrap: Bootstrap) -> pl.DataFrame:
+    rows = rows.with_columns(pl.col("year").cast(pl.String), person="icpsr", body=pl.lit(HOUSE.key))
     rows = pl.concat([rows.with_columns(year=pl.lit("all")), rows])
     group, truth = ("year", "party"), pl.col("benchmark")
     square = ((pl.col("score") - truth) ** 2).mean()
@@ -135,21 +144,33 @@ def _accuracy(rows: pl.DataFrame, seed: int) -> pl.DataFrame:
         rmse=square.sqrt(),
         coverage80=truth.is_between("lower80", "upper80").mean(),
     )
-    fits = within_party(rows, group, Bootstrap(DRAWS, seed))
+    fits = within_party(rows, group, bootstrap)
     fits = fits.select(*group, "n", "r2", "lower", "upper").join(figures, on=group)
     return fits.sort(pl.col("year") != "all", *group)
 
 
-def _improvement(new: pl.DataFrame, years: Sequence[int], seed: int) -> pl.DataFrame:
+def _improvement(
+    store: Store, new: pl.DataFrame, elections: Sequence[int], seed: int
+) -> pl.DataFrame | None:
     """The paper's prospective test, on the Congresses whose roll calls are at hand."""
-    scores = new.filter(pl.col("year").is_in(years)).select(
+    years = [
+        year
+        for year in elections
+        if obtainable(store, voteview.votes_entry(HOUSE.key, congress_elected_in(year)))
+    ]
+    if not years:
+        return None
+    rows = new.filter(pl.col("year").is_in(years)).with_row_index("row", 1)
+    rows = rows.with_columns(
         id="icpsr",
         as_of=pl.col("year").replace_strict({year: election_day(year) for year in years}),
-        prediction="score",
-        lean_alone="lean_only",
     )
-    congresses = [congress_elected_in(year) for year in years]
-    tested = validate(
-        scores, chamber="house", congress=congresses, prospective=True, ceilings=False, seed=seed
-    )
+    measures = [
+        rows.select("row", "id", "as_of", measure=pl.lit(measure), score=column)
+        for measure, column in (("prediction", "score"), ("lean_alone", "lean_only"))
+    ]
+    scores = ScoreTable(conformed(pl.concat(measures).drop_nulls("score")))
+    sessions = voteview.congress_votes(store, [HOUSE.key], list(map(congress_elected_in, years)))
+    design = Design(prospective=True, ceilings=False, seed=seed)
+    tested = validate_sessions(store, scores, sessions, design, public=True)
     return tested.table.with_columns(years=pl.lit(",".join(map(str, years))))

@@ -1,1 +1,0 @@
-"""The regression of members' positions on what was known of them as candidates."""

@@ -1,1 +1,0 @@
-"""The statistics of each test, on arrays and frames."""
