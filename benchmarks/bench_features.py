@@ -15,8 +15,7 @@ import hustings
 from benchmarks.harness import Measurement, command, memory, seconds, timed
 from hustings.simulate import citizens, money, placements
 from hustings.simulate.elections import simulate_elections
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import legislature
+from hustings.simulate.rollcalls import legislature, questionnaire
 from hustings.simulate.states import states
 
 HEADINGS = (

@@ -28,8 +28,7 @@ from benchmarks.harness import (
 )
 from hustings.files.citizens.placements import read_placements
 from hustings.numerics.convergence import convergence
-from hustings.scaling.placements.estimate import fit_classical
-from hustings.scaling.placements.screening import screened
+from hustings.scaling.placements.aldrich_mckelvey import fit_classical, screened
 from hustings.simulate import placements
 
 _NATIONAL = ("Donald Trump", "Democratic Party", "Republican Party", "Supreme Court")

@@ -14,8 +14,7 @@ import hustings
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.simulate import citizens, money, placements
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import legislature, voting
+from hustings.simulate.rollcalls import legislature, questionnaire, voting
 from hustings.simulate.states import states
 
 WILD, WILDS_COMMITTEE = "H8PA15229", "C00658567"  # PA-07's Democrat from 2018 to 2024

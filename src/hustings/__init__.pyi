@@ -1,5 +1,6 @@
 from .core.notes import Note as Note
 from .core.result import Result as Result
+from .core.tables.rollcalls import RollCalls as RollCalls
 from .data.manage import check_data as check_data
 from .data.manage import get_data as get_data
 from .data.manage import list_data as list_data
@@ -33,18 +34,24 @@ from .replication.tausanovitch_warshaw.replicate import (
     replicate_tausanovitch_warshaw as replicate_tausanovitch_warshaw,
 )
 from .reporting.report import report as report
-from .scaling.bridge.bridge import bridge as bridge
-from .scaling.donors.cfscore import cfscore as cfscore
-from .scaling.followers.followers import followers as followers
-from .scaling.irt.irt import irt as irt
-from .scaling.irt.scree import scree as scree
-from .scaling.nominate.nominate import dwnominate as dwnominate
-from .scaling.nominate.nominate import nokken_poole as nokken_poole
-from .scaling.nominate.nominate import wnominate as wnominate
-from .scaling.oc.oc import oc as oc
-from .scaling.placements.aldrich_mckelvey import aldrich_mckelvey as aldrich_mckelvey
-from .scaling.placements.experts import experts as experts
+from .scaling.bridge.api import bridge as bridge
+from .scaling.bridge.estimate import BridgedScores as BridgedScores
+from .scaling.donors.api import cfscore as cfscore
+from .scaling.donors.model import DonorScores as DonorScores
+from .scaling.followers.api import followers as followers
+from .scaling.irt.api import irt as irt
+from .scaling.irt.api import scree as scree
+from .scaling.irt.estimate import IrtScores as IrtScores
+from .scaling.irt.estimate import PosteriorScores as PosteriorScores
+from .scaling.irt.scree import Scree as Scree
+from .scaling.nominate.api import dwnominate as dwnominate
+from .scaling.nominate.api import nokken_poole as nokken_poole
+from .scaling.nominate.api import wnominate as wnominate
+from .scaling.oc.api import oc as oc
+from .scaling.placements.api import aldrich_mckelvey as aldrich_mckelvey
+from .scaling.placements.api import experts as experts
 from .scaling.roll_calls import roll_calls as roll_calls
+from .scaling.scores import RollCallScores as RollCallScores
 from .scaling.scores import Scores as Scores
 from .validation.district_bias import district_bias as district_bias
 from .validation.polarization import polarization as polarization

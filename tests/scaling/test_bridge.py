@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 import hustings
 from hustings import InputError
+from hustings.files.reading.table import read_table
+from hustings.scaling.bridge.api import overridden_seats
 from hustings.scaling.bridge.maps import Seats, fit_maps
-from hustings.scaling.seat_links import link_seats
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import voting
+from hustings.scaling.bridge.seat_links import link_seats
+from hustings.simulate.rollcalls import questionnaire, voting
 from hustings.simulate.states import states
 
 
@@ -153,31 +154,35 @@ HOUSE, SENATE = "CA assembly", "CA senate"
     ],
 )
 def test_names_are_linked_only_when_nobody_else_could_be_meant(rows, people, doubts):
-    links = link_seats(seats(*rows))
+    links = link_seats(seats(*rows), {})
     order = links.ids.unique(maintain_order=True).to_list()
     assert [order.index(id_) for id_ in links.ids] == (people or [0, 1, 2])
     assert links.ambiguous.height == doubts
 
 
+def overridden_links(table, rules):
+    return link_seats(table, overridden_seats(table, read_table(rules, expect=("name",))))
+
+
 def test_a_blank_override_parts_namesakes_and_a_slip_is_refused():
     table = seats(*[("Cox", HOUSE, label) for label in "123"], ("Yee", HOUSE, "3"))
     rule = pl.DataFrame({"name": ["COX"], "session": [2], "id": [None]})
-    assert link_seats(table, rule).ids[:3].to_list() == ["Cox", *["Cox (CA assembly 2)"] * 2]
+    assert overridden_links(table, rule).ids[:3].to_list() == ["Cox", *["Cox (CA assembly 2)"] * 2]
     for slip, message in [
         ({"name": pl.lit("Kox")}, "column 'name': 'Kox' is nobody"),
         ({"session": 4}, "is not a session here"),
     ]:
         with pytest.raises(InputError, match=message):
-            link_seats(table, rule.with_columns(**slip))
+            overridden_links(table, rule.with_columns(**slip))
     twice = pl.DataFrame({"name": ["Cox", "Yee"], "id": ["x", "x"]})
     with pytest.raises(InputError, match="2 members of CA assembly 3"):
-        link_seats(table, twice)
+        overridden_links(table, twice)
 
 
 def test_one_id_for_different_names_is_refused():
     table = seats(("Al Cox", "Ohio", None), ("Eve Yee", "Utah", None)).with_columns(id=pl.lit("1"))
     with pytest.raises(InputError, match="1 is Al Cox in Ohio and Eve Yee in Utah"):
-        link_seats(table)
+        link_seats(table, {})
 
 
 def test_californias_chambers_join_through_those_who_moved(data):

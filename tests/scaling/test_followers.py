@@ -6,7 +6,7 @@ from scipy.special import expit
 import hustings
 from hustings.files.citizens.networks import read_follows
 from hustings.scaling.followers.likelihood import Follows, evaluate
-from hustings.scaling.followers.mode import covariance, find_mode
+from hustings.scaling.followers.model import covariance, find_mode
 from hustings.simulate import citizens
 
 SMALL = citizens.follows(6, 400, popularity=0.0)

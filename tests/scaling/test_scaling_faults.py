@@ -1,5 +1,7 @@
 """Degenerate votes and options, and frames as people pass them, for every roll-call job."""
 
+from dataclasses import replace
+
 import polars as pl
 import polars.selectors as cs
 import pytest
@@ -61,3 +63,25 @@ def test_validation_takes_parties_from_the_scores_and_ignores_their_units():
     found = hustings.validate(theirs, votes=CHAMBER.long(), draws=0).table
     columns = ["pcp", "pcp_party", "n"]
     assert found[columns].equals(JOBS["validate"](WIDE).table[columns])
+
+
+@pytest.mark.parametrize("method", ["irt", "scree", "wnominate", "dwnominate", "oc"])
+def test_a_result_names_the_publishers_of_the_sessions_it_was_given(method):
+    own = legislature(20, 60).votes
+    fit = getattr(hustings, method)
+    assert fit([replace(own, publishers=("A publisher",))], dims=1).publishers == ("A publisher",)
+    assert fit(own, dims=1).publishers == ()
+
+
+def test_voteviews_roll_calls_credit_it_as_a_direct_fit_does(data):
+    sessions = hustings.roll_calls(chamber="senate", congress="116-117")
+    direct = hustings.irt(chamber="senate", congress=117).publishers
+    assert "Voteview" in direct[0]
+    assert hustings.irt(sessions).publishers == direct
+
+
+def test_a_note_is_data_and_words_its_remedy_for_its_reader():
+    [note] = hustings.oc(legislature(20, 60).wide().drop("party")).notes
+    assert (note.code, note.weight) == ("arbitrary-sign", "assumption")
+    assert "--anchor" in note.worded("terminal")
+    assert "--" not in note

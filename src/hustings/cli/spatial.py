@@ -9,8 +9,7 @@ from cyclopts import Parameter
 import hustings
 from hustings.cli.derive import Command, options_of
 from hustings.cli.output import PRINT, Given, Output
-from hustings.scaling.scores import RollCallScores
-from hustings.scaling.view import ChartChoice
+from hustings.scaling.scores import ChartChoice, RollCallScores
 
 _Chart = Annotated[ChartChoice, Parameter(name="*", group="Chart")]
 _PLAIN = ChartChoice()

@@ -1,4 +1,4 @@
-"""Charts of positions. Each takes a table with ``id, name, party, score``."""
+"""Charts of positions. Most take a table with ``id, name, party, score``."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil
@@ -9,13 +9,24 @@ import numpy as np
 import polars as pl
 
 from hustings.errors import some
-from hustings.output.chart_style import INK, NEUTRAL, WIDTH, Chart, data, finish, party_color
+from hustings.output.chart_style import (
+    INK,
+    NEUTRAL,
+    OTHERS,
+    WIDTH,
+    Chart,
+    data,
+    finish,
+    party_color,
+)
 
 _NAMED_ROWS = 60  # more names than this cannot be read
 _MOST_POINTS = 3000
 _MOST_CAREER_POINTS = 12_000
 _SMALL_PARTY = 0.03  # a party with less of the seats gets no mean
 _MOST_LINES = 3000
+_PICKED = 6  # more bands than this hide each other
+_GREY = "#b5b5b5"
 _AXIS = "Score"
 _SIDE = 440
 _SHORT_NAME = pl.col("label").str.replace(r"^(.+?)\s*[,(].*", "$1")  # up to a comma or bracket
@@ -32,10 +43,7 @@ def ranked_positions(table: pl.DataFrame, title: str) -> Chart:
     """Everyone in order of score, with 95% intervals where there are any."""
     rows = _labelled(table).drop_nulls("score").sort("score")
     rows = rows.with_columns(rank=pl.int_range(1, pl.len() + 1))
-    if "lower" not in rows.columns and "se" in rows.columns:
-        reach = 1.96 * pl.col("se")
-        rows = rows.with_columns(lower=pl.col("score") - reach, upper=pl.col("score") + reach)
-    rows, subtitle = _thinned(rows)
+    rows, subtitle = _thinned(_with_intervals(rows))
     named = rows.height <= _NAMED_ROWS and not rows["label"].is_duplicated().any()
     y = alt.Y("label:N", title=None, sort=None) if named else alt.Y("rank:Q", title="Rank")
     columns = pl.col("^(label|party|score|rank|lower|upper)$")
@@ -85,18 +93,8 @@ def careers(table: pl.DataFrame, time: str, title: str, named: Sequence[str] = (
 
     The ids in ``named`` are drawn in full and labelled.
     """
-    labels = table[time].cast(pl.String)
-    numbered = labels.str.contains(r"^[0-9]{1,9}$").all()
-    rows = _labelled(table).select("id", "label", "party", "score", when=labels)
-    if numbered:
-        rows = rows.cast({"when": pl.Int64})
-        x = (
-            alt.X("when:Q")
-            .scale(zero=False, nice=False)
-            .axis(format="d", tickMinStep=1, grid=False)
-        )
-    else:
-        x = alt.X("when:O", sort=labels.unique(maintain_order=True).to_list())
+    when, x = _time_axis(table[time])
+    rows = _labelled(table).select("id", "label", "party", "score", when=when)
     rows = rows.group_by("id", "when", maintain_order=True).agg(
         pl.col("label", "party").last(), pl.col("score").mean()
     )
@@ -104,13 +102,13 @@ def careers(table: pl.DataFrame, time: str, title: str, named: Sequence[str] = (
         pl.col("score").mean(), pl.len()
     )
     means = means.filter(pl.col("len").sum().over("party") >= _SMALL_PARTY * rows.height)
-    step = -(-rows.height // _MOST_CAREER_POINTS)
+    step = ceil(rows.height / _MOST_CAREER_POINTS)
     drawn = rows.filter(pl.col("id").rank("dense") % step == 0)
     color = party_color(rows["party"])
 
     def lines(frame: pl.DataFrame) -> alt.Chart:
         y = alt.Y("score:Q", title=_AXIS)
-        return alt.Chart(data(frame)).encode(x=x.title(time.capitalize()), y=y, color=color)
+        return alt.Chart(data(frame)).encode(x=x, y=y, color=color)
 
     faint = min(0.6, max(0.12, 6 / drawn["id"].n_unique() ** 0.5))
     layers = [
@@ -130,6 +128,58 @@ def careers(table: pl.DataFrame, time: str, title: str, named: Sequence[str] = (
     members = f"members, one in {step}" if step > 1 else "members"
     subtitle = f"Thin lines are {members}; thick lines are party means."
     return finish(alt.layer(*layers).properties(width=WIDTH, height=380), title, subtitle)
+
+
+def careers_with_intervals(
+    table: pl.DataFrame, time: str, title: str, named: Sequence[str]
+) -> Chart:
+    """Every career in grey. Those ``named``, or else those who moved most, get 95% bands."""
+    table = _with_intervals(table)
+    name = pl.coalesce("name", "id").last().over("id")
+    shared = pl.col("id").n_unique().over(name) > 1
+    label = pl.when(shared).then(pl.format("{} ({})", name, "id")).otherwise(name)
+    when, x = _time_axis(table[time])
+    rows = table.select("id", "score", "lower", "upper", label=label, when=when)
+    picked = rows.filter(pl.col("id").is_in(list(named or _moved_most(rows))))
+    every = ceil(rows.height / _MOST_CAREER_POINTS)
+    others = rows.filter(pl.col("id").rank("dense") % every == 0).select(
+        "id", "label", "when", "score"
+    )
+
+    y = alt.Y("score:Q", title=_AXIS)
+    colour = alt.Color("label:N", title=None).scale(range=list(OTHERS))
+    tooltip = [alt.Tooltip("label:N", title="Name"), alt.Tooltip("score:Q", format=".2f")]
+    chosen = alt.Chart(data(picked)).encode(x=x, color=colour.legend(symbolOpacity=1, columns=3))
+    layers = [
+        alt.Chart(data(others))
+        .mark_line(color=_GREY, strokeWidth=0.7, opacity=0.7)
+        .encode(x=x, y=y, detail="id:N", tooltip=tooltip),
+        chosen.mark_area(opacity=0.18).encode(y="lower:Q", y2="upper:Q"),
+        chosen.mark_line(strokeWidth=2).encode(y=y, tooltip=tooltip),
+    ]
+    who = "" if named else " of those who moved most"
+    rest = "everyone else" if every == 1 else f"one in {every} of the others"
+    subtitle = f"Bands are 95% intervals{who}. Grey lines are {rest}."
+    return finish(alt.layer(*layers).properties(width=WIDTH, height=380), title, subtitle)
+
+
+def scree_chart(table: pl.DataFrame, title: str) -> Chart:
+    """The geometric mean probability of fitted and of held-out votes, by number of dimensions."""
+    sides = {"gmp": "Held out", "gmp_fitted": "Fitted"}
+    rows = table.select("dims", *sides).rename(sides).unpivot(index="dims", variable_name="votes")
+    lines = (
+        alt.Chart(data(rows), width=WIDTH, height=320)
+        .mark_line(point=True)
+        .encode(
+            x=alt.X("dims:O", title="Dimensions").axis(labelAngle=0),
+            y=alt.Y("value:Q", title="Geometric mean probability").scale(zero=False),
+            color=alt.Color("votes:N", title=None).scale(
+                domain=[*sides.values()], range=[INK, _GREY]
+            ),
+            tooltip=["dims:O", "votes:N", alt.Tooltip("value:Q", format=".4f")],
+        )
+    )
+    return finish(lines, title, "With no dimensions, each vote is predicted from its margin alone.")
 
 
 def cutting_line(
@@ -171,6 +221,31 @@ def cutting_line(
     names = some(wrong.sort("score").select(_SHORT_NAME).to_series())
     subtitle = f"Misclassified, and ringed ({wrong.height:,}): {names or 'nobody'}."
     return finish(alt.layer(*layers).properties(**size), title, subtitle)
+
+
+def _moved_most(rows: pl.DataFrame) -> list[str]:
+    """Those with the widest gap between two of their own intervals."""
+    gaps = rows.group_by("id").agg(
+        gap=pl.col("lower").max() - pl.col("upper").min(), seats=pl.len()
+    )
+    return gaps.filter(pl.col("seats") > 1).sort("gap", "id")["id"].tail(_PICKED).to_list()
+
+
+def _with_intervals(table: pl.DataFrame) -> pl.DataFrame:
+    """With normal 95% intervals, if it has standard errors and no intervals of its own."""
+    if "lower" in table.columns or "se" not in table.columns:
+        return table
+    margin = 1.96 * pl.col("se")
+    return table.with_columns(lower=pl.col("score") - margin, upper=pl.col("score") + margin)
+
+
+def _time_axis(sessions: pl.Series) -> tuple[pl.Series, alt.X]:
+    """The column ``when`` and its axis: to scale if sessions are numbered, and else in order."""
+    when, title = sessions.cast(pl.String), sessions.name.capitalize()
+    if not when.str.contains(r"^[0-9]{1,9}$").all():
+        return when, alt.X("when:O", title=title, sort=when.unique(maintain_order=True).to_list())
+    x = alt.X("when:Q", title=title).scale(zero=False, nice=False)
+    return when.cast(pl.Int64), x.axis(format="d", tickMinStep=1, grid=False)
 
 
 def _plane(rows: pl.DataFrame, unit_circle: bool) -> tuple[dict[str, Any], list[Chart]]:
@@ -240,7 +315,7 @@ def _labelled(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _thinned(rows: pl.DataFrame) -> tuple[pl.DataFrame, str]:
-    step = -(-rows.height // _MOST_POINTS)
+    step = ceil(rows.height / _MOST_POINTS)
     note = f"One in {step} of {rows.height:,} is drawn." if step > 1 else ""
     return rows.gather_every(max(step, 1)), note
 

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
-from hustings.scaling.options import Anchors
+from hustings.wording import option
+
+Anchors = str | Sequence[str] | None
+"""A member's id or name, or one for each dimension in order."""
 
 _SEPARATED = 0.9  # the chance that a member of one party is beyond a member of the other
 
@@ -20,7 +24,7 @@ class Orientation:
 
     signs: Floats
     rule: str
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def orient(members: pl.DataFrame, scores: Floats, anchor: Anchors = None) -> Orientation:
@@ -51,10 +55,23 @@ def orient(members: pl.DataFrame, scores: Floats, anchor: Anchors = None) -> Ori
         rule = "Republicans are positive"
     else:
         notes.append(
-            f"With no Democrats and Republicans to compare, the sign is set so that {rule}. "
-            "Name a conservative as the anchor to make higher mean more conservative."
+            Note(
+                "arbitrary-sign",
+                ASSUMPTION,
+                "With no Democrats and Republicans to compare, the sign is set so that {rule}.",
+                f"Name a conservative with {option('anchor')} to make higher mean more "
+                "conservative.",
+                rule=rule,
+            )
         )
     return Orientation(signs, rule, (*notes, *_separation_notes(members["party"], centred[:, 0])))
+
+
+def orient_placements(candidates: pl.DataFrame, scores: Floats, anchor: str | None) -> Orientation:
+    """The usual rule if there is an anchor or two parties; otherwise the raters' own direction."""
+    if anchor is None and not {"D", "R"} <= set(candidates["party"]):
+        return Orientation(np.ones(1), "higher placements are positive", ())
+    return orient(candidates, scores[:, None], anchor)
 
 
 def listed_anchors(anchor: Anchors, dims: int) -> list[str]:
@@ -85,7 +102,7 @@ def rows_of(members: pl.DataFrame, anchor: str, role: str) -> list[int]:
     return matches.arg_true().to_list()
 
 
-def _separation_notes(parties: pl.Series, scores: Floats) -> list[str]:
+def _separation_notes(parties: pl.Series, scores: Floats) -> list[Note]:
     """Say so if the two largest parties overlap much."""
     sizes = parties.drop_nulls().rename("party").value_counts().sort("count", "party")
     if sizes.height < 2 or sizes["count"][-2] < 2:
@@ -99,6 +116,13 @@ def _separation_notes(parties: pl.Series, scores: Floats) -> list[str]:
     if share >= _SEPARATED:
         return []
     return [
-        f"The first dimension does not separate the parties: it puts only {share:.0%} of "
-        f"{one}-{other} pairs in the same order. It may show a split within a party."
+        Note(
+            "parties-overlap",
+            CHANGES,
+            "The first dimension does not separate the parties: it puts only {share:.0%} of "
+            "{one}-{other} pairs in the same order. It may show a split within a party.",
+            share=float(share),
+            one=one,
+            other=other,
+        )
     ]

@@ -7,14 +7,28 @@ from typing import Any
 import polars as pl
 
 from hustings.core.result import Result, detail, diagnostic
-from hustings.core.tables.rollcalls import RollCalls
+from hustings.core.tables.rollcalls import RollCalls, publishers_of
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
 from hustings.scaling.orientation import rows_of
-from hustings.scaling.view import ChartChoice
 
 _SHOWN = ("id", "name", "party", "body", "congress", "session", "cycle", "district", "score")
 _SHOWN_AFTER = ("score2", "se", "lower", "upper", "correct")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChartChoice:
+    """What the chart shows.
+
+    Attributes:
+        label: The id or name of a member to name on the map or among the careers. May be repeated.
+        cutting_lines: Draw every vote's cutting line on the map.
+        vote: Draw this one vote, with its misclassified members ringed.
+    """
+
+    label: tuple[str, ...] = ()
+    cutting_lines: bool = False
+    vote: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -44,11 +58,11 @@ class Scores(Result):
 
     def plot(self) -> Any:
         """Positions with their intervals, or a map when there are two dimensions."""
-        from hustings.scaling import charts as positions
+        from hustings.scaling import charts
 
         if "score2" in self.table.columns:
-            return positions.position_map(self.table, self.title)
-        return positions.ranked_positions(self.table, self.title)
+            return charts.position_map(self.table, self.title)
+        return charts.ranked_positions(self.table, self.title)
 
     def to_arviz(self) -> Any:
         """The draws as the ``xarray.DataTree`` that ArviZ works on.
@@ -106,6 +120,11 @@ class RollCallScores(Scores):
     log_likelihood: float | None = diagnostic(optional=True)
     gmp: float | None = diagnostic(optional=True)
     abstentions: int | None = diagnostic(optional=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        publishers = {*self.publishers, *publishers_of(self.sessions)}
+        object.__setattr__(self, "publishers", tuple(sorted(publishers)))
 
     def headline(self) -> list[str]:
         size = f"{self.table['id'].n_unique():,} members, {self.items.height:,} votes"
@@ -165,23 +184,23 @@ class RollCallScores(Scores):
 
     def _time(self) -> str | None:
         """The column of sessions, if some member is in more than one."""
+        members = self.table.n_unique("id")
         for name in ("congress", "session"):
-            if name in self.table.columns and self.table.n_unique(
-                ["id", name]
-            ) > self.table.n_unique("id"):
+            if name in self.table.columns and self.table.n_unique(["id", name]) > members:
                 return name
         return None
 
     def plot_vote(self, item: str | int, session: str | int | None = None) -> Any:
         """One vote's yeas, nays and cutting line. Name the ``session`` if there are several."""
-        from hustings.scaling import charts as positions
+        from hustings.scaling import charts
 
-        found = [
-            (part, column)
-            for part in self.sessions
-            if session is None or str(session) in (part.session, part.label)
-            if (column := part.items["item"].index_of(str(item))) is not None
-        ]
+        found = []
+        for part in self.sessions:
+            column = part.items["item"].index_of(str(item))
+            if column is not None and (
+                session is None or str(session) in (part.session, part.label)
+            ):
+                found.append((part, column))
         if len(found) != 1:
             problem = "is in several sessions: name one" if found else "was not scaled"
             raise InputError(f"Vote {item!r} {problem}. See .items and .dropped.")
@@ -190,17 +209,13 @@ class RollCallScores(Scores):
         members = _within(self.table, part).join(votes.filter(pl.col("vote") != 0), on="id")
         line = _within(self.items, part).filter(pl.col("item") == str(item)).row(0, named=True)
         title = f"Vote {item} {part.label}".strip()
-        return positions.cutting_line(members, line, title, unit_circle=self.unit_circle)
+        return charts.cutting_line(members, line, title, unit_circle=self.unit_circle)
 
 
 def _within(frame: pl.DataFrame, part: RollCalls) -> pl.DataFrame:
     """The rows of one session, where the frame tells sessions apart."""
     labels = {"congress": part.session, "session": part.session, "body": part.body}
-    return frame.filter(
-        pl.lit(True),
-        *(
-            pl.col(name).cast(pl.String) == label
-            for name, label in labels.items()
-            if name in frame.columns and label is not None
-        ),
-    )
+    for name, label in labels.items():
+        if name in frame.columns and label is not None:
+            frame = frame.filter(pl.col(name).cast(pl.String) == label)
+    return frame

@@ -13,6 +13,7 @@ from hustings.errors import InputError, check_range
 from hustings.numerics.arrays import Ints
 from hustings.numerics.components import components
 from hustings.scaling.blocks import cast_votes
+from hustings.wording import option
 
 
 class NoDividedVoteError(InputError):
@@ -20,6 +21,7 @@ class NoDividedVoteError(InputError):
 
 
 _CELLS_AT_ONCE = 4_000_000
+NOMINATE_LOP = 0.025  # Poole and Rosenthal's cut-off, and the default of R's wnominate and oc
 USUAL_MIN_VOTES = 20  # the default of R's wnominate and oc
 
 
@@ -38,7 +40,8 @@ def screen(votes: RollCalls, *, lop: float, min_votes: int | None = None) -> Rol
             where = f" in {votes.label}" if votes.label else ""
             raise NoDividedVoteError(
                 f"No divided vote is left to scale{where}. "
-                "Scaling needs members who disagree: check the vote codes, lop and min_votes."
+                "Scaling needs members who disagree: check the vote codes, "
+                f"{option('lop')} and {option('min_votes')}."
             )
         if min_votes is None:
             min_votes = min(USUAL_MIN_VOTES, max(3, votes.items.height // 3), votes.items.height)
@@ -88,6 +91,12 @@ def screen_each(
     if not kept:
         raise failure
     return [replace(kept[0], dropped=pl.concat([*left_out, kept[0].dropped])), *kept[1:]]
+
+
+def require_room_for(dims: int, sessions: Sequence[RollCalls]) -> None:
+    """Refuse more dimensions than any session has members and votes for."""
+    if dims > max(min(part.members.height - 1, part.items.height) for part in sessions):
+        raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
 
 
 def require_connected(sessions: Sequence[RollCalls]) -> None:

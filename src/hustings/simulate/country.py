@@ -10,8 +10,7 @@ from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import SIDES, SIGN
 from hustings.simulate import citizens, money, placements
 from hustings.simulate.elections import SimulatedElections, simulate_elections
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import voting
+from hustings.simulate.rollcalls import questionnaire, voting
 
 YEAR = 2026
 

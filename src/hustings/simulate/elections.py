@@ -1,5 +1,6 @@
 """A simulated country's House elections, with the polls taken before each."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,7 +43,7 @@ def simulate_districts(seats: int = HOUSE.seats, *, seed: int = 0) -> pl.DataFra
     """``district, lean`` for made-up districts, about nine to a state."""
     check_range("seats", seats, 10, HOUSE.seats)
     random = np.random.default_rng(seed)
-    count = -(-seats // 9)
+    count = math.ceil(seats / 9)
     state = np.arange(seats) % count
     names = [district_name(list(STATES)[each], n // count + 1) for n, each in enumerate(state)]
     lean = 0.4 * np.tanh(
@@ -86,9 +87,8 @@ def simulate_elections(
         share = np.clip(share + random.normal(0, _LUCK_SD, count), 0.03, 0.97).round(4)
         alone = (incumbent * lean > 0.15) & (random.random(count) < _UNOPPOSED)
         winner = np.where(alone, incumbent, np.where(share > 0.5, 1, -1))
-        receipts[(random.random((2, count)) < _UNREPORTED) | (alone & (incumbent != sides))] = (
-            np.nan
-        )
+        unreported = random.random((2, count)) < _UNREPORTED
+        receipts[unreported | (alone & (incumbent != sides))] = np.nan
         party = pl.Series(np.where(winner == 1, "D", "R"))
         races = seats.select(
             pl.lit(each, pl.Int64).alias("year"),

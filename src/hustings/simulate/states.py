@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import voting
+from hustings.simulate.rollcalls import questionnaire, voting
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from hustings.errors import InputError
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Numbers
 from hustings.files.votes.vote_codes import Codes
-from hustings.scaling.options import WhichVotes
-from hustings.scaling.roll_calls import chosen_votes
+from hustings.scaling.roll_calls import WhichVotes, chosen_votes
 from hustings.validation.applications import (
     FEWEST_PEOPLE,
     bias_regressions,

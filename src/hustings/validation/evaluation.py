@@ -12,11 +12,9 @@ from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError, check_range
 from hustings.numerics.jobs import run_jobs
 from hustings.scaling.nominate.dwnominate import fit_dwnominate
-from hustings.scaling.nominate.options import DwNominateOptions
 from hustings.scaling.oc.cuts import MAX_MEMBERS
+from hustings.scaling.oc.estimate import fit_oc
 from hustings.scaling.oc.line import MAX_CELLS
-from hustings.scaling.oc.scaling import fit_oc
-from hustings.scaling.options import SpatialOptions
 from hustings.scaling.screening import NoDividedVoteError
 from hustings.validation import summaries
 from hustings.validation.applications import bias_regressions, party_means, party_parts
@@ -108,7 +106,7 @@ def fitted_benchmark(sessions: Sequence[RollCalls]) -> pl.DataFrame:
     for body in dict.fromkeys(part.body for part in sessions):
         own = [part for part in sessions if part.body == body]
         try:
-            fit = fit_dwnominate(own, DwNominateOptions())
+            fit = fit_dwnominate(own)
         except InputError:  # as when sessions share no members; the votes can still be predicted
             continue
         seats = [part.members.select("id", label=pl.lit(part.label)) for part in fit.sessions]
@@ -174,7 +172,7 @@ def _oc_scores(votes: RollCalls) -> pl.DataFrame:
     scores = pl.DataFrame(schema={"id": pl.String, "score": pl.Float64})
     if votes.members.height <= MAX_MEMBERS and votes.votes.size <= MAX_CELLS:
         with suppress(NoDividedVoteError):
-            scores = fit_oc(votes, SpatialOptions()).table.select("id", "score")
+            scores = fit_oc(votes).table.select("id", "score")
     return scores.with_columns(label=pl.lit(votes.label))
 
 

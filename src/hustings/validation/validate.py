@@ -15,8 +15,7 @@ from hustings.files.typed import Day, Numbers, number_list
 from hustings.files.votes.members import with_known
 from hustings.files.votes.vote_codes import Codes
 from hustings.numerics.threads import serial_blas
-from hustings.scaling.options import WhichVotes
-from hustings.scaling.roll_calls import chosen_votes
+from hustings.scaling.roll_calls import WhichVotes, chosen_votes
 from hustings.scaling.scores import RollCallScores
 from hustings.validation.classification import divided_votes
 from hustings.validation.evaluation import Design, evaluate

@@ -6,8 +6,7 @@ import pytest
 
 import hustings
 from hustings import InputError
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import legislature, voting
+from hustings.simulate.rollcalls import legislature, questionnaire, voting
 
 SHORT = {"draws": 100, "max_draws": 100, "chains": 2}
 

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 from hustings.numerics.convergence import Convergence, convergence
-from hustings.scaling.irt.chain import warmed_up
-from hustings.scaling.irt.density import PosteriorDensity
 from hustings.scaling.irt.model import ItemResponseModel
+from hustings.scaling.irt.posterior import rank_columns
 from hustings.scaling.irt.priors import IrtPriors
-from hustings.scaling.irt.summary import rank_columns
+from hustings.scaling.irt.sampler import PosteriorDensity, warmed_up
 
 
 def plain(model, variance):

@@ -6,8 +6,7 @@ import pytest
 
 import hustings
 from hustings import InputError
-from hustings.simulate.questionnaires import questionnaire
-from hustings.simulate.rollcalls import legislature
+from hustings.simulate.rollcalls import legislature, questionnaire
 
 WORDS = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 QUESTIONS = pl.col(r"^q\d+$")

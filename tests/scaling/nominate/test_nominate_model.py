@@ -7,9 +7,8 @@ from scipy import optimize, special
 
 import hustings
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.scaling.nominate.careers import Careers
 from hustings.scaling.nominate.likelihood import Likelihood
-from hustings.scaling.nominate.mode import _Posterior
+from hustings.scaling.nominate.posterior import Careers, _Posterior
 from hustings.simulate.rollcalls import legislature
 
 LINKS = {"wnominate": (0.5, special.log_expit), "other": (1.0, special.log_ndtr)}

@@ -12,9 +12,12 @@ import polars as pl
 from hustings.core.result import dropped
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Bools, Ints
+from hustings.wording import command, option
 
 YEA, NAY, MISSING = 1, -1, 0
 MAX_CELLS = 1_000_000_000
+BRIDGE = command("scale bridge", "bridge")
+"""How a message names the method that joins bodies with few members in common."""
 
 _NOTHING_DROPPED = dropped()
 _FEWEST_BRIDGES = 5  # a shift and a stretch need two; a few more keep one mover from setting them
@@ -35,6 +38,7 @@ class RollCalls:
         dropped: What has been left out so far, and why.
         abstentions: How many of the input's zeros were marked as abstaining or as present.
         notes: What a reader should know of how the input was read.
+        publishers: Whose public files the votes came from. Results built on them name these.
     """
 
     members: pl.DataFrame
@@ -47,6 +51,7 @@ class RollCalls:
     dropped: pl.DataFrame = field(default_factory=_NOTHING_DROPPED.clone)
     abstentions: int = 0
     notes: tuple[str, ...] = ()
+    publishers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         shape = (self.members.height, self.items.height)
@@ -147,7 +152,13 @@ def joined(
         dropped=pl.concat([part.dropped for part in sessions]),
         abstentions=sum(part.abstentions for part in sessions),
         notes=tuple(dict.fromkeys(note for part in sessions for note in part.notes)),
+        publishers=publishers_of(sessions),
     )
+
+
+def publishers_of(sessions: Sequence[RollCalls]) -> tuple[str, ...]:
+    """Whose public files any of ``sessions`` came from."""
+    return tuple(sorted({name for part in sessions for name in part.publishers}))
 
 
 def require_bridges(sessions: Sequence[RollCalls]) -> None:
@@ -164,8 +175,8 @@ def require_bridges(sessions: Sequence[RollCalls]) -> None:
         if shared := sorted(ids & others):
             raise InputError(
                 f"{some(labels, 3)} shares only {some(shared)} with {some(other_labels, 3)}: too "
-                "few members to fix one scale. Scale each alone, choosing a body with --chamber, "
-                "or join them with `bridge`."
+                "few members to fix one scale. Scale each alone, choosing a body with "
+                f"{option('chamber')}, or join them with {BRIDGE}."
             )
     if len(groups) > 1:
         members = [pl.Series(sorted(ids)) for ids, _ in groups]
@@ -177,7 +188,7 @@ def unconnected(groups: Sequence[Sequence[str]]) -> InputError:
     named = [f"{len(ids):,} members ({some(ids, 4)})" for ids in groups]
     return InputError(
         f"The members fall into {len(groups)} groups that share no member and no vote, so no "
-        f"one scale holds them: {some(named, 3)}. Scale each alone, or join them with `bridge`."
+        f"one scale holds them: {some(named, 3)}. Scale each alone, or join them with {BRIDGE}."
     )
 
 

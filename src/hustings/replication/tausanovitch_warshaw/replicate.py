@@ -19,9 +19,8 @@ from hustings.output.files import write_table
 from hustings.progress import progress
 from hustings.replication.result import Replication
 from hustings.replication.tausanovitch_warshaw import published as paper
-from hustings.scaling.donors.cfscore import cfscore
+from hustings.scaling.donors.api import cfscore
 from hustings.scaling.nominate.nokken_poole import fit_nokken_poole
-from hustings.scaling.nominate.options import NokkenPooleOptions
 from hustings.scaling.roll_calls import roll_calls
 from hustings.validation.applications import TERMS
 from hustings.validation.evaluation import NOMINATE, OC, PARTY, Design
@@ -130,7 +129,7 @@ def _contemporaneous_scores(store: Store, sessions: Sequence[RollCalls]) -> Scor
         paper.NOKKEN_POOLE: pl.concat(map(store.load, files)).with_columns(
             score="nokken_poole_dim1"
         ),
-        paper.OUR_NOKKEN_POOLE: fit_nokken_poole(sessions, NokkenPooleOptions(), None).table,
+        paper.OUR_NOKKEN_POOLE: fit_nokken_poole(sessions).table,
     }
     benchmarks = [
         conformed(table.select("id", "score", session="congress", measure=pl.lit(name)))

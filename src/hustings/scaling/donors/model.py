@@ -14,7 +14,6 @@ from hustings.numerics.arrays import Floats
 from hustings.numerics.jobs import run_jobs
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.donors.donor_means import donor_means
-from hustings.scaling.donors.options import CfscoreOptions
 from hustings.scaling.fit import numbered
 from hustings.scaling.networks.correspondence import Axes, correspondence, row_sums, row_totals
 from hustings.scaling.networks.pruning import connected, with_enough_ties
@@ -53,10 +52,17 @@ def binned(dollars: Ties) -> Ties:
 
 
 @serial_blas()
-def fit_cfscore(gifts: Ties, options: CfscoreOptions) -> DonorScores:
+def fit_cfscore(
+    gifts: Ties,
+    *,
+    dims: int,
+    anchor: str | None,
+    dynamic: bool,
+    min_donors: int,
+    bootstrap: int,
+    seed: int,
+) -> DonorScores:
     """Score ``binned`` gifts. Donors have mean 0 and SD 1; a candidate is their donors' mean."""
-    dims, dynamic, min_donors = options.dims, options.dynamic, options.min_donors
-    bootstrap, seed = options.bootstrap, options.seed
     check_range("dims", dims, 1, MAX_DIMS)
     check_range("min_donors", min_donors, 1)
     check_range("bootstrap", bootstrap or 2, 2, MAX_BOOTSTRAP)
@@ -66,7 +72,7 @@ def fit_cfscore(gifts: Ties, options: CfscoreOptions) -> DonorScores:
     if dynamic and dims > 1:
         raise InputError("Scores by cycle have one dimension. Leave out dims.")
     core, axes = scalable(gifts.pooled(), dims, per_citizen=2, per_candidate=min_donors)
-    orientation = orient(core.candidates, axes.columns, options.anchor)
+    orientation = orient(core.candidates, axes.columns, anchor)
     axes = replace(axes, columns=axes.columns * orientation.signs)
     eigenvalue = float(axes.eigenvalues[0])
     donors = _donor_scores(core.matrix, axes)

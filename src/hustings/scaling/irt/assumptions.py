@@ -7,13 +7,20 @@ import polars as pl
 
 from hustings.errors import InputError
 from hustings.numerics.arrays import Bools, Floats, Ints
-from hustings.scaling.irt.learning import CovariatePrior, Given, ItemSpreads, Learner, Mixture
 from hustings.scaling.irt.normals import NormalTerms
-from hustings.scaling.irt.priors import PriorPlan
+from hustings.scaling.irt.priors import (
+    CovariatePrior,
+    Given,
+    ItemSpreads,
+    Learner,
+    Mixture,
+    PriorPlan,
+)
 from hustings.scaling.irt.responses import Responses
 from hustings.scaling.irt.walk import USUAL_STEP_VARIANCE, Walk
 from hustings.scaling.orientation import rows_of
 from hustings.scaling.sessions import SeatIndex
+from hustings.wording import option
 
 _VOTE_VARIANCE = 25.0  # pscl's
 _QUESTION_VARIANCE = 2.0  # questions divide people less sharply; a vaguer prior overfits them
@@ -58,7 +65,9 @@ class Assumptions:
         steps_given = not np.isnan(steps).all()
         if seats is not None:
             if steps_given and np.isnan(steps).any():
-                raise InputError("Some members have no step variance. Give step_variance for them.")
+                raise InputError(
+                    f"Some members have no step variance. Give {option('step_variance')} for them."
+                )
             walk = (
                 Walk.of(seats, 1.0, steps) if steps_given else Walk.of(seats, USUAL_STEP_VARIANCE)
             )

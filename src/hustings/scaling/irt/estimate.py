@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hustings.core.result import Value
+from hustings.core.notes import CHANGES, Note
+from hustings.core.result import Value, diagnostic, setting
 from hustings.errors import InputError
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.threads import serial_blas
@@ -17,20 +18,99 @@ from hustings.scaling.fit import (
     numbered,
     roll_call_scores,
 )
-from hustings.scaling.irt.affine import mapped_items
 from hustings.scaling.irt.assumptions import Assumptions
+from hustings.scaling.irt.dynamic import seat_index, session_rows, unstacked
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.point import PointEstimate, point_estimate
-from hustings.scaling.irt.posterior import IrtPosterior, Sampling, sample_posterior
+from hustings.scaling.irt.posterior import (
+    IrtPosterior,
+    Sampling,
+    interval_columns,
+    rank_columns,
+    sample_posterior,
+)
 from hustings.scaling.irt.responses import Responses
-from hustings.scaling.irt.results import IrtScores, PosteriorScores
-from hustings.scaling.irt.seats import seat_index, session_rows, unstacked
-from hustings.scaling.irt.summary import interval_columns, rank_columns
-from hustings.scaling.options import Anchors
-from hustings.scaling.orientation import Orientation, orient
+from hustings.scaling.irt.scale import mapped_items
+from hustings.scaling.orientation import Anchors, Orientation, orient
+from hustings.scaling.scores import RollCallScores
 
 _PLAIN = Assumptions()
 _FAINT = 0.6  # scores with a smaller SD hold about a third of their dimension's variance, or less
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class IrtScores(RollCallScores):
+    """Probit ideal points.
+
+    Attributes:
+        step_variance: Of a moving position from one session to the next, in the scores' units.
+    """
+
+    converged: bool = diagnostic()
+    step_variance: float | None = diagnostic(optional=True)
+
+    def headline(self) -> list[str]:
+        if self.step_variance is None:
+            return super().headline()
+        sessions, step = self.table["session"].n_unique(), self.step_variance**0.5
+        return [
+            *super().headline(),
+            f"{sessions:,} sessions; a step between two has SD {step:.3f}.",
+        ]
+
+    def _careers_chart(self, time: str, named: list[str]) -> Any:
+        from hustings.scaling.charts import careers_with_intervals
+
+        return careers_with_intervals(self.table, time, self.title, named)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class PosteriorScores(IrtScores):
+    """Posterior means. ``table`` adds intervals, ranks, ``p_median``, ``rhat`` and ``ess``.
+
+    Attributes:
+        item_draws: (chains, draws, rows of ``items``, slopes then intercepts), if not too many.
+    """
+
+    item_draws: Floats | None
+    draw_count: int = diagnostic(name="draws")
+    max_rhat: float = diagnostic()
+    min_ess: float = diagnostic()
+    chains: int = setting()
+
+    def headline(self) -> list[str]:
+        state = "converged" if self.converged else "NOT converged"
+        rows, when = self.table, ""
+        if self.step_variance is not None:
+            last = rows["session"][-1]
+            rows, when = rows.filter(session=last), f" in {last}"
+        likeliest = rows.sort("p_median", descending=True, maintain_order=True).head(3)
+        chances = likeliest.select(pl.coalesce("name", "id"), "p_median").iter_rows()
+        return [
+            *super().headline(),
+            f"{self.draw_count:,} draws in {self.chains} chains, {state}: R-hat at most "
+            f"{self.max_rhat:.3f}, effective sample size at least {self.min_ess:,.0f}.",
+            f"Likeliest median{when}: {'; '.join(f'{who} {p:.1%}' for who, p in chances)}.",
+        ]
+
+    def _drawn(self) -> dict[str, Any]:
+        import xarray as xr
+
+        drawn = super()._drawn()
+        if self.item_draws is None:
+            return drawn
+        score = drawn["score"]
+        slopes, intercepts = np.split(self.item_draws, [score.sizes["dimension"]], axis=-1)
+        axes = {
+            "chain": score["chain"],
+            "draw": score["draw"],
+            "item": self._labels(self.items, "item"),
+        }
+        drawn["slope"] = xr.DataArray(slopes, coords=axes | {"dimension": score["dimension"]})
+        if intercepts.shape[-1] == 1:
+            return drawn | {"intercept": xr.DataArray(intercepts[..., 0], coords=axes)}
+        axes["threshold"] = range(1, intercepts.shape[-1] + 1)
+        return drawn | {"intercept": xr.DataArray(intercepts, coords=axes)}
 
 
 @dataclass(frozen=True)
@@ -42,7 +122,7 @@ class _Estimate:
     items: Floats
     members: dict[str, Any]
     diagnostics: dict[str, Value]
-    notes: list[str]
+    notes: list[Note]
     item_errors: dict[str, Floats] = field(default_factory=dict)
 
 
@@ -56,7 +136,7 @@ def fit_irt(
     assumed: Assumptions = _PLAIN,
     sampling: Sampling | None = None,
 ) -> IrtScores:
-    """Ideal points. If ``dynamic``, there is a row for each seat, as ``seats`` makes them."""
+    """Ideal points. If ``dynamic``, there is a row for each seat, as ``by_seat`` makes them."""
     kept = responses.votes
     people = kept.members.with_columns(id="member") if dynamic else kept.members
     point = point_estimate(responses, seat_index(kept) if dynamic else None, dims, assumed)
@@ -126,15 +206,17 @@ def _at_mode(people: pl.DataFrame, point: PointEstimate, anchor: Anchors) -> _Es
     diagnostics: dict[str, Value] = {"sweeps": point.fit.sweeps}
     if point.log_posterior is not None:
         diagnostics["log_posterior"] = point.log_posterior
+    notes = []
+    if not point.fit.converged:
+        unsettled = "The fit had not converged after {sweeps} sweeps."
+        notes.append(Note("not-converged", CHANGES, unsettled, sweeps=point.fit.sweeps))
     return _Estimate(
         orientation,
         point.scores(),
         mapped_items(point.items, point.scale.centre, point.scale.to_scores),
         numbered("score", point.scores()) | numbered("se", point.standard_errors()),
         diagnostics,
-        []
-        if point.fit.converged
-        else [f"The fit had not converged after {point.fit.sweeps} sweeps."],
+        notes,
     )
 
 
@@ -163,7 +245,7 @@ def _from_draws(
         | numbered("rhat", verdict.rhat)
         | numbered("ess", verdict.ess),
         {**verdict.figures(), "acceptance": posterior.acceptance},
-        [] if posterior.converged else [f"{posterior.shortfall()} Raise max_draws or lower dims."],
+        [] if posterior.converged else [posterior.shortfall()],
         numbered("slope_se", posterior.item_sd[:, :dims]),
     )
 
@@ -196,11 +278,12 @@ def _step_variance(point: PointEstimate) -> float | None:
     return float(walk.variance / np.median(walk.closeness[walk.closeness > 0]))
 
 
-def _faint_dimensions(point: PointEstimate) -> list[str]:
+def _faint_dimensions(point: PointEstimate) -> list[Note]:
     if point.scale.held is None or point.scale.targets is not None:
         return []
+    faint = "The votes say little about dimension {dimension}, so its scores stay near 0."
     return [
-        f"The votes say little about dimension {number}, so its scores stay near 0."
+        Note("faint-dimension", CHANGES, faint, dimension=number)
         for number, spread in enumerate(point.scores().std(axis=0, ddof=1), 1)
         if spread < _FAINT
     ]

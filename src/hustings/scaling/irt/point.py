@@ -7,20 +7,18 @@ import numpy as np
 from hustings.errors import InputError, check_choice
 from hustings.numerics.arrays import Floats, Ints
 from hustings.scaling.blocks import home_blocks, voting_blocks
-from hustings.scaling.irt.alignment import SessionAlignment
 from hustings.scaling.irt.assumptions import Assumptions
-from hustings.scaling.irt.learning import Given
+from hustings.scaling.irt.dynamic import SessionAlignment, by_member, session_rows
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.normals import Belief
-from hustings.scaling.irt.priors import IrtPriors, PriorPlan
+from hustings.scaling.irt.priors import Given, IrtPriors, PriorPlan
 from hustings.scaling.irt.probit_mode import probit_mode
 from hustings.scaling.irt.responses import Responses
 from hustings.scaling.irt.scale import ScoreScale
-from hustings.scaling.irt.seats import by_member, session_rows
 from hustings.scaling.irt.uncertainty import Uncertainty, uncertainty
 from hustings.scaling.irt.updates import AnswerUpdates, Updates, VoteUpdates
 from hustings.scaling.irt.variational import VariationalFit, refit, variational_fit
-from hustings.scaling.screening import require_connected
+from hustings.scaling.screening import require_connected, require_room_for
 from hustings.scaling.sessions import SeatIndex
 from hustings.scaling.starts import spectral_start
 
@@ -65,7 +63,8 @@ def point_estimate(
 ) -> PointEstimate:
     """The joint mode of long records of votes under pscl's priors, and otherwise variational EM."""
     votes = responses.votes.votes
-    check_dims(votes, dims)
+    check_choice("dims", dims, range(1, MAX_DIMS + 1))
+    require_room_for(dims, [responses.votes])
     fixed = assumed.fixed_rows(responses.votes.members, dims)
     start, groups = _start(responses, seats, dims)
     updates: Updates
@@ -77,11 +76,9 @@ def point_estimate(
     alignment = None if seats is None else SessionAlignment.of(votes, groups, plan.learned)
     if alignment is not None:
         plan = replace(plan, align=alignment.aligned)
-    leaning = (
-        float(np.vdot(plan.positions.terms.shift, start))
-        if isinstance(plan.positions, Given)
-        else 0
-    )
+    leaning = 0.0  # how well the start agrees with the user's prior means
+    if isinstance(plan.positions, Given):
+        leaning = float(np.vdot(plan.positions.terms.shift, start))
     plain = seats is None and assumed.position_priors is None and fixed is None
     log_posterior = None
     if plain and plan.item_variance and responses.ordered is None and not responses.short:
@@ -115,13 +112,6 @@ def point_estimate(
     signed = fixed is not None or leaning != 0
     items = updates.natural(fit.items.mean)
     return PointEstimate(fit, plan, items, errors, scale, signed, log_posterior)
-
-
-def check_dims(votes: Ints, dims: int) -> None:
-    """Refuse more dimensions than the limit, or than there are members and votes for."""
-    check_choice("dims", dims, range(1, MAX_DIMS + 1))
-    if dims > min(len(votes) - 1, votes.shape[1]):
-        raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
 
 
 def _start(responses: Responses, seats: SeatIndex | None, dims: int) -> tuple[Floats, Ints]:

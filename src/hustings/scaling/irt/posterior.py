@@ -1,19 +1,22 @@
-"""Several chains, run until they agree."""
+"""Several chains, run until they agree, and what their draws say about each member."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from hustings.core.notes import CHANGES, Note
+from hustings.core.tables.rollcalls import BRIDGE
 from hustings.errors import InputError, check_range
-from hustings.numerics.arrays import Floats
+from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.convergence import Convergence, convergence, run_until_converged
 from hustings.numerics.jobs import run_jobs
-from hustings.scaling.irt.affine import best_affine_map, mapped_items
-from hustings.scaling.irt.chain import HamiltonianChain, warmed_up
-from hustings.scaling.irt.density import PosteriorDensity
+from hustings.scaling.fit import numbered
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.point import PointEstimate
+from hustings.scaling.irt.sampler import HamiltonianChain, PosteriorDensity, warmed_up
+from hustings.scaling.irt.scale import best_affine_map, mapped_items
+from hustings.wording import option
 
 MAX_NUMBERS = 250_000_000  # stored draws of positions, or entries of the curvature
 _USUAL_MAX_DRAWS = 20_000
@@ -62,13 +65,18 @@ class IrtPosterior:
     converged: bool
     acceptance: float
 
-    def shortfall(self) -> str:
+    def shortfall(self) -> Note:
         """A plain statement that the chains do not yet agree."""
-        figures = self.convergence.figures()
-        return (
-            f"The chains have NOT converged after {math.prod(self.draws.shape[:2]):,} draws: the "
-            f"largest R-hat is {figures['max_rhat']:.3f} and the smallest effective sample size "
-            f"{figures['min_ess']:,.0f}. Do not rely on the intervals."
+        return Note(
+            "chains-not-converged",
+            CHANGES,
+            "The chains have NOT converged after {draws:,} draws: the largest R-hat is "
+            "{max_rhat:.3f} and the smallest effective sample size {min_ess:,.0f}. Do not rely on "
+            "the intervals.",
+            f"Raise {option('max_draws')} or lower {option('dims')}.",
+            draws=math.prod(self.draws.shape[:2]),
+            max_rhat=float(self.convergence.rhat.max()),
+            min_ess=float(self.convergence.ess.min()),
         )
 
 
@@ -137,7 +145,8 @@ def _lengths(model: ItemResponseModel, sampling: Sampling) -> tuple[int, int]:
     if width * model.used.size > MAX_NUMBERS:
         raise InputError(
             f"{model.size:,} members by {len(model.used):,} items is too large for draws. Leave "
-            "out draws for the mode, or scale sessions apart and join them with `bridge`."
+            f"out {option('draws')} for the mode, or scale sessions apart and join them with "
+            f"{BRIDGE}."
         )
     room = MAX_NUMBERS // width
     most = sampling.max_draws or max(sampling.draws, min(_USUAL_MAX_DRAWS, room))
@@ -146,8 +155,10 @@ def _lengths(model: ItemResponseModel, sampling: Sampling) -> tuple[int, int]:
             f"{most:,} draws of {width:,} positions is past the limit of {MAX_NUMBERS:,} numbers. "
             f"Ask for {room:,} or fewer."
         )
-    least, most = (max(_FEWEST_PER_CHAIN, -(-n // sampling.chains)) for n in (sampling.draws, most))
-    return int(least), int(most)
+    least, most = (
+        max(_FEWEST_PER_CHAIN, math.ceil(n / sampling.chains)) for n in (sampling.draws, most)
+    )
+    return least, most
 
 
 def _warm_up(task: tuple[PosteriorDensity, Floats, np.random.SeedSequence]) -> HamiltonianChain:
@@ -166,3 +177,40 @@ def _draw(task: tuple[HamiltonianChain, int, PointEstimate]) -> _Batch:
         centre, to_scores = start.scale.of_draws(positions, start.scores())
     scores = start.scale.exact((positions - centre[:, None]) @ to_scores)
     return _Batch(chain, scores.astype(np.float32), items, acceptance * count)
+
+
+def interval_columns(draws: Floats) -> dict[str, Floats]:
+    """``score, se, lower, upper``, numbered by dimension, from (draws, members, dims)."""
+    lower, upper = np.quantile(draws, [0.025, 0.975], axis=0).astype(np.float64)
+    figures = {
+        "score": draws.mean(axis=0, dtype=np.float64),
+        "se": draws.std(axis=0, ddof=1).astype(np.float64),
+        "lower": lower,
+        "upper": upper,
+    }
+    return {
+        key: part for name, all_ in figures.items() for key, part in numbered(name, all_).items()
+    }
+
+
+def rank_columns(draws: Floats) -> dict[str, Floats | Ints]:
+    """The median ``rank`` from the left, its 95% interval and ``p_median``, from (draws, members).
+
+    In a body of even size the two middle members are each half the median.
+    """
+    count, size = draws.shape
+    ranks, medians = np.empty((size, count), np.int32), np.zeros(size)
+    places = np.arange(1, size + 1, dtype=np.int32)
+    for number, draw in enumerate(draws):
+        order = draw.argsort()
+        ranks[order, number] = places
+        medians[order[(size - 1) // 2]] += 0.5
+        medians[order[size // 2]] += 0.5
+    ranks.sort(axis=1)
+    tail = int(0.025 * count)
+    return {
+        "rank": ranks[:, count // 2].astype(np.int64),
+        "rank_lower": ranks[:, tail].astype(np.int64),
+        "rank_upper": ranks[:, -1 - tail].astype(np.int64),
+        "p_median": medians / count,
+    }

@@ -1,15 +1,148 @@
-"""The priors, apart from the likelihood: what they are, and how they are to be found."""
+"""The priors, apart from the likelihood: what they are, and how they are to be found.
+
+A prior may be learned from the rows it applies to (empirical Bayes), a step of EM at a time.
+Each learner keeps its parameters in one vector, so that Anderson mixing can speed them up with
+the rest. All assume positions of mean 0 and SD 1, in which units their constants are.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hustings.numerics.arrays import Bools, Floats, Ints
-from hustings.scaling.irt.learning import Given, Learner
-from hustings.scaling.irt.normals import Belief, NormalTerms, block_diagonal
+from hustings.scaling.irt.normals import Belief, NormalTerms, apply, block_diagonal, outer
 from hustings.scaling.irt.walk import Walk
+
+_PRIOR_ROWS = 3.0  # a learned variance leans on its guess as if this many rows had shown it
+_ITEM_GUESS = 1.0
+_POSITION_GUESS = 0.16  # the variance within a party, whose SD in Congress is about 0.4
+_RIDGE = 1.0  # the prior precision of a regression's coefficient
+_NO_PARAMETERS = np.empty(0)
+
+
+class Learner(Protocol):
+    """A prior for each row, as a function of what is believed of all rows."""
+
+    def start(self, rows: Belief) -> Floats:
+        """The first parameters."""
+
+    def step(self, parameters: Floats, rows: Belief) -> tuple[NormalTerms, Floats]:
+        """Each row's prior, and better parameters."""
+
+
+class _Stateless:
+    def start(self, rows: Belief) -> Floats:
+        return _NO_PARAMETERS
+
+
+@dataclass(frozen=True)
+class Given(_Stateless):
+    """A prior that is not learned."""
+
+    terms: NormalTerms
+
+    def step(self, parameters: Floats, rows: Belief) -> tuple[NormalTerms, Floats]:
+        return self.terms, parameters
+
+
+@dataclass(frozen=True)
+class ItemSpreads(_Stateless):
+    """Slopes are N(0, u) and the intercepts in ``used`` (items, terms) are N(0, v)."""
+
+    dims: int
+    used: Bools
+
+    def step(self, parameters: Floats, rows: Belief) -> tuple[NormalTerms, Floats]:
+        squares = (rows.mean**2 + rows.covariance.diagonal(0, 1, 2)) * self.used
+        precisions = np.empty(self.used.shape)
+        for kind in (np.s_[:, : self.dims], np.s_[:, self.dims :]):
+            total = squares[kind].sum() + _PRIOR_ROWS * _ITEM_GUESS
+            precisions[kind] = self.used[kind] * (self.used[kind].sum() + _PRIOR_ROWS) / total
+        return NormalTerms.independent(precisions), parameters
+
+
+@dataclass(frozen=True)
+class CovariatePrior(_Stateless):
+    """x_i ~ N(design_i @ coefficients, Σ of i's group).
+
+    Attributes:
+        design: (members, columns).
+        groups: (members,), from 0.
+    """
+
+    design: Floats
+    groups: Ints
+
+    def step(self, parameters: Floats, rows: Belief) -> tuple[NormalTerms, Floats]:
+        gram = self.design.T @ self.design + _RIDGE * np.eye(self.design.shape[1])
+        expected = self.design @ np.linalg.solve(gram, self.design.T @ rows.mean)
+        dims, counts = expected.shape[1], np.bincount(self.groups)
+        scatter = np.tile(_PRIOR_ROWS * _POSITION_GUESS * np.eye(dims), (len(counts), 1, 1))
+        np.add.at(scatter, self.groups, outer(rows.mean - expected) + rows.covariance)
+        precision = np.linalg.inv(scatter / (counts + _PRIOR_ROWS)[:, None, None])[self.groups]
+        return NormalTerms(apply(precision, expected), precision), parameters
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Rows come in a few kinds: θ ~ Σ_k weight_k N(mean_k, Σ_k).
+
+    A row's prior is the kinds' log densities averaged with its chances of being of each, which is
+    the variational approximation to the mixture.
+
+    Attributes:
+        of_items: Each kind then has a mirror image N(−mean_k, Σ_k), since which side of a vote is
+            called the yea means nothing.
+    """
+
+    kinds: int
+    of_items: bool
+
+    def start(self, rows: Belief) -> Floats:
+        """Equal shares of the rows, in order of cutpoint or of position."""
+        first, count = rows.mean[:, 0], len(rows.mean)
+        key = (
+            np.arctan2(rows.mean[:, -1] * np.sign(first), np.abs(first)) if self.of_items else first
+        )
+        kind = key.argsort(kind="stable").argsort() * self.kinds // count
+        chances = (kind == np.arange(self.kinds)[:, None]).astype(np.float64)
+        return self._fitted(chances, chances * np.sign(first) if self.of_items else chances, rows)
+
+    def step(self, parameters: Floats, rows: Belief) -> tuple[NormalTerms, Floats]:
+        count, k = rows.mean.shape
+        log_weights, means, covariances = np.split(
+            parameters.reshape(self.kinds, -1), [1, 1 + k], 1
+        )
+        precisions = np.linalg.inv(covariances.reshape(-1, k, k))
+        shifts = apply(precisions, means)
+        constant = np.linalg.slogdet(precisions)[1] - np.vecdot(shifts, means)
+        flat = precisions.reshape(self.kinds, -1)
+        # E log(weight_k N(θ | ±mean_k, Σ_k)) is ``even`` ± ``odd``, each (kinds, rows).
+        even = (
+            log_weights + (constant[:, None] - flat @ rows.second_moment().reshape(count, -1).T) / 2
+        )
+        odd = shifts @ rows.mean.T
+        logs = np.array([even + odd, even - odd] if self.of_items else [even + odd])
+        sides = np.exp(np.maximum(logs - logs.max(axis=(0, 1)), -30))
+        sides /= sides.sum(axis=(0, 1))
+        chances = sides.sum(axis=0)
+        signed = sides[0] - sides[1] if self.of_items else chances
+        prior = NormalTerms(signed.T @ shifts, (chances.T @ flat).reshape(count, k, k))
+        return prior, self._fitted(chances, signed, rows)
+
+    def _fitted(self, chances: Floats, signed: Floats, rows: Belief) -> Floats:
+        """Each kind's log weight, mean and covariance; ``signed`` is negative if mirrored."""
+        count, k = rows.mean.shape
+        sizes = chances.sum(axis=1, keepdims=True)
+        means = signed @ rows.mean / (sizes + 0.1)
+        scatter = chances @ rows.second_moment().reshape(count, -1)
+        scatter -= (sizes + 0.1) * outer(means).reshape(self.kinds, -1)
+        guess = (_ITEM_GUESS if self.of_items else _POSITION_GUESS) * np.eye(k).ravel()
+        covariances = (scatter + _PRIOR_ROWS * guess) / (sizes + _PRIOR_ROWS)
+        return np.hstack([np.log(sizes + 1), means, covariances]).ravel()
 
 
 @dataclass(frozen=True)
@@ -68,7 +201,7 @@ class PriorPlan:
         item_variance: If the items' prior is N(0, item_variance), which then sets the scale.
         learns_step: Whether the walk's variance is only a start.
         standardised: Whether the space is held at mean 0 and SD 1, as learned priors need.
-        align: Moves sessions against each other; see ``alignment``.
+        align: Moves sessions against each other; see ``dynamic.SessionAlignment``.
     """
 
     positions: Learner

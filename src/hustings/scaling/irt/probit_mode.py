@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hustings.numerics.anderson import fixed_point
 from hustings.numerics.arrays import Floats, Ints
+from hustings.numerics.optimisers import fixed_point
 from hustings.numerics.regression import row_derivatives, solve_each
 from hustings.progress import progress
-from hustings.scaling.irt.affine import best_affine_map
+from hustings.scaling.irt.scale import best_affine_map
 from hustings.scaling.starts import spectral_start
 
 _TOLERANCE = 1e-4  # in each parameter's conditional posterior standard deviations

@@ -9,7 +9,7 @@ import polars as pl
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Ints
-from hustings.scaling.screening import screen
+from hustings.scaling.screening import pool_divided, screen
 
 _FEWEST_ANSWERS = 3
 _SHORT_RECORD = 50  # votes a member
@@ -47,6 +47,12 @@ class Responses:
         """``ordered``, or 1 for a nay and 2 for a yea."""
         votes = self.votes.votes
         return np.abs(votes) + (votes > 0).view(np.int8) if self.ordered is None else self.ordered
+
+
+def by_person(found: list[RollCalls] | Answers, *, lop: float, min_votes: int | None) -> Responses:
+    """For positions that stay put: a row for each member, over all sessions."""
+    data = found if isinstance(found, Answers) else pool_divided(found, lop)
+    return screened(data, lop=lop, min_votes=min_votes)
 
 
 def screened(data: RollCalls | Answers, *, lop: float, min_votes: int | None) -> Responses:

@@ -1,4 +1,4 @@
-"""``hustings.scree``: how many dimensions predict votes that the fit has not seen."""
+"""The scree: how many dimensions predict votes that the fit has not seen."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -8,23 +8,17 @@ import numpy as np
 import polars as pl
 from scipy.special import log_ndtr, ndtri
 
-from hustings.core.options import takes
 from hustings.core.result import Result, diagnostic
-from hustings.core.tables.answers import Answers
-from hustings.data.cache.store import Store
 from hustings.errors import check_choice, check_range
-from hustings.files.reading.own import accounted
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.jobs import run_jobs
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.irt.assumptions import Assumptions
-from hustings.scaling.irt.inputs import votes_or_answers
-from hustings.scaling.irt.options import ScreeOptions
 from hustings.scaling.irt.point import MAX_DIMS
-from hustings.scaling.irt.responses import Responses, screened
+from hustings.scaling.irt.responses import Responses
 from hustings.scaling.irt.updates import VoteUpdates
 from hustings.scaling.irt.variational import variational_fit
-from hustings.scaling.screening import pool_divided, require_connected
+from hustings.scaling.screening import require_connected
 from hustings.scaling.starts import spectral_start
 
 _CLEAR_GAIN = 2.0  # in standard errors across the folds
@@ -56,33 +50,27 @@ class Scree(Result):
 
     def plot(self) -> Any:
         """The scree plot."""
-        from hustings.scaling.irt.charts import scree_chart
+        from hustings.scaling.charts import scree_chart
 
         return scree_chart(self.table, self.title)
 
 
-@accounted
-@takes(ScreeOptions)
 @serial_blas()
-def scree(options: ScreeOptions) -> Scree:
-    """Cross-validate probit ideal points in each number of dimensions, to choose among them."""
-    store = Store()
-    check_choice("dims", options.dims, range(1, MAX_DIMS + 1))
-    check_range("folds", options.folds, 2, 20)
-    check_range("seed", options.seed, 0)
-    found = votes_or_answers(store, options)
-    data = found if isinstance(found, Answers) else pool_divided(found, options.lop)
-    responses = screened(data, lop=options.lop, min_votes=options.min_votes)
+def fit_scree(responses: Responses, *, dims: int, folds: int, seed: int) -> Scree:
+    """Hold out each of ``folds`` shares of the votes in turn, in up to ``dims`` dimensions."""
+    check_choice("dims", dims, range(1, MAX_DIMS + 1))
+    check_range("folds", folds, 2, 20)
+    check_range("seed", seed, 0)
     votes = responses.votes
     require_connected([votes])
-    most = min(options.dims, votes.members.height - 1, votes.items.height)
+    most = min(dims, votes.members.height - 1, votes.items.height)
     cells = np.flatnonzero(votes.votes)
-    check_range("folds", options.folds, 2, len(cells))
-    fold = np.random.default_rng(options.seed).permutation(len(cells)) % options.folds
-    runs = list(product(range(most + 1), range(options.folds)))
-    tasks = [(responses, cells, fold == number, dims) for dims, number in runs]
+    check_range("folds", folds, 2, len(cells))
+    fold = np.random.default_rng(seed).permutation(len(cells)) % folds
+    runs = list(product(range(most + 1), range(folds)))
+    tasks = [(responses, cells, fold == number, tried) for tried, number in runs]
     scores = np.array(run_jobs(_held_out, tasks, "Predicting held-out votes"))
-    errors, held, fitted = scores.reshape(most + 1, options.folds, 3).transpose(2, 0, 1)
+    errors, held, fitted = scores.reshape(most + 1, folds, 3).transpose(2, 0, 1)
     gains = np.diff(np.exp(held), axis=0, prepend=np.nan)
     table = pl.DataFrame(
         {
@@ -91,20 +79,19 @@ def scree(options: ScreeOptions) -> Scree:
             "apre": 1 - errors.mean(axis=1) / errors[0].mean(),
             "gmp": np.exp(held.mean(axis=1)),
             "gain": gains.mean(axis=1),
-            "gain_se": gains.std(axis=1, ddof=1) / np.sqrt(options.folds),
+            "gain_se": gains.std(axis=1, ddof=1) / np.sqrt(folds),
             "gmp_fitted": np.exp(fitted.mean(axis=1)),
         }
     ).fill_nan(None)
     clear = (table["gain"] > _CLEAR_GAIN * table["gain_se"])[1:].to_numpy()
-    return store.credited(
-        Scree(
-            title=votes.titled("Held-out fit by dimension"),
-            table=table,
-            suggested=int(clear.cumprod().sum()),
-            settings={"folds": options.folds, "lop": options.lop, "seed": options.seed},
-            dropped=votes.dropped,
-            notes=(*votes.notes, *responses.notes),
-        )
+    return Scree(
+        title=votes.titled("Held-out fit by dimension"),
+        table=table,
+        suggested=int(clear.cumprod().sum()),
+        settings={"folds": folds, "lop": responses.lop, "seed": seed},
+        dropped=votes.dropped,
+        notes=(*votes.notes, *responses.notes),
+        publishers=votes.publishers,
     )
 
 

@@ -96,8 +96,8 @@ def uncertainty(
     shared, bend = covariance - np.linalg.inv(given_items), None
     if doubt_prior:
         count = len(fit.items.mean) / (groups.max() + 1)
-        pull = (follow.T @ _item_precision(fit.items) @ follow).toarray()
-        bend = PRIOR_ERROR * np.sqrt(count) * covariance @ square_root(pull)
+        sensitivity = (follow.T @ _item_precision(fit.items) @ follow).toarray()
+        bend = PRIOR_ERROR * np.sqrt(count) * covariance @ square_root(sensitivity)
         shared += bend @ bend.T
     evidence = NormalTerms(np.zeros((size, dims)), curvature.of_positions)
     return Uncertainty(priors.positions_given(evidence).covariance, basis, shared, bend)

@@ -10,13 +10,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hustings.numerics.anderson import fixed_point
 from hustings.numerics.arrays import Floats
+from hustings.numerics.optimisers import fixed_point
 from hustings.progress import progress
-from hustings.scaling.irt.affine import best_stretch, item_map, power
-from hustings.scaling.irt.learning import Given
 from hustings.scaling.irt.normals import Belief, NormalTerms
-from hustings.scaling.irt.priors import IrtPriors, PriorPlan
+from hustings.scaling.irt.priors import Given, IrtPriors, PriorPlan
+from hustings.scaling.irt.scale import best_stretch, item_map, power
 from hustings.scaling.irt.updates import Updates
 
 _TOLERANCE = 0.01  # of the largest move of a position in a sweep, in its own SDs
@@ -208,10 +207,10 @@ def _best_map(
     item_sums: tuple[Floats, Floats, Floats],
     volume: float,
 ) -> tuple[Floats, Floats]:
-    """The shift and stretch that given priors like best, as in ``affine.best_affine_map``."""
-    of_slopes, of_shift, pull = item_sums
-    pull = pull + prior.gradient(positions.mean).sum(axis=0)
-    shift = np.linalg.solve(prior.precision.sum(axis=0) + of_shift, pull)
+    """The shift and stretch that given priors like best, as in ``scale.best_affine_map``."""
+    of_slopes, of_shift, from_items = item_sums
+    gradient = from_items + prior.gradient(positions.mean).sum(axis=0)
+    shift = np.linalg.solve(prior.precision.sum(axis=0) + of_shift, gradient)
     shifted = Belief(positions.mean + shift, positions.covariance)
     moment = np.einsum("i,iab->ab", prior.precision[:, 0, 0], shifted.second_moment())
     # Prior means reward a stretch s by s · Σ shift·x, which has the slope of a volume at s = 1.

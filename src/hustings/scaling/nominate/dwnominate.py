@@ -1,33 +1,32 @@
 """DW-NOMINATE (McCarty, Poole and Rosenthal 1997): many sessions and bodies in one space."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
 
-from hustings.core.result import Value
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
+from hustings.core.result import Value, detail
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError, check_choice, some
 from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.fit import roll_call_scores
-from hustings.scaling.nominate.careers import Careers
-from hustings.scaling.nominate.likelihood import Likelihood
-from hustings.scaling.nominate.mode import NominateMode, find_mode
-from hustings.scaling.nominate.model import DW_NOMINATE
-from hustings.scaling.nominate.options import DwNominateOptions
-from hustings.scaling.nominate.space import Space, check_dims, convergence
+from hustings.scaling.nominate.likelihood import DW_NOMINATE, Likelihood
+from hustings.scaling.nominate.posterior import Careers, NominateMode, find_mode
+from hustings.scaling.nominate.space import Space, check_dims
 from hustings.scaling.nominate.starts import chained_start
-from hustings.scaling.nominate.voteview import compared, for_seats, in_voteview_units
-from hustings.scaling.options import Anchors
-from hustings.scaling.orientation import listed_anchors
+from hustings.scaling.orientation import Anchors, listed_anchors
 from hustings.scaling.scores import RollCallScores
-from hustings.scaling.screening import require_connected, screen_each
+from hustings.scaling.screening import NOMINATE_LOP, require_connected, screen_each
 
-CAREERS = ("linear", "constant")
+CareerShape = Literal["linear", "constant"]
 
 _FEW_TIES = 5
+
+_FEWEST_COMPARED = 10
 
 
 @dataclass(frozen=True)
@@ -44,14 +43,19 @@ class CommonSpace:
     space: Space
     sign: str
     diagnostics: dict[str, Value]
-    notes: list[str]
+    notes: list[Note]
     published: pl.DataFrame | None
 
 
 @serial_blas()
 def fit_dwnominate(
     sessions: Sequence[RollCalls],
-    options: DwNominateOptions,
+    *,
+    dims: int = 1,
+    anchor: Anchors = None,
+    lop: float = NOMINATE_LOP,
+    min_votes: int | None = None,
+    careers: CareerShape = "linear",
     starts: pl.DataFrame | None = None,
     voteview: pl.DataFrame | None = None,
 ) -> RollCallScores:
@@ -59,10 +63,9 @@ def fit_dwnominate(
 
     ``voteview`` has the rows of Voteview's member files, if the votes are Voteview's.
     """
-    dims, careers, lop, min_votes = options.dims, options.careers, options.lop, options.min_votes
-    check_choice("careers", careers, CAREERS)
+    check_choice("careers", careers, get_args(CareerShape))
     sessions = screen_each(sessions, lop=lop, min_votes=min_votes)
-    fit = common_space(sessions, dims, careers == "linear", starts, options.anchor, voteview)
+    fit = common_space(sessions, dims, careers == "linear", starts, anchor, voteview)
     result = roll_call_scores(
         title("DW-NOMINATE", sessions),
         fit.space.session_fits(sessions, fit.mode),
@@ -78,6 +81,7 @@ def fit_dwnominate(
         },
         notes=fit.notes,
     )
+    result = replace(result, unit_circle=True)
     return result if fit.published is None else compared(result, fit.published, "nominate_dim1")
 
 
@@ -99,8 +103,15 @@ def common_space(
     notes = []
     if loose := [part.label for part, n in zip(sessions, ties, strict=True) if n < _FEW_TIES]:
         notes.append(
-            f"Fewer than {_FEW_TIES} shared members tie {some(loose)} to the rest, so comparisons "
-            "across that link are weak. More sessions would add ties."
+            Note(
+                "weak-link",
+                CHANGES,
+                "Fewer than {fewest} shared members tie {sessions} to the rest, so comparisons "
+                "across that link are weak.",
+                "More sessions would add ties.",
+                fewest=_FEW_TIES,
+                sessions=some(loose),
+            )
         )
     if starts is not None:
         ids = pl.concat([part.members["id"] for part in sessions]).unique().sort()
@@ -115,10 +126,13 @@ def common_space(
             mode, space = converted
         else:
             published = None
-            notes.append("Voteview has not scored these members, so the units are the fit's own.")
-    search, unsettled = convergence(mode)
-    notes = [*unsettled, *notes, *orientation.notes]
-    diagnostics = space.parameters(mode.beta) | search
+            unscored = "Voteview has not scored these members, so the units are the fit's own."
+            notes.append(Note("own-units", ASSUMPTION, unscored))
+    if not mode.converged:
+        unsettled = "The fit had not converged after {steps} steps."
+        notes.insert(0, Note("not-converged", CHANGES, unsettled, steps=mode.steps))
+    notes += orientation.notes
+    diagnostics = space.parameters(mode.beta) | {"steps": mode.steps, "converged": mode.converged}
     return CommonSpace(likelihood, mode, space, orientation.rule, diagnostics, notes, published)
 
 
@@ -128,7 +142,7 @@ def title(method: str, sessions: Sequence[RollCalls]) -> str:
     return f"{method}, {' to '.join(labels)}" if labels else method
 
 
-def _from_given(found: Floats, ids: pl.Series, starts: pl.DataFrame) -> tuple[Floats, list[str]]:
+def _from_given(found: Floats, ids: pl.Series, starts: pl.DataFrame) -> tuple[Floats, list[Note]]:
     """The given starts, with gaps filled by regression on those that were found."""
     given = ids.to_frame("id").join(starts, on="id", how="left", maintain_order="left")
     values = given.drop("id").to_numpy()
@@ -145,6 +159,80 @@ def _from_given(found: Floats, ids: pl.Series, starts: pl.DataFrame) -> tuple[Fl
     start = np.hstack([values, found[:, values.shape[1] :]])
     if known.all():
         return start, []
-    return start, [
-        f"No start was given for {some(ids.filter(~known))}: theirs came from the votes."
-    ]
+    lacking = "No start was given for {ids}: theirs came from the votes."
+    return start, [Note("starts-lacking", ROUTINE, lacking, ids=some(ids.filter(~known)))]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ComparedScores(RollCallScores):
+    """Scores in Voteview's units.
+
+    Attributes:
+        agreement: For each ``congress, body, party``: its ``members``, their correlation ``r``
+            with Voteview's first dimension, and their ``mean_gap`` from it.
+    """
+
+    agreement: pl.DataFrame = detail()
+
+    def headline(self) -> list[str]:
+        lines = super().headline()
+        if self.agreement.height:
+            worst = self.agreement.sort("r").row(0, named=True)
+            lines.append(
+                f"In Voteview's units. Within a party, the median r with its scores is "
+                f"{np.median(self.agreement['r'].to_numpy()):.2f}, and the lowest {worst['r']:.2f} "
+                f"({worst['party']}, {worst['body']} {worst['congress']})."
+            )
+        return lines
+
+
+def for_seats(sessions: Sequence[RollCalls], members: pl.DataFrame) -> pl.DataFrame:
+    """Voteview's ``members`` rows in the order of the seats, with nulls where it has none."""
+    seats = pl.concat(
+        part.members.select("id", "party", congress=int(str(part.session)), body=pl.lit(part.body))
+        for part in sessions
+    )
+    scores = members.select(
+        "id",
+        pl.col("congress").cast(seats["congress"].dtype),
+        pl.col("^.*_dim[12]$"),
+        body="chamber",
+    )
+    keys = ["id", "congress", "body"]
+    return seats.join(scores.unique(keys), on=keys, how="left", maintain_order="left")
+
+
+def in_voteview_units(
+    mode: NominateMode, space: Space, published: pl.DataFrame, anchored: int
+) -> tuple[NominateMode, Space] | None:
+    """Shift and stretch each dimension to the mean and SD of the ``published`` career scores.
+
+    The fit itself does not change. Signs follow Voteview's, but on the first ``anchored``
+    dimensions. Returns ``None`` if too few of the members have a published score.
+    """
+    dims = len(space.units)
+    theirs = published.select("nominate_dim1", "nominate_dim2").to_numpy()[:, :dims]
+    known = np.isfinite(theirs).all(axis=1)
+    if known.sum() < _FEWEST_COMPARED or not theirs[known].std(axis=0).all():
+        return None
+    ours, theirs = mode.points[known, :dims], theirs[known]
+    together = ((ours - ours.mean(axis=0)) * theirs).sum(axis=0) >= 0
+    units: Floats = np.where(together, 1, -1) * ours.std(axis=0) / theirs.std(axis=0)
+    origin = np.zeros(2)
+    origin[:dims] = ours.mean(axis=0) - theirs.mean(axis=0) * units
+    units[:anchored] = np.copysign(units, space.units)[:anchored]
+    moved = replace(mode, points=mode.points - origin, outcomes=mode.outcomes - np.tile(origin, 2))
+    return moved, replace(space, units=units)
+
+
+def compared(result: RollCallScores, published: pl.DataFrame, column: str) -> ComparedScores:
+    """Add the agreement with one ``column`` of the published scores."""
+    both = published.with_columns(ours=result.table["score"], theirs=column)
+    both = both.drop_nulls(["theirs", "party"])
+    sign = np.sign(both.select(pl.cov("ours", "theirs")).item() or 1.0)  # an anchor may reverse it
+    ours = sign * pl.col("ours")
+    agreement = both.group_by("congress", "body", "party").agg(
+        members=pl.len(), r=pl.corr(ours, "theirs"), mean_gap=(ours - pl.col("theirs")).abs().mean()
+    )
+    agreement = agreement.filter(pl.col("members") >= _FEWEST_COMPARED, pl.col("r").is_finite())
+    return ComparedScores(**vars(result), agreement=agreement.sort("congress", "body", "party"))

@@ -1,4 +1,4 @@
-"""Many sessions' votes laid out for the kernels.
+"""The two NOMINATE likelihoods, over many sessions' votes laid out for the kernels.
 
 A *seat* is one member in one session. ``points`` are (seats, 2) and ``outcomes`` are (votes, 4):
 the yea outcome, then the nay outcome. Both run through the sessions in order.
@@ -15,6 +15,27 @@ from hustings.numerics.threads import over_rows
 from hustings.scaling.nominate import kernels
 
 _LANES = 16  # rows are padded with missing votes to a whole number of vectors
+
+
+@dataclass(frozen=True)
+class Variant:
+    """An error and a utility.
+
+    Attributes:
+        logistic: The error is logistic, not normal.
+        exponent: The published utility is ``β·exp(−exponent·Σ weight²·distance²)``.
+    """
+
+    logistic: bool
+    exponent: float
+
+    @property
+    def link(self) -> str:
+        return "logit" if self.logistic else "probit"
+
+
+W_NOMINATE = Variant(logistic=True, exponent=0.5)
+DW_NOMINATE = Variant(logistic=False, exponent=1.0)
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,13 @@ from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.fit import numbered, roll_call_scores
-from hustings.scaling.nominate.dwnominate import common_space, title
-from hustings.scaling.nominate.likelihood import Configuration, Likelihood
-from hustings.scaling.nominate.model import DW_NOMINATE
-from hustings.scaling.nominate.options import NokkenPooleOptions
-from hustings.scaling.nominate.priors import MIDPOINT_SD, spread_sd
+from hustings.scaling.nominate.dwnominate import common_space, compared, title
+from hustings.scaling.nominate.likelihood import DW_NOMINATE, Configuration, Likelihood
+from hustings.scaling.nominate.posterior import MIDPOINT_SD, spread_prior_sd
 from hustings.scaling.nominate.space import Space, check_dims
-from hustings.scaling.nominate.voteview import compared
-from hustings.scaling.options import Anchors
+from hustings.scaling.orientation import Anchors
 from hustings.scaling.scores import RollCallScores
-from hustings.scaling.screening import screen_each
+from hustings.scaling.screening import NOMINATE_LOP, screen_each
 
 # These reproduce the probabilities in Voteview's published votes files.
 VOTEVIEW_BETA = 7.7793
@@ -33,8 +30,12 @@ _SETTLED = 1e-4  # in scores
 @serial_blas()
 def fit_nokken_poole(
     sessions: Sequence[RollCalls],
-    options: NokkenPooleOptions,
-    career_points: pl.DataFrame | None,
+    *,
+    dims: int | None = None,
+    anchor: Anchors = None,
+    lop: float = NOMINATE_LOP,
+    min_votes: int | None = None,
+    career_points: pl.DataFrame | None = None,
     voteview: pl.DataFrame | None = None,
 ) -> RollCallScores:
     """One row per member and session, with the ``career`` point that it started from.
@@ -43,7 +44,6 @@ def fit_nokken_poole(
     the default ``dims``. Without it, DW-NOMINATE with one point per career is fitted first,
     in Voteview's units if the rows of its member files are given as ``voteview``.
     """
-    dims, anchor, lop, min_votes = options.dims, options.anchor, options.lop, options.min_votes
     if career_points is None:
         dims = 1 if dims is None else dims
         sessions = screen_each(sessions, lop=lop, min_votes=min_votes)
@@ -78,6 +78,7 @@ def fit_nokken_poole(
         },
         notes=notes,
     )
+    result = replace(result, unit_circle=True)
     return result if published is None else compared(result, published, "nokken_poole_dim1")
 
 
@@ -110,7 +111,7 @@ def _around_points(
     points[:, :dims] = scores[:, :dims] * space.units
     if np.ptp(points[:, 0]) == 0:
         raise InputError("The career points are all alike. Give each member their own.")
-    priors = MIDPOINT_SD, spread_sd(VOTEVIEW_BETA)
+    priors = MIDPOINT_SD, spread_prior_sd(VOTEVIEW_BETA)
     start = likelihood.first_outcomes(points)
     outcomes, _ = likelihood.fit_outcomes(points, start, VOTEVIEW_BETA, *priors)
     return Configuration(points, outcomes, VOTEVIEW_BETA)
@@ -132,8 +133,9 @@ def _each_seat(likelihood: Likelihood, frozen: Configuration, units: Floats) -> 
         there = likelihood.seat_derivatives((scores + step) * units, frozen.outcomes, frozen.beta)
         better = there.values > here.values
         scores[better] += step[better]
-        for name in ("values", "gradient", "information"):
-            getattr(here, name)[better] = getattr(there, name)[better]
+        here.values[better] = there.values[better]
+        here.gradient[better] = there.gradient[better]
+        here.information[better] = there.information[better]
         share = np.where(better, np.minimum(1.5 * share, 1), share / 4)
     return scores * units
 

@@ -13,12 +13,16 @@ from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError, check_choice
 from hustings.numerics.arrays import Floats
 from hustings.scaling.fit import SessionFit, cutting_lines, measure_fit, numbered
-from hustings.scaling.nominate.likelihood import Configuration, slices, utility_gap
-from hustings.scaling.nominate.mode import NominateMode
-from hustings.scaling.nominate.model import DW_NOMINATE, Variant
-from hustings.scaling.nominate.priors import RADIUS
-from hustings.scaling.options import Anchors
-from hustings.scaling.orientation import Orientation, orient
+from hustings.scaling.nominate.likelihood import (
+    DW_NOMINATE,
+    Configuration,
+    Variant,
+    slices,
+    utility_gap,
+)
+from hustings.scaling.nominate.posterior import RADIUS
+from hustings.scaling.orientation import Anchors, Orientation, orient
+from hustings.scaling.screening import require_room_for
 
 _COLLAPSED = 0.02  # an SD in radii: only a dimension that no vote supports shrinks this far
 
@@ -60,10 +64,8 @@ class Space:
     def parameters(self, beta: float) -> dict[str, Value]:
         """β and the weights, as the model's published formula takes them."""
         weights = np.abs(self.units) / np.sqrt(self.model.exponent)
-        return {
-            "beta": beta,
-            **{k: float(w[0]) for k, w in numbered("weight", weights[None]).items()},
-        }
+        named = numbered("weight", weights[None])
+        return {"beta": beta, **{name: float(weight[0]) for name, weight in named.items()}}
 
     def session_fits(
         self, sessions: Sequence[RollCalls], fitted: Configuration
@@ -87,11 +89,4 @@ class Space:
 def check_dims(dims: int, sessions: Sequence[RollCalls]) -> None:
     """Refuse more dimensions than the methods or the votes have."""
     check_choice("dims", dims, (1, 2))
-    if dims > max(min(part.members.height - 1, part.items.height) for part in sessions):
-        raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
-
-
-def convergence(mode: NominateMode) -> tuple[dict[str, Value], list[str]]:
-    """Diagnostics, and a note if the search did not settle."""
-    notes = [] if mode.converged else [f"The fit had not converged after {mode.steps} steps."]
-    return {"steps": mode.steps, "converged": mode.converged}, notes
+    require_room_for(dims, sessions)

@@ -4,7 +4,7 @@ Ids are trusted. Where a file has only names, a link is made only if nobody else
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -14,13 +14,9 @@ import polars as pl
 from hustings.core import names
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError, some
-from hustings.files.name_overrides import overridden
-from hustings.files.reading import values
-from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
 
 _CHAMBERS = {"house", "assembly", "senate", "lower", "upper"}
-_SEAT = ("name", "body", "session")
+SEAT_KEYS = ("name", "body", "session")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,26 +58,20 @@ class _Seat:
 
 
 def link_seats(
-    table: pl.DataFrame, overrides: Source | Table | None = None, apart: Collection[int] = ()
+    table: pl.DataFrame, given_ids: Mapping[int, str | None], apart: Collection[int] = ()
 ) -> SeatLinks:
     """Link the seats of ``table``.
 
     Args:
-        table: ``id, name, body, session, label, state, first, last, surveyed``. A body and session
-            whose ids are mostly the names has no ids.
-        overrides: ``name, id``, with ``body`` and ``session`` to narrow a row. Seats given one id
-            are one person's. A blank id keeps a seat apart from all earlier ones.
+        table: ``id, name, body, session, label, state, first, last, surveyed``.
+        given_ids: The user's ids, by row. Seats given one id are one person's. ``None`` keeps a
+            seat apart from all earlier ones.
         apart: Rows whose link by name has been contradicted by the votes.
     """
-    table = table.with_columns(
-        row=pl.int_range(pl.len()),
-        by_name=pl.col("id").eq_missing(pl.col("name")).mean().over("label") > 0.5,
-    )
-    named = pl.coalesce("name", "id")
-    table = table.with_columns(name=pl.when("by_name").then("id").otherwise(named))
+    table = with_names(table).with_columns(row=pl.int_range(pl.len()))
     _require_one_person_an_id(table.filter(~pl.col("by_name")))
     seats = [_Seat(**row) for row in table.select(*_Seat.__annotations__).iter_rows(named=True)]
-    linker = _Linker(_overridden(table, overrides), set(apart))
+    linker = _Linker(given_ids, set(apart))
     for seat in seats:
         seat.id = linker.fixed.get(seat.row, None if seat.by_name else seat.id)
     linker.taken = {seat.id for seat in seats if seat.id and seat.row not in linker.fixed}
@@ -110,16 +100,15 @@ def link_seats(
     )
 
 
-def read_overrides(source: Source | Table) -> Table:
-    """Read the file early, so that a missing one or a missing column costs no fitting."""
-    table = read_table(source, expect=("name",), name="The overrides")
-    table.require("name")
-    table.require("id")
-    return table
+def with_names(table: pl.DataFrame) -> pl.DataFrame:
+    """Give every seat a ``name``. A session whose ids are mostly names goes ``by_name``."""
+    by_name = pl.col("id").eq_missing(pl.col("name")).mean().over("label") > 0.5
+    name = pl.when(by_name).then("id").otherwise(pl.coalesce("name", "id"))
+    return table.with_columns(by_name=by_name, name=name)
 
 
 class _Linker:
-    def __init__(self, fixed: dict[int, str | None], apart: set[int]) -> None:
+    def __init__(self, fixed: Mapping[int, str | None], apart: set[int]) -> None:
         self.fixed, self.apart = fixed, apart
         self.taken: set[str] = set()
         self.pairs: list[tuple[_Seat, _Seat]] = []
@@ -222,26 +211,6 @@ def _last_word(name: str) -> str:
     return "".join(names.parse(name).surname[-1:])
 
 
-def _overridden(table: pl.DataFrame, overrides: Source | Table | None) -> dict[int, str | None]:
-    if overrides is None:
-        return {}
-    rules = read_overrides(overrides)
-    column = rules.require("name")
-    known = {names.normalise(name) for name in table["name"]}
-    unknown = [
-        names.normalise(name) not in known for name in values.text(rules, column, required=True)
-    ]
-    rules.reject_where(pl.Series(unknown), column, "is nobody who was scaled. Check its spelling.")
-    for key in ("body", "session"):
-        if found := rules.find(key):
-            labels = table[key].drop_nulls().unique(maintain_order=True)
-            typed = values.ids(rules, found, required=False).str.to_lowercase()
-            wrong = ~typed.is_in(labels.str.to_lowercase().implode())
-            rules.reject_where(wrong, found, f"is not a {key} here. Use one of {some(labels, 12)}.")
-    chosen = overridden(table.select(_SEAT), rules, names.normalise)
-    return {row: ids[0] if ids else None for row, ids in chosen.items()}
-
-
 def _require_one_person_an_id(table: pl.DataFrame) -> None:
     named = table.filter(pl.col("name") != pl.col("id"))
     shared = named.group_by("id", maintain_order=True).agg("name", "label")
@@ -263,4 +232,4 @@ def _described(seat: _Seat) -> tuple[str | None, ...]:
 
 
 def _frame(rows: Sequence[tuple[str | None, ...]], *columns: str) -> pl.DataFrame:
-    return pl.DataFrame(rows, dict.fromkeys((*_SEAT, "id", *columns), pl.String), orient="row")
+    return pl.DataFrame(rows, dict.fromkeys((*SEAT_KEYS, "id", *columns), pl.String), orient="row")

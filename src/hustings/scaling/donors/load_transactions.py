@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core.notes import CHANGES, ROUTINE, Note
 from hustings.core.result import dropped
 from hustings.core.tables.ties import Ties
 from hustings.core.tables.transactions import in_words
@@ -37,16 +38,19 @@ def read_transactions(
     if files and len(years) > 1:
         raise InputError("Transaction files are read one cycle at a time. Give a single year.")
     given = ledger.sorted_files(files)
-    frames, people, left_out, notes = [], [], [], []
+    frames, people, left_out = [], [], []
+    notes: list[str] = []
     for year in years or [ledger.cycle_of(files)]:
         found = ledger.gifts(store, year, files, as_of=as_of)
         rows = found.rows.select("donor", "amount", id="candidate", cycle=pl.lit(str(year)))
-        notes += [" ".join(map(str.strip, in_words(found.reconciliation))), *found.notes]
+        account = " ".join(map(str.strip, in_words(found.reconciliation)))
+        notes += [Note("gifts-read", ROUTINE, "{account}", account=account), *found.notes]
         left_out.append(found.dropped)
         if not business_pacs:
             committees = Directory(store, year, given).committees
             if committees["org_type"].is_null().all():
-                notes.append(f"Business PACs are included in {year}: no FEC cm file names them.")
+                included = "Business PACs are included in {year}: no FEC cm file names them."
+                notes.append(Note("business-pacs-included", CHANGES, included, year=year))
             business = committees.filter(pl.col("org_type").is_in(_BUSINESS))["committee"]
             access = pl.col("donor").is_in(business.implode())
             donors = rows.filter(access)["donor"].unique().sort()
@@ -55,7 +59,10 @@ def read_transactions(
         frames.append(rows)
         entry = fec_bulk.candidates_entry(year)
         own = [entry.read(path) for path, layout in given.items() if layout is layouts.CN]
-        people += own or ([store.load(entry)] if obtainable(store, entry) else [])
+        if own:
+            people += own
+        elif obtainable(store, entry):
+            people.append(store.load(entry))
     if not any(rows.height for rows in frames):
         raise InputError(f"No gift to a candidate is left to scale. {' '.join(notes)}")
     ties = read_gifts([rows for rows in frames if rows.height])

@@ -1,4 +1,4 @@
-"""The result of bridging."""
+"""Link the bodies' seats, map them onto one scale, and make the result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.result import detail, diagnostic
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import some
-from hustings.scaling.bridge.common import Bridge, CommonDraws, common_draws
 from hustings.scaling.bridge.local import LocalFit
-from hustings.scaling.bridge.options import BridgeOptions
-from hustings.scaling.irt.summary import interval_columns
-from hustings.scaling.orientation import orient
+from hustings.scaling.bridge.maps import Bridge, CommonDraws, common_draws, fit_bridge
+from hustings.scaling.bridge.seat_links import SeatLinks, link_seats
+from hustings.scaling.irt.posterior import interval_columns
+from hustings.scaling.orientation import Anchors, orient
 from hustings.scaling.scores import Scores
+from hustings.wording import option
 
 _WEAK = 0.25  # the standard error of a body's stretch, as a share of it
 _FIT = ("correct", "apre", "gmp", "max_rhat", "min_ess", "converged")
@@ -53,25 +55,27 @@ class BridgedScores(Scores):
         return ranked_positions(medians, "The median member of each body")
 
 
-def bridged_scores(
+def join_bodies(
     fits: Sequence[LocalFit],
-    bridge: Bridge,
-    options: BridgeOptions,
+    given_ids: Mapping[int, str | None],
     *,
-    details: Mapping[str, pl.DataFrame],
-    notes: Sequence[str],
+    anchor: Anchors,
+    min_votes: int | None,
+    seed: int,
 ) -> BridgedScores:
-    """Sign, summarise and label the draws."""
+    """Sign, summarise and label the draws. For ``given_ids``, see :func:`link_seats`."""
+    seats = pl.concat([fit.seats for fit in fits])
+    linked, bridge = _consistent_links(seats, given_ids)
     local = np.hstack([fit.draws for fit in fits]).astype(np.float64)
-    draws = common_draws(bridge, local, options.seed)
-    seats = pl.concat([fit.seats for fit in fits]).with_columns(id=bridge.ids[bridge.seats.person])
+    draws = common_draws(bridge, local, seed)
+    seats = seats.with_columns(id=bridge.ids[bridge.seats.person])
     people = (
         seats.sort(~pl.col("surveyed"), maintain_order=True)
         .group_by("id")
         .agg(pl.col("name", "party", "state", "body").drop_nulls().last(), seats=pl.len())
     )
     people = bridge.ids.to_frame("id").join(people, on="id", maintain_order="left")
-    orientation = orient(people, draws.people.mean(axis=0)[:, None], options.anchor)
+    orientation = orient(people, draws.people.mean(axis=0)[:, None], anchor)
     draws = CommonDraws(*(part * orientation.signs[0] for part in vars(draws).values()))
     body = bridge.seats.body
     mapped = draws.shift[:, body] + draws.stretch[:, body] * local
@@ -88,31 +92,51 @@ def bridged_scores(
     table = people[order].with_columns(**interval_columns(ordered))
     known = [name for name in ("state", "body") if table[name].count()]
     converged = bool(bodies["converged"].all())
+    survey_drift = bridge.maps.survey_drift if bridge.seats.surveyed.any() else None
     return BridgedScores(
         title="Ideal points bridged across bodies",
         table=table.select("id", "name", "party", "score", "se", "lower", "upper", *known, "seats"),
         bodies=bodies,
-        details={"seats": seats, **details},
+        details={"seats": seats, "links": linked.links, "ambiguous": linked.ambiguous},
         bridges=len(np.unique(bridge.seats.person[bridge.used])),
         diagnostics={
             "bodies": len(fits),
             "drift": bridge.maps.drift,
-            "questionnaire_drift": bridge.maps.survey_drift
-            if bridge.seats.surveyed.any()
-            else None,
+            "questionnaire_drift": survey_drift,
             "converged": converged,
         },
         settings={
             "method": "bridge",
-            "draws": options.draws,
-            "min_votes": options.min_votes,
-            "seed": options.seed,
+            "draws": len(local),
+            "min_votes": min_votes,
+            "seed": seed,
             "sign": orientation.rule,
         },
         dropped=pl.concat([fit.dropped for fit in fits]),
-        notes=(*_warnings(bodies, bridge), *notes, *orientation.notes),
+        notes=(
+            *_warnings(bodies, bridge, linked),
+            *(note for fit in fits for note in fit.notes),
+            *orientation.notes,
+        ),
+        publishers=tuple(sorted({name for fit in fits for name in fit.publishers})),
         draws=ordered[None].astype(np.float32),
     )
+
+
+def _consistent_links(
+    seats: pl.DataFrame, given_ids: Mapping[int, str | None]
+) -> tuple[SeatLinks, Bridge]:
+    """Link seats and fit the maps, undoing each link by name that the positions contradict."""
+    labels = seats["label"].unique(maintain_order=True).to_list()
+    apart: set[int] = set()
+    while True:
+        linked = link_seats(seats, given_ids, apart)
+        bridge = fit_bridge(seats, linked.ids, labels)
+        later, earlier = np.array(linked.pairs, np.int64).reshape(-1, 2).T
+        contradicted = later[bridge.disagree(later, earlier)]
+        if not len(contradicted):
+            return linked, bridge
+        apart.update(contradicted.tolist())
 
 
 def _bodies(
@@ -136,13 +160,30 @@ def _bodies(
     ).hstack(figures.select(_FIT))
 
 
-def _warnings(bodies: pl.DataFrame, bridge: Bridge) -> list[str]:
+def _warnings(bodies: pl.DataFrame, bridge: Bridge, linked: SeatLinks) -> list[Note]:
     unsettled = bodies.filter(~pl.col("converged"))["label"]
     weak = bodies.filter(pl.col("stretch_se") > _WEAK * pl.col("stretch"))["label"]
     wild = bridge.ids[np.unique(bridge.seats.person[bridge.seats.linked() & ~bridge.used])]
-    warnings = [
-        (unsettled, "The chains have NOT converged for {}. Do not rely on their intervals."),
-        (weak, "Few or similar people tie {} to the rest: treat those positions as rough."),
-        (wild, "Far apart in different bodies, so not used as bridges: {}. See the seats table."),
-    ]
-    return [text.format(some(names)) for names, text in warnings if len(names)]
+    notes = []
+    if len(unsettled):
+        text = "The chains have NOT converged for {bodies}. Do not rely on their intervals."
+        notes.append(Note("chains-not-converged", CHANGES, text, bodies=some(unsettled)))
+    if len(weak):
+        text = "Few or similar people tie {bodies} to the rest: treat those positions as rough."
+        notes.append(Note("weak-link", CHANGES, text, bodies=some(weak)))
+    if len(wild):
+        text = "Far apart in different bodies, so not used as bridges: {ids}. See the seats table."
+        notes.append(Note("outlying-bridges", ASSUMPTION, text, ids=some(wild)))
+    if linked.ambiguous.height:
+        notes.append(
+            Note(
+                "ambiguous-links",
+                ASSUMPTION,
+                "{count:,} ambiguous links by name were not made ({names}).",
+                "The ambiguous table lists them; correct its ids and give it as "
+                f"{option('overrides')}.",
+                count=linked.ambiguous.height,
+                names=some(linked.ambiguous["name"].unique(maintain_order=True)),
+            )
+        )
+    return notes

@@ -1,5 +1,7 @@
 """From screened votes to an Optimal Classification result."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hustings.core.tables.rollcalls import RollCalls
@@ -11,19 +13,24 @@ from hustings.scaling.irt.probit_mode import probit_mode
 from hustings.scaling.oc.cuts import MAX_MEMBERS
 from hustings.scaling.oc.line import MAX_CELLS, fit_line, rank_scores
 from hustings.scaling.oc.plane import fit_plane
-from hustings.scaling.options import SpatialOptions
-from hustings.scaling.orientation import orient
+from hustings.scaling.orientation import Anchors, orient
 from hustings.scaling.scores import RollCallScores
-from hustings.scaling.screening import require_connected, screen
+from hustings.scaling.screening import NOMINATE_LOP, require_connected, require_room_for, screen
 from hustings.scaling.starts import spectral_start
 
 _START_SWEEPS = 60  # with half as many, the start's principal axes have not yet settled
 
 
 @serial_blas()
-def fit_oc(votes: RollCalls, options: SpatialOptions) -> RollCallScores:
+def fit_oc(
+    votes: RollCalls,
+    *,
+    dims: int = 1,
+    anchor: Anchors = None,
+    lop: float = NOMINATE_LOP,
+    min_votes: int | None = None,
+) -> RollCallScores:
     """Ranks in one dimension, or points in the unit circle in two."""
-    dims, lop, min_votes = options.dims, options.lop, options.min_votes
     check_choice("dims", dims, (1, 2))
     votes = screen(votes, lop=lop, min_votes=min_votes)
     if votes.members.height > MAX_MEMBERS:
@@ -37,8 +44,7 @@ def fit_oc(votes: RollCalls, options: SpatialOptions) -> RollCallScores:
             f"got {votes.votes.size:,}. Scale fewer sessions at once, or use irt."
         )
     require_connected([votes])
-    if dims > min(votes.members.height - 1, votes.items.height):
-        raise InputError(f"Too few members or divided votes for {dims} dimensions. Ask for fewer.")
+    require_room_for(dims, [votes])
     cast = np.ascontiguousarray(votes.votes)
     if dims == 1:
         ranks, cuts = fit_line(cast, spectral_start(cast, 1)[:, 0])
@@ -46,13 +52,13 @@ def fit_oc(votes: RollCalls, options: SpatialOptions) -> RollCallScores:
     else:
         positions, cuts = fit_plane(cast, _probit_start(cast))
 
-    orientation = orient(votes.members, positions, options.anchor)
+    orientation = orient(votes.members, positions, anchor)
     scores, normals = positions * orientation.signs, cuts.normals * orientation.signs
     columns = numbered("score", scores)
     if dims == 1:
         columns["rank"] = ranks if orientation.signs[0] > 0 else len(ranks) + 1 - ranks
     fit = measure_fit(cast, scores @ normals.T - cuts.cutpoints, None)
-    return roll_call_scores(
+    result = roll_call_scores(
         votes.titled("Optimal Classification"),
         [SessionFit(votes, fit, columns, cutting_lines(normals, -cuts.cutpoints))],
         diagnostics={},
@@ -65,6 +71,7 @@ def fit_oc(votes: RollCalls, options: SpatialOptions) -> RollCallScores:
         },
         notes=orientation.notes,
     )
+    return replace(result, unit_circle=True)
 
 
 def _probit_start(votes: Ints) -> Floats:

@@ -1,8 +1,7 @@
-"""What the jobs on gifts, follows and placements share."""
+"""The loading that the jobs on gifts, follows and placements share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
 
 import polars as pl
 
@@ -10,21 +9,6 @@ from hustings.core.tables.ties import Ties
 from hustings.errors import InputError
 from hustings.files.reading.own import Source, source_list
 from hustings.files.votes.members import mismatches, read_members, with_members
-
-
-@dataclass(frozen=True, kw_only=True)
-class Candidates:
-    """Who is being placed.
-
-    Attributes:
-        members: The candidates' id, name and party, joined by id.
-        anchor: The id or name of a candidate to put on the positive side.
-    """
-
-    heading: ClassVar[str] = "Candidates"
-
-    members: Source | None = None
-    anchor: str | None = None
 
 
 def listed(sources: Source | Sequence[Source] | None, needed: str | None = None) -> list[Source]:
