@@ -16,8 +16,8 @@ from scipy.optimize import minimize
 import hustings
 from benchmarks.harness import Measurement, command, seconds, speedup, timed, within
 from hustings.core.tables.limits import Limits
-from hustings.money.objective.contest import Contest
-from hustings.money.plans.base_money import FLOOR
+from hustings.money.objective.contest import Aim, Contest
+from hustings.money.plans.base import FLOOR
 from hustings.money.plans.search.optimise import Problem, best_plan
 from hustings.money.plans.search.spender import Spender
 from hustings.numerics.threads import serial_blas
@@ -49,8 +49,10 @@ def run():
         yield _under(f"Default plan for {goal}, with every sensitivity table", took, limit)
         took, result = timed(lambda goal=goal: plan(goal, curve="log"))
         yield _under(f"Plan for {goal} on the log curve", took, limit)
-        theirs, best = _slsqp(Contest.of(forecast, "D", goal).goal, base)
-        alone, _ = timed(lambda goal=goal: _optimise(Contest.of(forecast, "D", goal).goal, base))
+        theirs, best = _slsqp(Contest.of(forecast, Aim("D", goal)).goal, base)
+        alone, _ = timed(
+            lambda goal=goal: _optimise(Contest.of(forecast, Aim("D", goal)).goal, base)
+        )
         yield speedup(f"Optimiser alone, for {goal}", alone, theirs, "SLSQP", 50)
         gain = result.diagnostics["gain"]
         ratio = gain / best

@@ -13,7 +13,7 @@ from itertools import product
 
 import hustings
 from benchmarks.harness import Measurement
-from hustings.money.plans.base_money import FLOOR
+from hustings.money.plans.base import FLOOR
 from hustings.money.plans.search.spender import CURVES
 
 HEADINGS = (

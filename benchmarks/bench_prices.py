@@ -22,9 +22,9 @@ from hustings.data.money import totals
 from hustings.data.money.federal import SENATE_COMMITTEES
 from hustings.data.publishers import fec_bulk, fec_committees
 from hustings.data.record.nominees import nominees
-from hustings.money.plans.base_money import FLOOR, projected_base
-from hustings.money.plans.projected import priced_races, sides_of
-from hustings.money.projection.outside import RATES, closeness, outside_money
+from hustings.money.plans.base import FLOOR
+from hustings.money.plans.load_projection import priced_races, projected_base, sides_of
+from hustings.money.projection import RATES, closeness, outside_money
 
 YEARS = range(2016, 2025, 2)
 ITEMISED = 2016

@@ -15,7 +15,7 @@ from scipy.stats import norm, qmc
 
 import hustings
 from benchmarks.harness import Measurement
-from hustings.money.plans.base_money import FLOOR
+from hustings.money.plans.base import FLOOR
 
 HEADINGS = ("Case", "Largest gap, or money in place", "With a fixed base", "Least kept", "Races")
 ELECTIONS = [

@@ -18,8 +18,11 @@ from .forecasting.postmortem.postmortem import postmortem as postmortem
 from .forecasting.results.forecast import Forecast as Forecast
 from .forecasting.status import data_status as data_status
 from .money.audit.audit import audit as audit
-from .money.effect.money_effect import money_effect as money_effect
+from .money.audit.result import Audit as Audit
+from .money.effect import money_effect as money_effect
 from .money.plans.allocate import allocate as allocate
+from .money.plans.result import Plan as Plan
+from .money.spending.result import Spending as Spending
 from .money.spending.spending import spending as spending
 from .numerics.jobs import cluster as cluster
 from .prediction.backtest import backtest_predictions as backtest_predictions
@@ -28,11 +31,15 @@ from .prediction.predict import predict as predict
 from .prediction.result import NextHouse as NextHouse
 from .prediction.result import Predictions as Predictions
 from .prediction.result import PredictionTest as PredictionTest
+from .prediction.predict_backtest import backtest_predictions as backtest_predictions
+from .replication.demo import Demo as Demo
 from .replication.demo import demo as demo
 from .replication.incerti.replicate import replicate_incerti as replicate_incerti
+from .replication.result import Replication as Replication
 from .replication.tausanovitch_warshaw.replicate import (
     replicate_tausanovitch_warshaw as replicate_tausanovitch_warshaw,
 )
+from .reporting.page import Report as Report
 from .reporting.report import report as report
 from .scaling.bridge.api import bridge as bridge
 from .scaling.bridge.estimate import BridgedScores as BridgedScores

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 
 import hustings
-from hustings.money.effect.estimates import money_effects
+from hustings.money.effect import money_effects
 
 
 def simulated(seed):

@@ -10,10 +10,16 @@ from benchmarks.bench_prices import final_sides, misplaced, recorded_outside
 from hustings.core.offices import HOUSE, SENATE
 from hustings.data.cache.store import Store
 from hustings.data.record import finances
-from hustings.money.plans.base_money import FLOOR, projected_base
-from hustings.money.plans.projected import sides_of
-from hustings.money.projection.model import LateMoney, learn_late_money, project
-from hustings.money.projection.outside import RATES, closeness, outside_money
+from hustings.money.plans.base import FLOOR
+from hustings.money.plans.load_projection import projected_base, sides_of
+from hustings.money.projection import (
+    RATES,
+    LateMoney,
+    closeness,
+    learn_late_money,
+    outside_money,
+    project,
+)
 
 
 def test_the_projection_recovers_how_late_money_arrives_and_carries_to_a_richer_cycle():
@@ -94,11 +100,11 @@ def test_the_projection_ignores_results_and_later_filings(data, monkeypatch):
     honest = projected_base(Store(), forecast, 2018, day, 1e5).parts
     nominees, filings = finances.find_nominees, finances.filings
 
-    def other_leaders(years, **options):
-        return nominees(years, **options).with_columns(lead=~pl.col("lead"))
+    def other_leaders(store, years, **options):
+        return nominees(store, years, **options).with_columns(lead=~pl.col("lead"))
 
-    def richer_later(people, year):
-        filed = filings(people, year)
+    def richer_later(store, people, year):
+        filed = filings(store, people, year)
         factor = 1 + 9 * (pl.col("filed") > day) * (year == 2018)
         reports = filed.reports.with_columns(pl.col("receipts", "spent", "cash") * factor)
         return replace(filed, reports=reports)

@@ -7,7 +7,7 @@ import pytest
 
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Outcomes
-from hustings.money.objective.approximate import NormalStanding
+from hustings.money.objective.marginal import NormalStanding
 from hustings.money.objective.prospects import Prospects
 
 

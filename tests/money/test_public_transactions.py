@@ -13,7 +13,8 @@ from hustings.data.cache.store import Store
 from hustings.data.money import rules
 from hustings.data.record.nominees import nominees
 from hustings.errors import DownloadError
-from hustings.money.plans.base_money import FLOOR, projected_base
+from hustings.money.plans.base import FLOOR
+from hustings.money.plans.load_projection import projected_base
 
 YEAR = 2024
 KEYS = ["district", "side", "kind"]

@@ -5,7 +5,8 @@ import pytest
 
 import hustings
 from hustings.data.cache.store import Store
-from hustings.money.plans.base_money import FLOOR, projected_base
+from hustings.money.plans.base import FLOOR
+from hustings.money.plans.load_projection import projected_base
 
 
 def test_spending_for_congress_is_that_of_its_two_chambers(data):

@@ -1,19 +1,21 @@
-from hustings.data.cache import store
-from hustings.reporting import track_record
+from hustings.data.cache.store import Store
+from hustings.reporting import load
 
 
 def test_it_is_kept_until_a_file_that_it_read_changes(data, monkeypatch):
-    runs, real = [], track_record.backtest
+    runs, real = [], load.run_backtest
 
-    def counted(*years, **options):
-        runs.append(runs[0] if runs else real(*years, **options))
-        return runs[0]
+    def counted(*arguments, **options):
+        runs.append(real(*arguments, **options))
+        return runs[-1]
 
-    monkeypatch.setattr(track_record, "backtest", counted)
-    first, again = (track_record.public_record([2010], "house", "incerti", 0) for _ in range(2))
-    assert (
-        len(runs) == 1 and again.scores.equals(runs[0].table) and again.scores.equals(first.scores)
-    )
-    monkeypatch.setattr(store, "find", lambda entry: data / "manifest.csv")
-    track_record.public_record([2010], "house", "incerti", 0)
+    def record():
+        return load.public_record(Store(), [2010], "house", "incerti", 0)
+
+    monkeypatch.setattr(load, "run_backtest", counted)
+    first, again = record(), record()
+    assert len(runs) == 1
+    assert again.scores.equals(runs[0].table) and again.scores.equals(first.scores)
+    monkeypatch.setattr(load, "find", lambda entry: data / "manifest.csv")
+    record()
     assert len(runs) == 2

@@ -1,13 +1,17 @@
-"""Everything that a report can show."""
+"""Everything that a report can show, and its figures as a reader would say them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import Result
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.plans.result import Plan
+from hustings.output.figures import chance
+
+ASSUMED = " (assumed)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +20,7 @@ class TrackRecord:
 
     scores: pl.DataFrame
     calibration: pl.DataFrame
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,12 +47,12 @@ class Contents:
     series: Mapping[str, Result] = field(default_factory=dict)
     plans: Sequence[Plan] = ()
     money: pl.DataFrame | None = None
-    money_notes: Sequence[str] = ()
+    money_notes: Sequence[Note] = ()
     positions: pl.DataFrame | None = None
     next_house: Result | None = None
     records: Mapping[str, TrackRecord] = field(default_factory=dict)
     sources: pl.DataFrame | None = None
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
     simulated: bool = False
 
     def named(self, office: str, heading: str) -> str:
@@ -57,3 +61,26 @@ class Contents:
             return heading
         name = self.chambers[office].chamber.name
         return f"{name}: {heading[0].lower()}{heading[1:]}" if heading else name
+
+
+def on_page(notes: Iterable[str]) -> list[str]:
+    """Notes in their wording for a page."""
+    return [note.worded("page") if isinstance(note, Note) else note for note in notes]
+
+
+def chance_phrase(value: float) -> str:
+    """``an 87% chance``, ``a better than 99% chance``."""
+    figure = chance(value).replace(">", "better than ").replace("<", "less than ")
+    article = "an" if figure.startswith("8") or figure in ("11%", "18%") else "a"
+    return f"{article} {figure} chance"
+
+
+def margin(dem_share: float) -> str:
+    """The lead in points: ``D +4.2``."""
+    lead = round(200 * (dem_share - 0.5), 1)
+    return f"{'D' if lead > 0 else 'R'} +{abs(lead):.1f}" if lead else "Even"
+
+
+def position(score: float) -> str:
+    """``−0.40`` or ``+0.51``."""
+    return f"{score:+.2f}".replace("-", "−")

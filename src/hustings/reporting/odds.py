@@ -2,32 +2,34 @@
 
 import polars as pl
 
-from hustings.core.offices import GOVERNOR, HOUSE
+from hustings.core.offices import GOVERNOR, offices_named
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.counts import TIE
 from hustings.forecasting.results.forecast import Forecast
+from hustings.money.objective.contest import has_majority
 from hustings.money.plans.result import PARTY_NAMES
 from hustings.output.figures import chance
 from hustings.output.page.parts import Block, Column, Figure, Listing, Pair, Side, Standing
-from hustings.reporting import words
-from hustings.reporting.contents import Contents
+from hustings.reporting.contents import Contents, chance_phrase
 
 _CONTROL = {"D": "Democratic", "R": "Republican", TIE: "Tied"}
+_SEAT_WORDS = {GOVERNOR.key: "governorships"}  # for offices whose seats make no chamber
 _FEW_SEATS = 20  # among fewer, a whole number would hide the finding
 _TREND_HEIGHT = 440  # that of the two panels beside it
 
 
 def chamber_name(forecast: Forecast) -> str:
-    """``House``, ``House and Senate``. A user's table as long as the House is taken for it."""
-    names = " and ".join(chamber.name for chamber in forecast.chambers)
-    return names or (HOUSE.name if forecast.table.height == HOUSE.seats else "")
+    """``House``, ``House and Senate``; empty if it has none."""
+    return " and ".join(chamber.name for chamber in forecast.chambers)
 
 
 def title(contents: Contents) -> str:
     """The finding in a line."""
     forecast = contents.forecast
     if len(contents.chambers) > 1 and forecast.control is not None:
-        return _joint_title(list(contents.chambers.values()))
+        return _joint_title(
+            [one for one in contents.chambers.values() if has_majority(one.chamber)]
+        )
     if forecast.control is None:
         seats = sum(chamber.expected_seats for chamber in contents.chambers.values())
         total = sum(chamber.size for chamber in forecast.chambers)
@@ -37,28 +39,34 @@ def title(contents: Contents) -> str:
     party, odds = _favourite(forecast)
     if chance(odds) == chance(_control(forecast, "R" if party == "D" else "D")):
         return f"The two parties have an even chance of winning {_prize(forecast)}"
-    return f"{PARTY_NAMES[party]} have {words.chance_phrase(odds)} of winning {_prize(forecast)}"
+    return f"{PARTY_NAMES[party]} have {chance_phrase(odds)} of winning {_prize(forecast)}"
 
 
 def _joint_title(chambers: list[Forecast]) -> str:
-    (party, odds), (other, other_odds) = map(_favourite, chambers)
-    first, second = map(_prize, chambers)
-    start = f"{PARTY_NAMES[party]} have {words.chance_phrase(odds)} of winning {first}"
-    who = "and" if other == party else f"and {PARTY_NAMES[other]}"
-    return f"{start}, {who} {words.chance_phrase(other_odds)} of winning {second}"
+    """Each chamber's favourite, who is named again only where the party changes."""
+    clauses: list[str] = []
+    named = None
+    for chamber in chambers:
+        party, odds = _favourite(chamber)
+        clause = f"{chance_phrase(odds)} of winning {_prize(chamber)}"
+        if named is None:
+            clause = f"{PARTY_NAMES[party]} have {clause}"
+        elif party != named:
+            clause = f"{PARTY_NAMES[party]} {clause}"
+        clauses.append(clause)
+        named = party
+    return ", and ".join(clauses)
 
 
 def _prize(forecast: Forecast) -> str:
-    if forecast.chamber.office == GOVERNOR.key:
-        return "most governorships"
+    if forecast.chamber.office in _SEAT_WORDS:
+        return f"most {_counted(forecast.chamber)}"
     return f"the {name}" if (name := chamber_name(forecast)) else "a majority"
 
 
 def _counted(chamber: Chamber) -> str:
     """``Senate seats``, ``governorships``."""
-    if chamber.office == GOVERNOR.key:
-        return "governorships"
-    return f"{chamber.name} {chamber.unit}".strip()
+    return _SEAT_WORDS.get(chamber.office) or f"{chamber.name} {chamber.unit}".strip()
 
 
 def _control(forecast: Forecast, party: str) -> float:
@@ -103,16 +111,13 @@ def standings(contents: Contents) -> list[Standing]:
     for office, forecast in contents.chambers.items():
         if forecast.control is not None:
             seats = round(forecast.expected_seats)
-            sides = (
-                Side(
-                    PARTY_NAMES[party],
-                    chance(odds),
+            sides = []
+            for party, count in (("D", seats), ("R", forecast.chamber.size - seats)):
+                odds, average = (
+                    _control(forecast, party),
                     f"{count} {forecast.chamber.unit} on average",
-                    odds,
                 )
-                for party, count in (("D", seats), ("R", forecast.chamber.size - seats))
-                for odds in [_control(forecast, party)]
-            )
+                sides.append(Side(PARTY_NAMES[party], chance(odds), average, odds))
             found.append(Standing(contents.named(office, ""), *sides))
     return found
 
@@ -126,10 +131,13 @@ def odds_blocks(contents: Contents) -> list[Block]:
             pl.exclude("probability").replace(_CONTROL),
             shown=pl.col("probability").map_elements(chance, pl.String),
         )
-        columns = dict.fromkeys(contents.chambers, Column()) | {
-            "probability": Column(shown="shown")
-        }
-        blocks.append(Listing(splits, "Who controls Congress", columns, forecast.glossary()))
+        columns = dict.fromkeys(forecast.control.columns, Column())
+        columns["probability"] = Column(shown="shown")
+        offices = offices_named(",".join(forecast.control.drop("probability").columns))
+        heading = (
+            "Who controls Congress" if offices == offices_named("congress") else "Who has control"
+        )
+        blocks.append(Listing(splits, heading, columns, forecast.glossary()))
     seats = [
         Figure(chamber.plot(), contents.named(office, "Seats"), "Taller bars are likelier results.")
         for office, chamber in contents.chambers.items()

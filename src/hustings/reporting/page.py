@@ -7,20 +7,22 @@ from typing import Any
 import polars as pl
 
 from hustings.core.districts import STATES
+from hustings.core.notes import CHANGES, Note
 from hustings.core.result import Result
 from hustings.forecasting.charts.tiles import tile_map
 from hustings.forecasting.charts.tipping import tipping_bars
 from hustings.output.figures import long_date
 from hustings.output.glossary import MAIN, Glossary
 from hustings.output.page.parts import Block, Figure, Page, Pair, Section, Text
-from hustings.reporting import odds, words
-from hustings.reporting.contents import Contents
+from hustings.reporting import odds
+from hustings.reporting.contents import Contents, on_page, position
 from hustings.reporting.plans import plan_blocks
 from hustings.reporting.races import cause_figure, race_blocks, race_panels
-from hustings.reporting.sources import source_blocks
-from hustings.reporting.track_record import record_blocks
+from hustings.reporting.record import record_blocks, source_blocks
 
-SIMULATED = "This country is simulated. No candidate, poll or result here is real."
+SIMULATED = Note(
+    "simulated", CHANGES, "This country is simulated. No candidate, poll or result here is real."
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -65,7 +67,7 @@ class Report(Result):
             title=odds.title(contents),
             kicker=_kicker(contents),
             lead=[odds.lead(chamber) for chamber in contents.chambers.values()],
-            alerts=[SIMULATED, *forecast.notes] if contents.simulated else forecast.notes,
+            alerts=on_page([SIMULATED, *forecast.notes] if contents.simulated else forecast.notes),
             standings=odds.standings(contents),
             sections=[section for section in sections if section.blocks],
             panels=race_panels(contents, tipping),
@@ -118,8 +120,8 @@ def _ideology(next_house: Result | None) -> list[Block]:
     about = "Positions run from about −1, the most liberal, to 1, the most conservative."
     if means["dem_median"] is not None and means["rep_median"] is not None:
         about += (
-            f" The middle Democrat is expected at {words.position(means['dem_median'])} and the "
-            f"middle Republican at {words.position(means['rep_median'])}. The chamber's median "
+            f" The middle Democrat is expected at {position(means['dem_median'])} and the "
+            f"middle Republican at {position(means['rep_median'])}. The chamber's median "
             "member casts the deciding vote, and where that member stands turns on who wins the "
             "majority."
         )

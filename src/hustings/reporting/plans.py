@@ -5,27 +5,17 @@ from typing import Any
 
 import polars as pl
 
-from hustings.core.offices import HOUSE, SENATE
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.names import candidate
-from hustings.money.objective.contest import BOTH, MAJORITIES
+from hustings.money.objective.contest import BOTH, has_majority
 from hustings.money.plans.charts import MOST_BARS, plan_bars, value_against_money
-from hustings.money.plans.result import LONG_SHOT, PARTY_NAMES, Plan, chance_bought
-from hustings.money.plans.split_words import split_lines
+from hustings.money.plans.result import LONG_SHOT, PARTY_NAMES, Plan, chance_bought, split_lines
 from hustings.output.chart_style import data
 from hustings.output.figures import brief, chance, money
 from hustings.output.page.parts import Block, Choice, Chooser, Column, Figure, Listing, Text
-from hustings.reporting.contents import Contents
-from hustings.reporting.words import ASSUMED
+from hustings.reporting.contents import ASSUMED, Contents, on_page
 
 _SEATS = "seats"
-_GOALS = {
-    _SEATS: "Most seats",
-    "majority": "A majority",
-    BOTH: "Both chambers",
-    HOUSE.key: "The House",
-    SENATE.key: "The Senate",
-}
 _MOST_DOTS = 150
 _LEAST_VALUE = 0.03  # of the top race's; less would only pile dots against the axis
 
@@ -35,7 +25,8 @@ def goals_for(forecast: Forecast) -> list[str]:
     if forecast.control is None:
         return [_SEATS]
     if len(forecast.chambers) > 1:
-        return [BOTH, *(chamber.office for chamber in forecast.chambers)]
+        offices = [chamber.office for chamber in forecast.chambers if has_majority(chamber)]
+        return [BOTH, *offices] if len(offices) > 1 else [_SEATS, *offices]
     return [_SEATS, "majority"]
 
 
@@ -44,8 +35,9 @@ def plan_blocks(contents: Contents) -> list[Block]:
     plans = contents.plans
     if not plans:
         return []
-    by_key = {"|".join(_labels(plan)): plan for plan in plans}
-    options = (list(dict.fromkeys(labels)) for labels in zip(*map(_labels, plans), strict=True))
+    labels = [_labels(plan, contents.forecast) for plan in plans]
+    by_key = {"|".join(words): plan for words, plan in zip(labels, plans, strict=True)}
+    options = (list(dict.fromkeys(words)) for words in zip(*labels, strict=True))
     controls = dict(zip(("Party", "Goal", "Budget"), options, strict=True))
     rows = {key: _rows(plan) for key, plan in by_key.items()}
     sample = max(rows.values(), key=lambda frame: frame["amount"].sum())
@@ -77,7 +69,7 @@ def plan_blocks(contents: Contents) -> list[Block]:
     initial = "|".join([controls["Party"][0], controls["Goal"][0], budgets[len(budgets) // 2]])
     choices = {key: _choice(plan, contents) for key, plan in by_key.items()}
     chooser = Chooser(controls, initial, choices, figures)
-    return [Text(about), chooser, *map(Text, contents.money_notes)]
+    return [Text(about), chooser, *map(Text, on_page(contents.money_notes))]
 
 
 def plan_table(plans: Sequence[Plan]) -> pl.DataFrame:
@@ -94,8 +86,12 @@ def plan_table(plans: Sequence[Plan]) -> pl.DataFrame:
     )
 
 
-def _labels(plan: Plan) -> tuple[str, str, str]:
-    return PARTY_NAMES[plan.party], _GOALS[plan.goal], money(plan.budget)
+def _labels(plan: Plan, forecast: Forecast) -> tuple[str, str, str]:
+    """Its party, goal and budget, as the controls name them."""
+    goals = {chamber.office.lower(): f"The {chamber.name}" for chamber in forecast.chambers}
+    every = "Both chambers" if len(forecast.chambers) == 2 else "Every majority"
+    goals |= {_SEATS: "Most seats", "majority": "A majority", BOTH: every}
+    return PARTY_NAMES[plan.party], goals[plan.goal], money(plan.budget)
 
 
 def _rows(plan: Plan) -> pl.DataFrame:
@@ -114,11 +110,8 @@ def _values(frames: dict[str, pl.DataFrame]) -> dict[str, list[dict[str, Any]]]:
 
 
 def _choice(plan: Plan, contents: Contents) -> Choice:
-    """A plan whole. Its money came to it as given, so what was assumed is marked here."""
+    """A plan whole, with its warnings and its download."""
     funded = plan.table.filter(pl.col("amount") >= 1)
-    if contents.money is not None and "imputed" in contents.money.columns:
-        imputed = contents.money.filter("imputed", side=plan.party)["district"].implode()
-        funded = funded.with_columns(pl.col("base_assumed") | pl.col("district").is_in(imputed))
     columns = dict.fromkeys(("district", "recipient", "amount", "win_prob"), Column())
     races = contents.forecast.table
     names = races.select("district", marked=candidate(races, plan.party))
@@ -138,8 +131,14 @@ def _choice(plan: Plan, contents: Contents) -> Choice:
             "robust": Column(wide=True),
         }
     listing = Listing(shown, "The whole plan", columns, plan.glossary(), order="Largest first")
-    file = "-".join(["plan", *_labels(plan)]).lower().replace("$", "").replace(" ", "-")
-    warnings = [*_warnings(plan), *(x for x in plan.notes if x not in contents.forecast.notes)]
+    file = (
+        "-".join(["plan", *_labels(plan, contents.forecast)])
+        .lower()
+        .replace("$", "")
+        .replace(" ", "-")
+    )
+    shown_elsewhere = (*contents.forecast.notes, *contents.money_notes)
+    warnings = _warnings(plan) + on_page(note for note in plan.notes if note not in shown_elsewhere)
     return Choice(_sentence(plan), warnings, listing, file, funded)
 
 
@@ -155,8 +154,7 @@ def _sentence(plan: Plan) -> str:
     else:
         scale, unit = 100, "points"
         sentence += (
-            f", and add {brief(100 * low)} to {brief(100 * high)} points to their chance of "
-            f"{MAJORITIES[plan.goal]}."
+            f", and add {brief(100 * low)} to {brief(100 * high)} points to their {plan.unit}."
         )
     if plan.majority_before is not None:
         what = "Their chance of a majority" if plan.goal == _SEATS else "That chance"

@@ -14,8 +14,7 @@ from hustings.forecasting.results.names import candidate
 from hustings.output.chart_style import data
 from hustings.output.figures import money, short_date
 from hustings.output.page.parts import Block, Column, Figure, Listing, Panel, Sheet, Text
-from hustings.reporting import words
-from hustings.reporting.contents import Contents
+from hustings.reporting.contents import ASSUMED, Contents, chance_phrase, margin, position
 
 Row = dict[str, Any]
 
@@ -120,7 +119,7 @@ def _by_district(frame: pl.DataFrame | None) -> dict[str, list[Row]]:
 
 def _margin(race: Row) -> str:
     party = "D" if race["dem_share"] > 0.5 else "R"
-    return words.margin(race["dem_share"]) if race["sd"] else f"{party} only"
+    return margin(race["dem_share"]) if race["sd"] else f"{party} only"
 
 
 def _summary(race: Row) -> str:
@@ -128,11 +127,11 @@ def _summary(race: Row) -> str:
     if not race["sd"]:
         return f"This seat is certain to go to a {_PARTIES[party]}."
     favourite, rival = (race[side] or f"the {_PARTIES[side]}" for side in (party, other))
-    odds = words.chance_phrase(max(race["dem_win_prob"], 1 - race["dem_win_prob"]))
+    odds = chance_phrase(max(race["dem_win_prob"], 1 - race["dem_win_prob"]))
     summary = (
         f"{favourite[0].upper()}{favourite[1:]} has {odds} of beating {rival}. "
-        f"The forecast margin is {words.margin(race['dem_share'])}; four times in five it falls "
-        f"between {words.margin(race['lower80'])} and {words.margin(race['upper80'])}."
+        f"The forecast margin is {margin(race['dem_share'])}; four times in five it falls "
+        f"between {margin(race['lower80'])} and {margin(race['upper80'])}."
     )
     if (race["tipping_prob"] or 0) >= _LEAST_TIPPING:
         summary += f" Its chance of being the tipping point is {race['tipping_prob']:.1%}."
@@ -148,7 +147,7 @@ def _polls(polls: list[Row]) -> Sheet:
             short_date(poll["end"]),
             f"{poll['pollster']} (for {poll['sponsor']})" if poll["sponsor"] else poll["pollster"],
             f"{poll['sample_size']:,.0f} {_ASKED.get(poll['population'], '')}",
-            words.margin(poll["dem_share"]),
+            margin(poll["dem_share"]),
         ]
         for poll in newest
     ]
@@ -163,7 +162,7 @@ def _candidates(candidates: list[Row], presumed: bool) -> Sheet:
     rows = [
         [
             f"{row['name']} ({row['party']}{mark})" if row["name"] else _PARTIES[row["party"]],
-            words.position(row["score"]),
+            position(row["score"]),
             f"±{_HALF_80 * row['se']:.2f}",
         ]
         for row in candidates
@@ -178,7 +177,7 @@ def _money(sides: list[Row]) -> Sheet:
     rows = []
     for side in sides:
         reported = [_reported(side[name]) for name in labels]
-        expected = money(side["base"]) + (words.ASSUMED if side.get("imputed") else "")
+        expected = money(side["base"]) + (ASSUMED if side.get("imputed") else "")
         rows.append([_PARTIES[side["side"]], *reported, expected])
     note = "What is expected in all is the figure that was given for this page."
     if "expected_outside" in sides[0]:

@@ -2,30 +2,37 @@
 
 import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import polars as pl
 
+from hustings.core.notes import ROUTINE, Note
 from hustings.core.offices import HOUSE
-from hustings.core.options import takes
 from hustings.core.result import Result
+from hustings.core.tables.limits import Limits
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
-from hustings.errors import DownloadError, HustingsError, InputError
+from hustings.errors import DownloadError, HustingsError, InputError, MissingDataError, check_range
 from hustings.files.reading import values
-from hustings.files.reading.own import Source, accounted
+from hustings.files.reading.own import Source, accounted, source_list
 from hustings.files.reading.table import read_table
-from hustings.forecasting.backtests.backtest import backtest
+from hustings.files.typed import Day, Dollars, dollars
+from hustings.forecasting.backtests.backtest import BacktestOptions, run_backtest
 from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.load import load_forecast
 from hustings.forecasting.options import Choices
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.movement import series
-from hustings.money.plans.allocate import FLOOR, allocate
-from hustings.money.plans.base_money import given_base, projected_base
-from hustings.money.plans.electorates import offices_of
+from hustings.money.objective.contest import Aim
+from hustings.money.plans.base import FLOOR, Base, completed_base, nominal_base
+from hustings.money.plans.electorates import electorates
+from hustings.money.plans.limits import no_legal_limits
+from hustings.money.plans.load import load_spent
+from hustings.money.plans.load_projection import projected_base
+from hustings.money.plans.plan import plan
 from hustings.money.plans.result import Plan
 from hustings.numerics.jobs import run_jobs
 from hustings.numerics.threads import serial_blas
@@ -33,11 +40,10 @@ from hustings.prediction.next_house import next_house
 from hustings.prediction.predict import predict
 from hustings.progress import progress
 from hustings.reporting.contents import Contents, TrackRecord
-from hustings.reporting.options import ReportOptions
+from hustings.reporting.load import credit_table, public_record
 from hustings.reporting.page import Report
 from hustings.reporting.plans import goals_for
-from hustings.reporting.sources import credit_table
-from hustings.reporting.track_record import public_record
+from hustings.wording import option
 
 Part = TypeVar("Part")
 
@@ -45,60 +51,129 @@ _FORTNIGHTS = 8  # of the forecast over time; each is a whole forecast
 _EARLIER_ELECTIONS = 3
 _FIRST_BACKTEST, _FIRST_OF_INCERTI = 2012, 2000
 _STAGES = 5
+_MOST_BUDGETS = 6  # as many buttons as fit across a phone
+_PREDICTED = (HOUSE.key, "")  # whom ``predict`` places; format 1 saved the House with no key
 
 
 @accounted
-@takes(ReportOptions)
 @serial_blas()
-def report(options: ReportOptions) -> Report:
+def report(
+    year: int | None = None,
+    *,
+    as_of: Day | None = None,
+    office: str | None = None,
+    term: int | None = None,
+    model: Literal["full", "incerti", "incerti-polls"] = "full",
+    seed: int = 0,
+    races: Source | None = None,
+    polls: Source | None = None,
+    add_polls: Source | None = None,
+    results: Source | None = None,
+    ratings: Source | None = None,
+    forecast: Source | Sequence[Source] = (),
+    seats_needed: int | None = None,
+    spent: Source | None = None,
+    positions: Source | None = None,
+    budgets: Sequence[Dollars] = ("1m", "5m", "20m", "50m"),
+    simulated: bool = False,
+) -> Report:
     """A forecast with its plans, ideology and track record, as one web page.
 
     ``.save("page.html")`` writes it. A part that the data at hand cannot fill is left off, and
     the page says why.
+
+    Args:
+        year: The election; by default the next one.
+        as_of: The last day whose information counts. By default election eve, or today.
+        office: house, senate, governor, several such as house,senate (or congress), or your own
+            chamber's name. By default that of the forecast, or the House.
+        term: The years in a term of your own chamber, if its history does not show them.
+        model: The model that forecasts the year.
+        seed: The same seed and inputs give the same result.
+        races: An edited table from ``races``, or one with its own earlier years.
+        polls: Your polls (district, pollster, end_date, sample_size, dem, rep), in place of the
+            public ones of the same kind: district polls, the generic ballot, or both.
+        add_polls: Your polls, to count beside the others.
+        results: Returns of an election newer than the public files.
+        ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
+        forecast: Saved forecasts, in place of a model. The latest is shown, and together they
+            are the forecast over time. Or one table of ``district, dem_share``.
+        seats_needed: For such a table, how many of its races give Democrats a majority.
+        spent: What others will spend; by default projected from the FEC's records.
+        positions: A table of ``district, party, score, se``; by default from ``predict``.
+        budgets: The budgets that the page offers plans for.
+        simulated: Label the page as simulated.
+
+    Examples:
+        >>> import hustings, polars as pl
+        >>> mine = pl.DataFrame({"district": ["A", "B", "C"], "dem_share": [0.45, 0.52, 0.6]})
+        >>> page = hustings.report(forecast=mine, seats_needed=2, budgets=["1m"])
+        >>> page.table["district"].to_list()
+        ['A', 'B', 'C']
     """
-    store = Store()
-    budgets, left_off = options.amounts(), _LeftOff()
+    store, left_off = Store(), _LeftOff()
+    check_range("The number of budgets", len(budgets), 1, _MOST_BUDGETS)
+    amounts = sorted({dollars("budget", budget, 1) for budget in budgets})
+    saved = source_list(forecast)
+    inputs = (as_of, races, polls, add_polls, results, ratings)
+    if saved and any(each is not None for each in inputs):
+        raise InputError(
+            f"A saved forecast is already made. Leave out {option('as_of')} and its input files."
+        )
+    choices = Choices(
+        office=office or HOUSE.key,
+        term=term,
+        model=model,
+        seed=seed,
+        races=races,
+        polls=polls,
+        add_polls=add_polls,
+        results=results,
+        ratings=ratings,
+    )
     with progress("Building the report", _STAGES) as advance:
-        days = _loaded(options) if options.saved() else _modelled(store, options)
+        if saved:
+            days = _loaded(saved, year, office, seats_needed)
+        else:
+            days = _modelled(store, year, choices, as_of)
         latest = days[-1]
         chambers = {chamber.office: latest.office(chamber.office) for chamber in latest.chambers}
         advance()
-        money, money_notes = _money(store, options, latest, left_off)
+        money = _others_money(store, spent, latest, left_off)
         advance()
-        plans = _plans(latest, money, budgets, projected=options.spent is None)
+        plans = _plans(latest, money.bases, amounts)
         advance()
-        positions, ideology = _ideology(options, chambers, left_off)
+        candidates, ideology = _ideology(positions, chambers, seed, left_off)
         advance()
-        records = _records(store, options, latest, left_off)
+        # A saved forecast of the user's own races has no record: its history is not at hand.
+        has_record = _is_public(latest) or not saved
+        records = _records(store, choices, latest, left_off) if has_record else {}
     contents = Contents(
         forecast=latest,
         chambers=chambers,
         series={office: _over_time(days, office) for office in chambers if len(days) > 1},
         plans=plans,
-        money=money,
-        money_notes=money_notes,
-        positions=positions,
+        money=money.table,
+        money_notes=money.notes,
+        positions=candidates,
         next_house=ideology,
         records=records,
         sources=credit_table({*latest.inputs, *store.read}, store.read),
         notes=left_off.notes,
-        simulated=options.simulated,
+        simulated=simulated,
     )
-    return store.credited(
-        Report(
-            title=f"Report: {latest.title}",
-            table=latest.table,
-            notes=(*latest.notes, *left_off.notes),
-            contents=contents,
-        )
+    notes = (*latest.notes, *left_off.notes)
+    page = Report(
+        title=f"Report: {latest.title}", table=latest.table, notes=notes, contents=contents
     )
+    return store.credited(page)
 
 
 class _LeftOff:
     """Public data that is lacking costs a part of the page, not the page."""
 
     def __init__(self) -> None:
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
 
     def unless(self, name: str, job: Callable[[], Part]) -> Part | None:
         try:
@@ -106,7 +181,11 @@ class _LeftOff:
         except DownloadError:
             raise  # or else the page would depend on the network
         except HustingsError as error:
-            self.notes.append(f"{name} is left off. {str(error).splitlines()[0]}")
+            why = "The public record does not cover it."
+            if isinstance(error, MissingDataError):
+                why = "The public files that it needs are not at hand."
+            template, remedy = "{part} is left off. {why}", error.message.splitlines()[0]
+            self.notes.append(Note("part-left-off", ROUTINE, template, remedy, part=name, why=why))
             return None
 
 
@@ -114,10 +193,12 @@ def _is_public(forecast: Forecast) -> bool:
     return bool(forecast.sources())
 
 
-def _modelled(store: Store, options: ReportOptions) -> list[Forecast]:
+def _modelled(
+    store: Store, year: int | None, choices: Choices, as_of: Day | None
+) -> list[Forecast]:
     """The forecast on its day and in each of the fortnights before, oldest first."""
-    forecaster = Forecaster(store, options.year, Choices.of(options), options.as_of)
-    latest = forecaster(options.as_of)
+    forecaster = Forecaster(store, year, choices, as_of)
+    latest = forecaster(as_of)
     assert latest.as_of is not None
     days = [latest.as_of - dt.timedelta(weeks=2 * back) for back in range(_FORTNIGHTS, 0, -1)]
     office = forecaster.offices[0]
@@ -125,9 +206,10 @@ def _modelled(store: Store, options: ReportOptions) -> list[Forecast]:
     return [*(forecaster(day) for day in days if day > campaign_start), latest]
 
 
-def _loaded(options: ReportOptions) -> list[Forecast]:
-    year = options.year
-    days = [load_forecast(source, seats_needed=options.seats_needed) for source in options.saved()]
+def _loaded(
+    saved: Sequence[Source], year: int | None, office: str | None, seats_needed: int | None
+) -> list[Forecast]:
+    days = [load_forecast(source, office=office, seats_needed=seats_needed) for source in saved]
     dates = {day.as_of for day in days}
     if len(days) > 1 and (
         None in dates or len(dates) < len(days) or len({day.year for day in days}) > 1
@@ -144,97 +226,100 @@ def _over_time(days: Sequence[Forecast], office: str) -> Result:
     return series((day.as_of, day.office(office)) for day in days if day.as_of)
 
 
-def _money(
-    store: Store, options: ReportOptions, forecast: Forecast, left_off: _LeftOff
-) -> tuple[pl.DataFrame | None, Sequence[str]]:
-    """What others will spend on each side of each race, and notes on it."""
-    if options.spent is not None:
-        return _given_money(options.spent, forecast), ()
+class _Money(NamedTuple):
+    """What others will spend: the base of each party's plans, and what the page shows of it."""
+
+    bases: dict[str, Base]
+    table: pl.DataFrame | None = None
+    notes: Sequence[Note] = ()
+
+
+def _others_money(
+    store: Store, spent: Source | None, forecast: Forecast, left_off: _LeftOff
+) -> _Money:
+    """The user's figures or a projection. With neither, plans are of whole budgets."""
+    if spent is not None:
+        given = load_spent(spent, forecast)
+        table = pl.concat(
+            forecast.table.select("district", side=pl.lit(side), base=pl.Series(amounts))
+            for side, amounts in given.items()
+        )
+        return _Money({party: completed_base(given, forecast, party) for party in "DR"}, table)
     year, day = forecast.year, forecast.as_of
-    if not (_is_public(forecast) and year and day):
-        return None, ()
-    base = left_off.unless("Spending", lambda: projected_base(store, forecast, year, day, FLOOR))
-    return (None, ()) if base is None else (base.parts, base.notes)
+    if _is_public(forecast) and year and day:
+        base = left_off.unless(
+            "Spending", partial(projected_base, store, forecast, year, day, FLOOR)
+        )
+        if base is not None:
+            return _Money(dict.fromkeys("DR", base), base.parts, base.notes)
+    return _Money(dict.fromkeys("DR", nominal_base(forecast)))
 
 
-def _given_money(spent: Source, forecast: Forecast) -> pl.DataFrame:
-    districts = forecast.table["district"]
-    sides = given_base(spent, districts, "D", 0, offices_of(forecast)).dollars
-    return pl.concat(
-        pl.DataFrame({"district": districts, "side": side, "base": base})
-        for side, base in sides.items()
-    )
+def _plans(forecast: Forecast, bases: Mapping[str, Base], budgets: Sequence[float]) -> list[Plan]:
+    """One for every party, goal and budget."""
+    aims = [Aim(party, goal) for party, goal in product("DR", goals_for(forecast))]
+    return run_jobs(partial(_plan, forecast, bases), list(product(aims, budgets)), "Planning")
 
 
-def _plans(
-    forecast: Forecast, money: pl.DataFrame | None, budgets: list[float], *, projected: bool
-) -> list[Plan]:
-    """Money that was ``projected`` stands as it is; a user's has its gaps filled."""
-    spent = None if money is None else money.select("district", "side", amount="base")
-    floor = FLOOR if projected and money is not None else None
-    shared = {"forecast": forecast, "spent": spent, "floor": floor, "whole_budget": money is None}
-    tasks = [
-        {"party": party, "goal": goal, "budget": budget, **shared}
-        for party, goal, budget in product("DR", goals_for(forecast), budgets)
-    ]
-    return run_jobs(_plan, tasks, "Planning")
-
-
-def _plan(options: dict[str, Any]) -> Plan:
-    return allocate(**options, sensitivity=False)
+def _plan(forecast: Forecast, bases: Mapping[str, Base], task: tuple[Aim, float]) -> Plan:
+    aim, budget = task
+    limits = Limits.none(forecast.table.height)
+    made = plan(forecast, budget, limits, aim=aim, base=bases[aim.party], sensitivity=False)
+    unlimited = no_legal_limits(federal=electorates(forecast)["federal"].all())
+    return replace(made, notes=(unlimited, *made.notes))
 
 
 def _ideology(
-    options: ReportOptions, chambers: Mapping[str, Forecast], left_off: _LeftOff
+    positions: Source | None, chambers: Mapping[str, Forecast], seed: int, left_off: _LeftOff
 ) -> tuple[pl.DataFrame | None, Result | None]:
-    """The candidates' positions and the next chamber's. Public ones are of the House alone."""
+    """The candidates' positions, and the next chamber's; of the first chamber alone."""
     office, forecast = next(iter(chambers.items()))
-    positions, year, day = options.positions, forecast.year, forecast.as_of
-    if positions is None and office in ("", HOUSE.key) and _is_public(forecast) and year:
-        positions = left_off.unless("Ideology", lambda: predict(year, as_of=day, seed=options.seed))
+    year, day = forecast.year, forecast.as_of
+    if positions is None and office in _PREDICTED and _is_public(forecast) and year:
+        positions = left_off.unless("Ideology", lambda: predict(year, as_of=day, seed=seed))
     if positions is None:
         return None, None
     if forecast.chamber.size > forecast.chamber.races:  # its races are not the whole chamber
         return _candidates(positions), None
-    chamber = next_house(forecast=forecast, positions=positions, seed=options.seed)
-    return _candidates(positions), chamber
+    return _candidates(positions), next_house(forecast=forecast, positions=positions, seed=seed)
 
 
 def _records(
-    store: Store, options: ReportOptions, latest: Forecast, left_off: _LeftOff
+    store: Store, choices: Choices, latest: Forecast, left_off: _LeftOff
 ) -> dict[str, TrackRecord]:
-    """A user's saved forecast has none, since the history that it came from is not at hand."""
+    if latest.year is None:
+        return {}
     records = {}
-    if latest.year and (_is_public(latest) or not options.saved()):
-        for chamber in latest.chambers:
-            job = partial(_record, store, options, latest, latest.year, chamber.office)
-            if record := left_off.unless("The track record", job):
-                records[chamber.office] = record
+    for chamber in latest.chambers:
+        job = partial(_record, store, choices, latest, latest.year, chamber.office)
+        if record := left_off.unless("The track record", job):
+            records[chamber.office] = record
     return records
 
 
 def _record(
-    store: Store, options: ReportOptions, latest: Forecast, year: int, office: str
+    store: Store, choices: Choices, latest: Forecast, year: int, office: str
 ) -> TrackRecord:
     """Backtests of the elections before ``year``; the user's edits concern ``year`` alone."""
     if not _is_public(latest):
-        own = Forecaster(store, year, Choices.of(options)).offices[0]
-        result = backtest(
+        own = Forecaster(store, year, choices).offices[0]
+        options = BacktestOptions(
             [own.previous_election(year, back) for back in (2, 1)],
-            office=options.office,
-            term=options.term,
+            office=choices.office,
+            term=choices.term,
             model=latest.model,
-            races=options.races,
-            polls=options.polls,
-            seed=options.seed,
+            races=choices.races,
+            polls=choices.polls,
+            seed=choices.seed,
         )
+        result = run_backtest(store, options)
         return TrackRecord(result.table, result.calibration)
     first = _FIRST_BACKTEST if latest.model == "full" else _FIRST_OF_INCERTI
     # Even years serve for governors too: an odd one has only two or three races.
     years = HOUSE.elections(first, min(year - 1, returns.last_counted()))[-_EARLIER_ELECTIONS:]
     if not years:
         raise InputError(f"The model's backtests start in {first}.")
-    return public_record(store, years, office or HOUSE.key, latest.model, options.seed)
+    return public_record(store, years, office or HOUSE.key, latest.model, choices.seed)
 
 
 def _candidates(positions: Source) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import hustings
 from hustings.core.tables.transactions import DONOR_TYPES
 from hustings.data.cache.store import Store
 from hustings.money.audit.comparison import race_values
-from hustings.money.spending.complete_cycle import last_complete_cycle
+from hustings.money.spending.load import last_complete_cycle
 from hustings.simulate.money import spending
 
 SHARES = pl.DataFrame(

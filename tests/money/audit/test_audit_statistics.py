@@ -2,8 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from hustings.money.audit.agreement import correlation
-from hustings.money.audit.regressions import SPENDING_STEPS, spending_regressions
+from hustings.money.audit.statistics import SPENDING_STEPS, correlation, spending_regressions
 
 
 def test_the_interval_covers_the_true_correlation_of_skewed_money():

@@ -5,7 +5,7 @@ from plans import chamber, column, plan, positions
 from scipy.stats import norm
 
 import hustings
-from hustings.money.objective.contest import Contest
+from hustings.money.objective.contest import Aim, Contest
 
 
 def test_a_whole_budget_is_split_by_equation_15():
@@ -41,7 +41,7 @@ def test_the_expected_median_matches_simulation():
 
 def test_republicans_need_the_seats_that_deny_democrats_a_majority():
     forecast = hustings.load_forecast(chamber(10), seats_needed=3)
-    contest = Contest.of(forecast, "R", "majority")
+    contest = Contest.of(forecast, Aim("R", "majority"))
     assert contest.prospects.chambers[0].needed == 8
     assert contest.standing(np.zeros(10))["majority"] == pytest.approx(
         1 - forecast.majority_probability
@@ -75,12 +75,12 @@ def test_when_every_seat_is_certain_nothing_is_placed(spent):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"goal": "majority"}, "seats-needed"),
+        ({"goal": "majority"}, "seats_needed"),
         ({"goal": "majority", "seats_needed": 9}, "from 1 to 5"),
         ({"budget": float("nan")}, "budget"),
         ({"budget": -1}, "budget"),
         ({"spent": None, "curve": "linear"}, "diminishing"),
-        ({"spent": None, "donor": "pac"}, "--spent"),
+        ({"spent": None, "donor": "pac"}, "`spent`"),
         ({"party": "Whig"}, "party"),
         ({"exclude": "PA-07"}, "not in the forecast"),
         (

@@ -4,8 +4,7 @@ import pytest
 from plans import chamber, column, plan
 
 import hustings
-from hustings.money.projection.comparables import doubtful, likely_money
-from hustings.money.projection.model import LateMoney, project
+from hustings.money.projection import LateMoney, doubtful, likely_money, project
 
 TOSS_UPS = chamber(8).with_columns(dem_share=0.5, dem_spent=pl.Series(np.linspace(3e6, 9e6, 8)))
 

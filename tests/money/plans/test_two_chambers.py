@@ -14,8 +14,8 @@ from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.gauge import Gauge
 from hustings.forecasting.outcomes import Outcomes, count_seats
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.objective.contest import Contest
-from hustings.money.plans.limits.legal_limits import _by_population
+from hustings.money.objective.contest import Aim, Contest
+from hustings.money.plans.limits import _by_population
 
 NAMES = ["PA-07", "NY-19", "AK-01", "MT", "GA", "GA-special"]
 VOTERS = np.array([1, 1, 1, 2, 9, 9]) * 3e5
@@ -175,7 +175,7 @@ def test_a_table_of_both_chambers_with_names_as_people_type_them():
     [
         ({"goal": "median"}, "one chamber"),
         ({"seats_needed": 2}, "its own majority"),
-        ({"office": "senate", "goal": "both", "spent": None}, "--office congress"),
+        ({"office": "senate", "goal": "both", "spent": None}, "office='congress'"),
         ({"office": "governor"}, "House and Senate, not Governor"),
         ({"spent": congress()[0][:3], "floor": None}, "no money for the Senate"),
     ],
@@ -188,7 +188,7 @@ def test_impossible_requests_are_refused(options, message):
 @pytest.mark.parametrize("needed", [5, 400, 795])
 def test_a_large_chambers_majority_is_its_forecasts(needed):
     forecast = hustings.load_forecast(chamber(800), seats_needed=needed)
-    standing = Contest.of(forecast, "D", "majority").prospects.at()
+    standing = Contest.of(forecast, Aim("D", "majority")).prospects.at()
     [own] = forecast.chambers
     assert standing.majority(own) == pytest.approx(forecast.majority_probability, rel=1e-9, abs=0)
     whole = count_seats(standing.chances, needed).decisive
@@ -199,7 +199,7 @@ def test_governors_need_the_users_money_and_limits():
     table = congress()[0][3:5]
     options = {"office": "governor", "party": "R", "budget": 1e5}
     assert hustings.allocate(table, spent=table, **options).placed == pytest.approx(1e5)
-    with pytest.raises(hustings.InputError, match="--spent"):
+    with pytest.raises(hustings.InputError, match="`spent`"):
         hustings.allocate(table, as_of="2026-10-01", **options)
     with pytest.raises(hustings.InputError, match="State law"):
         hustings.allocate(table, spent=table, donor="pac", **options)

@@ -26,7 +26,7 @@ from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit.kinds import Period, own_evidence, public_evidence
 from hustings.money.audit.result import Audit
 from hustings.money.audit.tables import AuditedElection, audited
-from hustings.money.spending.complete_cycle import last_complete_cycle
+from hustings.money.spending.load import last_complete_cycle
 from hustings.numerics.jobs import run_jobs
 from hustings.progress import progress
 

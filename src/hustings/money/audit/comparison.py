@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.audit.agreement import FEWEST_DISTRICTS, Resampled, correlation
 from hustings.money.audit.result import SAFE, UNKNOWN
-from hustings.money.objective.contest import Contest
+from hustings.money.audit.statistics import FEWEST_DISTRICTS, Resampled, correlation
+from hustings.money.objective.contest import Aim, Contest
 from hustings.money.objective.marginal import seat_values
-from hustings.money.projection.comparables import IN_PLAY, doubtful, in_play
+from hustings.money.projection import IN_PLAY, doubtful, in_play
 from hustings.numerics.arrays import Floats
 
 GOALS = ("seats", "majority")
@@ -52,7 +52,7 @@ def race_values(forecast: Forecast) -> pl.DataFrame:
 
     Q is the same for both parties. ``margin`` is larger the closer the expected vote is.
     """
-    values = pl.DataFrame(Contest.of(forecast, "D", "seats").race_columns())
+    values = pl.DataFrame(Contest.of(forecast, Aim("D", "seats")).race_columns())
     majority = values.get_column("q_majority", default=None)
     return (
         forecast.table.select("district", "dem_share", "dem_win_prob")

@@ -18,7 +18,7 @@ from hustings.data.publishers import committee_seats, district_totals, fec_repor
 from hustings.data.record.finances import finances
 from hustings.files.reading.own import Source
 from hustings.money.audit.comparison import Pot
-from hustings.money.spending.district_money import Money, district_money
+from hustings.money.spending.load import Money, district_money
 from hustings.money.spending.spending import ROUGH_NOTE, coded_share
 
 _ROWS = pl.Schema({"district": pl.String, "side": pl.String, "date": pl.Date, "amount": pl.Float64})

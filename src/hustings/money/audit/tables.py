@@ -13,8 +13,8 @@ from hustings.errors import InputError, some
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit import comparison as compare
 from hustings.money.audit.kinds import ElectionMoney, members
-from hustings.money.audit.regressions import finance_regressions, spending_regressions
 from hustings.money.audit.result import Audit
+from hustings.money.audit.statistics import finance_regressions, spending_regressions
 from hustings.numerics.threads import serial_blas
 
 _SEES_MONEY = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Chances, Outcomes, count_seats
-from hustings.money.objective.approximate import NormalStanding
+from hustings.money.objective.marginal import NormalStanding
 from hustings.money.objective.prospects import Prospects, Standing
 from hustings.numerics.arrays import Floats
 

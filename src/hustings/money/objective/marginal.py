@@ -1,4 +1,10 @@
-"""Q: what a little more vote share in each race is worth to a party (Incerti 2015, section 3.3)."""
+"""Q: what a little more vote share in each race is worth to a party (Incerti 2015, section 3.3).
+
+To guide a search, a large chamber's seats may be taken as normal at each node.
+With seats of mean μ and standard deviation s, and x = (needed − ½ − μ)/s, control has the chance
+Φ(−x). A race that is won with chance p decides it with the chance φ(x)/s · (1 + x(1 − 2p)/(2s)),
+as in Incerti's equation 14.
+"""
 
 from dataclasses import dataclass
 
@@ -8,6 +14,9 @@ from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Chances, Outcomes
 from hustings.money.objective.prospects import Prospects, Standing
 from hustings.numerics.arrays import Floats
+
+# The approximation needs many races, and nodes of some weight near the majority with a wide spread.
+_FEWEST_RACES, _LEAST_WEIGHT, _NEAR, _LEAST_SD = 100, 1e-3, 2.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -96,3 +105,30 @@ def normal_density(x: Floats) -> Floats:
     """φ(x)."""
     height: Floats = np.exp(-0.5 * x**2) / np.sqrt(2 * np.pi)
     return height
+
+
+class NormalStanding(Standing):
+    """Any chamber that the approximation does not fit is counted exactly."""
+
+    @classmethod
+    def like(cls, exact: Standing) -> "NormalStanding":
+        """With the same chances."""
+        return cls(exact.chances, exact.outcomes, exact.baseline, exact.moved)
+
+    def _count(self, chamber: Chamber, needed: int | None) -> Floats:
+        from scipy.special import ndtr
+
+        if chamber.races < _FEWEST_RACES or not is_plain(chamber):
+            return super()._count(chamber, needed)
+        chances = self.chances.of_races(chamber.places)
+        seats, variance = seat_moments(chances)
+        sd = np.sqrt(variance)
+        x = ((chamber.needed or 0) - 0.5 - seats) / sd
+        if self.weights @ ((np.abs(x) < _NEAR) & (sd > _LEAST_SD))[:, 0] < _LEAST_WEIGHT:
+            return super()._count(chamber, needed)
+        self._control[chamber] = ndtr(-x[:, 0])
+        density = normal_density(x) / sd
+        tilt = np.clip(x / (2 * sd), -1, 1)
+        decisive: Floats = chances.win * (-2 * density * tilt)
+        decisive += density * (1 + tilt)
+        return decisive

@@ -1,247 +1,275 @@
-"""``hustings.allocate``: from options to a forecast, a base, limits, and then a plan."""
+"""``hustings.allocate``: load a forecast, others' money and the limits, and then plan."""
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
+from typing import Literal
 
-import numpy as np
-import polars as pl
-
-import hustings
 from hustings.core import clock
-from hustings.core.offices import HOUSE, SENATE, Office
-from hustings.core.options import takes
-from hustings.core.tables.limits import Limits
+from hustings.core.offices import HOUSE
+from hustings.core.parties import party_code
 from hustings.data.cache.store import Store
-from hustings.errors import InputError, some
-from hustings.files.plans.plan_files import read_plan, read_positions
-from hustings.files.reading.own import accounted
-from hustings.files.typed import dollars
+from hustings.data.publishers import returns
+from hustings.errors import InputError
+from hustings.files.plans.plan_files import read_plan
+from hustings.files.reading.own import Source, accounted
+from hustings.files.typed import Day, Dollars, day, dollars
 from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import Choices, ModelChoice
+from hustings.forecasting.options import Choices
 from hustings.forecasting.results.forecast import Forecast
-from hustings.forecasting.results.names import candidate
-from hustings.money.objective.contest import Contest, check_median
-from hustings.money.plans.base_money import (
-    FLOOR,
-    Base,
-    completed_base,
-    given_base,
-    nominal_base,
-    projected_base,
-)
-from hustings.money.plans.electorates import electorates, offices_of
-from hustings.money.plans.limits.chosen import plan_limits
-from hustings.money.plans.limits.gift_list import GIVERS
-from hustings.money.plans.options import PlanOptions
-from hustings.money.plans.questions import Request, added_money_plan, whole_budget_plan
-from hustings.money.plans.reasons import explained
+from hustings.money.objective.contest import SENATE_WEIGHT, Aim
+from hustings.money.plans.base import FLOOR, nominal_base
+from hustings.money.plans.electorates import offices_of, party_races, reports_to_fec
+from hustings.money.plans.limits import GIVERS, Donor, as_gift_list, with_least_chance
+from hustings.money.plans.load import load_base, load_channels, load_limits, load_positions
+from hustings.money.plans.load_projection import projected_base
+from hustings.money.plans.plan import Opponent, Response, plan
 from hustings.money.plans.result import Plan
-from hustings.money.plans.search.assumptions import MIDDLE_CURVE
-from hustings.money.plans.search.spender import CURVES, Spender, toss_up_base
-from hustings.numerics.arrays import Floats
-
-__all__ = ["FLOOR", "allocate"]
+from hustings.wording import option
 
 
 @accounted
-@takes(PlanOptions)
-def allocate(options: PlanOptions) -> Plan:
+def allocate(
+    forecast: Source | None = None,
+    *,
+    party: Literal["D", "R"],
+    budget: Dollars,
+    goal: str = "seats",
+    seats_needed: int | None = None,
+    majority_weight: float = 20.0,
+    senate_weight: float = SENATE_WEIGHT,
+    positions: Source | None = None,
+    sensitivity: bool = True,
+    year: int | None = None,
+    as_of: Day | None = None,
+    district_sd: float | None = None,
+    national_sd: float | None = None,
+    office: str | None = None,
+    term: int | None = None,
+    model: Literal["full", "incerti", "incerti-polls"] = "full",
+    seed: int = 0,
+    races: Source | None = None,
+    polls: Source | None = None,
+    add_polls: Source | None = None,
+    results: Source | None = None,
+    ratings: Source | None = None,
+    spent: Source | None = None,
+    whole_budget: bool = False,
+    theta: float = 0.01,
+    curve: Literal["log", "sqrt", "linear"] | None = None,
+    floor: Dollars | None = None,
+    max_growth: float | None = None,
+    opponent_budget: Dollars | None = None,
+    opponent_plan: Source | None = None,
+    compare: Source | None = None,
+    donor: Donor | None = None,
+    channels: Source | None = None,
+    cap: Dollars | None = None,
+    minimum: Dollars = 0,
+    most_races: int | None = None,
+    round_to: Dollars = 0,
+    exclude: str | Sequence[str] = (),
+    min_chance: float | None = None,
+    limits: Source | None = None,
+) -> Plan:
     """Turn a budget into dollars per race.
 
-    With ``spent``, ``as_of`` or ``donor``, or for an election still to come, the budget is added
-    to what others will spend. Otherwise it is a party's whole budget, split by Incerti's
-    equation 15.
+    With ``spent``, ``as_of`` or ``donor``, or for an election whose result is not on record, the
+    budget is added to what others will spend. Otherwise it is a party's whole budget, split by
+    Incerti's equation 15.
+
+    Args:
+        forecast: A forecast, a saved .forecast, or a table of district and dem_share.
+        party: D or R.
+        budget: Dollars, such as 5e6, 5m or 5,000,000.
+        goal: seats, majority, blend (of those two) or median (the next chamber's median member).
+            For several chambers: seats, blend, one office's majority (such as senate), that of all
+            of them (both, or majority), or that of any one (either).
+        seats_needed: How many of a table's races, or of their weights, the party must win; by
+            default 218 of the House's 435, or 270 of 538.
+        majority_weight: For blend, how many seats a certain majority is worth.
+        senate_weight: For several chambers, how many House seats a Senate seat is worth.
+        positions: For median, a table of district, party, score and se; by default from predict.
+        sensitivity: Also plan at other budgets, score an equal split over toss-ups, and judge a
+            named curve's plan under the others.
+        year: Forecast this election, by default the next; or the year of a table's races.
+        as_of: The day of the forecast, of the FEC's records and of the legal limits.
+        district_sd: For a table, each race's own error; by default 0.03.
+        national_sd: For a table, the error that all races share; by default 0.02.
+        office: house, senate, governor, several such as house,senate (or congress), or your own
+            chamber's name. By default that of the forecast, or the House.
+        term: The years in a term of your own chamber, if its history does not show them.
+        model: The model that forecasts the year.
+        seed: The same seed and inputs give the same forecast.
+        races: An edited table from ``races``, or one with its own earlier years.
+        polls: Your polls (district, pollster, end_date, sample_size, dem, rep), in place of the
+            public ones of the same kind: district polls, the generic ballot, or both.
+        add_polls: Your polls, to count beside the others.
+        results: Returns of an election newer than the public files.
+        ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
+        spent: What others will spend: district, dem_spent and rep_spent, or as spending gives it.
+            By default it is projected from the FEC's records.
+        whole_budget: Split a whole budget where it would be added money.
+        theta: The rise in vote share from multiplying a toss-up's money by e. An assumption.
+        curve: Plan for these returns alone. By default added money is planned to do well under
+            all three, at theta, half of it and twice it.
+        floor: The base of a race with no money in spent, in place of similar races' money; and
+            the least projected base, by default $100,000.
+        max_growth: The most that a race's base may be multiplied by: 2, or 5 with a curve.
+        opponent_budget: Find the equilibrium against an opponent with this much.
+        opponent_plan: Find the best response to this table of district and amount.
+        compare: Score this table of district and amount beside the plan.
+        donor: Add to others' money within the legal limits of this kind of donor.
+        channels: A table of channel, cap and price that overrides those.
+        cap: The most for any one race.
+        minimum: A race gets nothing or at least this.
+        most_races: Fund no more races than this.
+        round_to: Give in multiples of this.
+        exclude: Races to leave out, such as PA-07,NY-19.
+        min_chance: Leave out races that the party has less than this chance of winning.
+            By default none, but 0.2 on a person's or a PAC's list.
+        limits: A table of district with any of minimum, cap, locked, cost and exclude.
+
+    Examples:
+        >>> import hustings, polars as pl
+        >>> mine = pl.DataFrame({"district": ["PA-07", "NY-19"], "dem_share": [0.5, 0.7]})
+        >>> spent = mine.select("district", dem_spent=2e6, rep_spent=2e6)
+        >>> plan = hustings.allocate(mine, spent=spent, party="D", budget="1m")
+        >>> plan.table["district"][0], round(plan.placed)
+        ('PA-07', 1000000)
     """
     store = Store()
-    forecast = _forecast(store, options)
-    if not options.adds_money and _is_of_the_coming_congress(forecast):
-        options = replace(options, as_of=forecast.as_of)
-    year, as_of = forecast.year or options.year, options.date or forecast.as_of
-    base = _base(store, options, forecast, year, as_of)
-    if options.goal == "median":
-        check_median(forecast)
-    races, offices = _races(forecast, options.party), offices_of(forecast)
-    limits = plan_limits(options, races, offices, as_of or _latest_day(year))
-    positions, position_notes = _positions(options, races["district"], year, as_of)
-
-    def spender(party: str, budget: float, allowed: Limits) -> Spender:
-        return Spender(
-            budget=budget,
-            base=base.dollars[party],
-            ceiling=(options.growth - 1) * base.dollars[party],
-            limits=allowed,
-            theta=options.theta,
-            power=CURVES[options.one_curve or MIDDLE_CURVE],
-            reference=_toss_up_bases(forecast, races, base.dollars[party]),
-        )
-
-    their_budget, their_plan = _opponents_money(options, races["district"], offices)
-    other = "R" if options.party == "D" else "D"
-    compared = {}
-    if options.compare is not None:
-        compared["your plan"] = read_plan(options.compare, races["district"], offices)
-    request = Request(
-        races=races,
-        contest=Contest.of(
-            forecast,
-            options.party,
-            options.goal,
-            seats_needed=options.seats_needed,
-            majority_weight=options.majority_weight,
-            senate_weight=options.senate_weight,
-            positions=positions,
-        ),
-        spender=spender(options.party, options.budget_dollars, limits.own),
-        curve=options.one_curve,
-        opponent=None if their_budget is None else spender(other, their_budget, limits.opponent),
-        opponent_plan=their_plan,
-        compare=compared,
-        growth=options.growth,
-        sensitivity=options.sensitivity,
+    aim = Aim(
+        party_code(party),
+        goal,
+        seats_needed=seats_needed,
+        majority_weight=majority_weight,
+        senate_weight=senate_weight,
     )
-    if options.adds_money:
-        money = races.select(
-            "district",
-            "size",
-            toss_up_base=pl.Series(np.asarray(request.spender.reference)),
-            base_assumed=pl.Series(base.assumed[options.party]),
+    response = Response(theta=theta, curve=curve, max_growth=max_growth)
+    to_spend = dollars("budget", budget)
+    least_base = None if floor is None else dollars("floor", floor, 1)
+    date = None if as_of is None else day("as_of", as_of)
+    donor_kind = donor.lower() if donor else None
+    own_data = any(table is not None for table in (races, polls, add_polls, results, ratings))
+    if forecast is not None and (own_data or model != "full"):
+        raise InputError("A model and its data apply to a year, and this forecast is already made.")
+    if whole_budget and spent is not None:
+        raise InputError(
+            f"A whole budget starts from nothing. Leave out {option('spent')} or "
+            f"{option('whole_budget')}."
         )
-        plan = explained(added_money_plan(request), money)
+    if opponent_budget is not None and opponent_plan is not None:
+        raise InputError("Give the opponent's budget or the opponent's plan, not both.")
+
+    given = forecast is not None
+    if forecast is None:
+        choices = Choices(
+            office=office or HOUSE.key,
+            term=term,
+            model=model,
+            seed=seed,
+            races=races,
+            polls=polls,
+            add_polls=add_polls,
+            results=results,
+            ratings=ratings,
+        )
+        forecast, office = Forecaster(store, year, choices, date)(date), None
+    outlook = load_forecast(
+        forecast, office=office, district_sd=district_sd, national_sd=national_sd
+    )
+    _check_election(outlook, year, date)
+    adds_money = not whole_budget and (
+        spent is not None or bool(date or donor) or _is_to_come(year, outlook if given else None)
+    )
+    year, date = outlook.year or year, date or outlook.as_of
+    plan_day = date or _latest_day(year)
+
+    if not adds_money:
+        base = nominal_base(outlook, least_base or FLOOR)
+    elif spent is not None:
+        base = load_base(spent, outlook, aim.party, least_base)
     else:
-        plan = whole_budget_plan(request)
-    return store.credited(
-        replace(
-            plan,
-            title=f"{plan.title}. {forecast.title}",
-            notes=(
-                *limits.notes,
-                *position_notes,
-                *_independents(plan, races),
-                *plan.notes,
-                *base.notes,
-                *forecast.notes,
-            ),
-            base=base.parts,
-            donor=options.donor,
-            as_of=str(as_of) if as_of else None,
-            dropped=forecast.dropped if options.files() else plan.dropped,
-            gift_list=options.adds_money and options.donor in GIVERS,
-        )
+        year_planned = year or HOUSE.next_election(plan_day)
+        base = projected_base(store, outlook, year_planned, plan_day, least_base or FLOOR)
+
+    sides, offices = party_races(outlook, aim.party), offices_of(outlook)
+    routes, limit_notes = load_channels(donor_kind, channels, sides, plan_day)
+    allowed, theirs = load_limits(
+        limits,
+        sides["district"],
+        offices,
+        channels=routes,
+        cap=cap,
+        minimum=minimum,
+        most_races=most_races,
+        round_to=round_to,
+        exclude=exclude,
     )
+    gift_list = adds_money and donor_kind in GIVERS
+    if gift_list and curve is None:
+        allowed, list_notes = as_gift_list(allowed, sides, to_spend, min_chance)
+        limit_notes = list_notes + limit_notes
+    else:
+        allowed = with_least_chance(allowed, sides, min_chance or 0)
+
+    opponent = None
+    if opponent_plan is not None:
+        amounts = read_plan(opponent_plan, sides["district"], offices)
+        opponent = Opponent(budget=float(amounts.sum()), limits=theirs, amounts=amounts)
+    elif opponent_budget is not None:
+        their_budget = dollars("opponent_budget", opponent_budget, 0 if adds_money else 1)
+        opponent = Opponent(budget=their_budget, limits=theirs)
+    compared = None if compare is None else read_plan(compare, sides["district"], offices)
+    if aim.goal == "median":
+        scores, position_notes = load_positions(positions, outlook, year, date)
+        aim, limit_notes = replace(aim, positions=scores), limit_notes + position_notes
+
+    made = plan(
+        outlook,
+        to_spend,
+        allowed,
+        aim=aim,
+        base=base,
+        response=response,
+        opponent=opponent,
+        compare=compared,
+        sensitivity=sensitivity,
+    )
+    made = replace(
+        made,
+        notes=(*limit_notes, *made.notes),
+        donor=donor_kind,
+        as_of=str(date) if date else None,
+        dropped=outlook.dropped if own_data else made.dropped,
+        gift_list=gift_list,
+    )
+    return store.credited(made)
 
 
-def _forecast(store: Store, options: PlanOptions) -> Forecast:
-    source, as_of = options.forecast, options.date
-    if source is None:
-        chosen = {option.name: getattr(options, option.name) for option in fields(ModelChoice)}
-        chosen["office"] = options.office or HOUSE.key
-        source = Forecaster(store, options.year, Choices(**chosen), as_of)(as_of)
-    office = None if options.forecast is None else options.office
-    forecast = load_forecast(
-        source, office=office, district_sd=options.district_sd, national_sd=options.national_sd
-    )
-    if options.year is not None and forecast.year not in (None, options.year):
-        raise InputError(f"The forecast is of {forecast.year}, not {options.year}.")
+def _is_to_come(year: int | None, given: Forecast | None) -> bool:
+    """Whether the election is one whose result is not in the catalogue. No clock is read.
+
+    A forecast that the user gave counts only if others' money can be projected for it: it is from
+    the public record, and of offices that report to the FEC.
+    """
+    if given is None:
+        return year is None or year > returns.last_counted()
+    projectable = bool(given.sources()) and reports_to_fec(given)
+    return projectable and (given.year or 0) > returns.last_counted()
+
+
+def _check_election(forecast: Forecast, year: int | None, as_of: dt.date | None) -> None:
+    if year is not None and forecast.year not in (None, year):
+        raise InputError(f"The forecast is of {forecast.year}, not {year}.")
     if as_of and forecast.as_of and forecast.as_of > as_of:
         raise InputError(
             f"The forecast is as of {forecast.as_of}, later than {as_of}. Forecast again."
         )
-    return forecast
-
-
-def _is_of_the_coming_congress(forecast: Forecast) -> bool:
-    """Whether a forecast from the public record is of an election whose money can be projected."""
-    federal = all(chamber.office in (HOUSE.key, SENATE.key) for chamber in forecast.chambers)
-    return (
-        federal
-        and bool(forecast.sources())
-        and (forecast.year or 0) >= HOUSE.next_election(clock.today())
-    )
-
-
-def _base(
-    store: Store, options: PlanOptions, forecast: Forecast, year: int | None, as_of: dt.date | None
-) -> Base:
-    districts, floor = forecast.table["district"], options.floor_dollars
-    if not options.adds_money:
-        return nominal_base(np.full(len(districts), floor or FLOOR, float))
-    if options.spent is not None:
-        if floor is None:
-            return completed_base(options.spent, forecast, options.party)
-        return given_base(options.spent, districts, options.party, floor, offices_of(forecast))
-    year = year or HOUSE.next_election(as_of or clock.today())
-    return projected_base(store, forecast, year, as_of or _latest_day(year), floor or FLOOR)
 
 
 def _latest_day(year: int | None) -> dt.date:
     """Today, or the day of an election that is past."""
     return min(clock.today(), HOUSE.election_day(year)) if year else clock.today()
-
-
-def _toss_up_bases(forecast: Forecast, races: pl.DataFrame, base: Floats) -> Floats:
-    """Each chamber's curves are set by its own toss-ups, so that a plan for it alone agrees."""
-    chance, size = races["win_prob"].to_numpy(), races["size"].to_numpy()
-    places = [chamber.places for chamber in forecast.chambers]
-    return np.concatenate([toss_up_base(base[at], chance[at], size[at]) for at in places])
-
-
-def _races(forecast: Forecast, party: str) -> pl.DataFrame:
-    """The electorates, with the party's ``win_prob`` and ``recipient``.
-
-    ``named`` says whether that is a person, and ``independent`` whether they are of no party.
-    """
-    unnamed = pl.lit("Democratic nominee" if party == "D" else "Republican nominee")
-    known = candidate(forecast.table, party)
-    side = pl.col("independent") if "independent" in forecast.table.columns else pl.lit(None)
-    own = forecast.table.select(
-        recipient=known.fill_null(unnamed),
-        independent=side.cast(pl.String).eq_missing(party),
-        named=known.is_not_null(),
-        win_prob=pl.col("dem_win_prob") if party == "D" else 1 - pl.col("dem_win_prob"),
-    )
-    return electorates(forecast).hstack(own)
-
-
-def _independents(plan: Plan, races: pl.DataFrame) -> list[str]:
-    """A note on any that the plan funds."""
-    funded = plan.table.filter(pl.col("amount") > 0).select("district")
-    names = races.filter("independent").join(funded, on="district", how="semi")["district"]
-    note = (
-        f"The plan counts a win by the independent in {some(names)} as the party's. If they may "
-        "not side with it, use --exclude."
-    )
-    return [note] if len(names) else []
-
-
-def _opponents_money(
-    options: PlanOptions, districts: pl.Series, offices: Sequence[Office]
-) -> tuple[float | None, Floats | None]:
-    """The opponent's budget and its plan, as far as they were given."""
-    if options.opponent_plan is not None:
-        amounts = read_plan(options.opponent_plan, districts, offices)
-        return float(amounts.sum()), amounts
-    if options.opponent_budget is not None:
-        least = 0 if options.adds_money else 1
-        return dollars("opponent_budget", options.opponent_budget, least), None
-    return None, None
-
-
-def _positions(
-    options: PlanOptions, districts: pl.Series, year: int | None, as_of: dt.date | None
-) -> tuple[dict[str, Floats] | None, list[str]]:
-    """The candidates' positions, if the goal needs them, and notes on them."""
-    if options.goal != "median":
-        return None, []
-    source = options.positions
-    if source is None:
-        if year is None:
-            raise InputError(
-                "The median goal needs --positions (district, party, score, se), or a --year to "
-                "predict them for."
-            )
-        source = hustings.predict(year, as_of=as_of)
-    positions, filled = read_positions(source, districts)
-    note = f"{filled} nominees have no position, and take their party's mean and spread."
-    return positions, [note] if filled else []

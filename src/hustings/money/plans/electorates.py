@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 
 from hustings.core.districts import parse_district, parse_statewide
-from hustings.core.offices import HOUSE, OFFICES, Office
+from hustings.core.offices import HOUSE, OFFICES, Office, own_office
 from hustings.core.voting_age import voting_age_population
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.forecast import Forecast
+from hustings.forecasting.results.names import candidate
 from hustings.numerics.arrays import Floats
 
 # Four times the voters take twice the money, as in the full model. Nominees' spending in close
@@ -15,19 +16,49 @@ from hustings.numerics.arrays import Floats
 _MONEY_POWER = 0.5
 
 
-def offices_of(forecast: Forecast) -> tuple[Office, ...]:
-    """Whose rows to read from a user's tables. Any one office's will do for the House's."""
-    return tuple(OFFICES.get(chamber.office, HOUSE) for chamber in forecast.chambers)
+def party_races(forecast: Forecast, party: str) -> pl.DataFrame:
+    """The :func:`electorates`, with the party's ``win_prob`` and ``recipient``.
+
+    ``named`` says whether that is a person, and ``independent`` whether they are of no party.
+    """
+    unnamed = pl.lit("Democratic nominee" if party == "D" else "Republican nominee")
+    known = candidate(forecast.table, party)
+    side = pl.col("independent") if "independent" in forecast.table.columns else pl.lit(None)
+    own = forecast.table.select(
+        recipient=known.fill_null(unnamed),
+        independent=side.cast(pl.String).eq_missing(party),
+        named=known.is_not_null(),
+        win_prob=pl.col("dem_win_prob") if party == "D" else 1 - pl.col("dem_win_prob"),
+    )
+    return electorates(forecast).hstack(own)
 
 
 def electorates(forecast: Forecast) -> pl.DataFrame:
-    """``district, office, state, size``, in the forecast's order.
+    """``district, office, federal, statewide, state, size``, in the forecast's order.
 
-    ``office`` is null where it is not known, and ``state`` is that of a statewide race. ``size``
-    is the :func:`usual_money` of so many voters, beside that of the chamber's median race.
+    ``office`` is null where it is not known, and so is ``federal``: whether the race's money is
+    reported to the FEC. ``state`` is that of a statewide race. ``size`` is the
+    :func:`usual_money` of so many voters, beside that of the chamber's median race.
     """
     return pl.concat(
         _of_chamber(forecast.table[chamber.places], chamber) for chamber in forecast.chambers
+    )
+
+
+def reports_to_fec(forecast: Forecast) -> bool:
+    """Whether every race is known to be federal."""
+    return electorates(forecast)["federal"].fill_null(False).all()
+
+
+def offices_of(forecast: Forecast) -> tuple[Office, ...]:
+    """Whose rows to read from a user's tables.
+
+    A lone chamber of the user's is read as the House is, from a table of any one office.
+    """
+    if len(forecast.chambers) == 1:
+        return (OFFICES.get(forecast.chamber.office, HOUSE),)
+    return tuple(
+        OFFICES.get(chamber.office) or own_office(chamber.office) for chamber in forecast.chambers
     )
 
 
@@ -46,7 +77,7 @@ def _of_chamber(races: pl.DataFrame, chamber: Chamber) -> pl.DataFrame:
     names, office = races["district"], OFFICES.get(chamber.office)
     keys = [chamber.office or (HOUSE.key if parse_district(name) else None) for name in names]
     states = states_of(names)
-    if office is HOUSE:
+    if office is not None and not office.statewide:
         size = np.ones(races.height)  # districts are drawn to be equal
     elif "voters" in races.columns and not races["voters"].has_nulls():
         size = races["voters"].to_numpy().astype(float)
@@ -54,9 +85,12 @@ def _of_chamber(races: pl.DataFrame, chamber: Chamber) -> pl.DataFrame:
         size = np.array([voting_age_population(state) for state in states])
     else:
         size = chamber.worth.astype(float)
+    offices = pl.Series(keys, dtype=pl.String)
     return races.select(
         "district",
-        office=pl.Series(keys, dtype=pl.String),
+        office=offices,
+        federal=offices.is_in([key for key, each in OFFICES.items() if each.fec_letter]),
+        statewide=pl.lit(office is not None and office.statewide),
         state=states,
         size=pl.Series(usual_money(size / np.median(size))),
     )

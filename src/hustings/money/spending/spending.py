@@ -15,7 +15,7 @@ from hustings.data.publishers import bonica, legislators
 from hustings.errors import InputError, MissingDataError, check_choice
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
-from hustings.money.spending.district_money import Money, district_money
+from hustings.money.spending.load import Money, district_money
 from hustings.money.spending.result import Spending
 
 GROUPINGS = ("kind", "date", "industry", "sector")

@@ -10,8 +10,8 @@ import polars as pl
 from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.forecasting.backtests.scoring import scores
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.audit.agreement import correlation
 from hustings.money.audit.comparison import Pot
+from hustings.money.audit.statistics import correlation
 from hustings.money.objective.marginal import majority_values, printed_majority_values, seat_values
 
 FORMULAS = {

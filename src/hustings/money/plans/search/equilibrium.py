@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hustings.money.objective.goals import Goal, marginal_values
-from hustings.money.plans.search.curves import Curve, WinCurves
 from hustings.money.plans.search.optimise import Problem, best_plan, split_budget
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import Spender
+from hustings.money.plans.search.spender import Curve, Spender, WinCurves
 from hustings.numerics.arrays import Floats
 
 _MAX_ROUNDS = 60

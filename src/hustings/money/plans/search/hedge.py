@@ -1,6 +1,7 @@
-"""The plan that keeps the largest share of the best gain under its least favourable assumption.
+"""The default plan: it keeps the largest share of the best gain under its worst assumption.
 
-This is minimax relative regret. For any weights on the assumptions, the best plan for the
+An assumption is one curve at one θ. The rule
+is minimax relative regret. For any weights on the assumptions, the best plan for the
 weighted share is a knapsack problem. A linear programme mixes the plans found so far and gives the
 weights under which that mixture does worst, and the best plan for those joins them (column
 generation). Where limits make plans discrete, the mixture is then moved to an allowed plan and its
@@ -9,18 +10,31 @@ neighbours are searched.
 An optimum is flat, so the smallest error in a forecast would choose among races that are nearly
 equal. Each race's gain is therefore discounted as its part of the budget grows, and such races
 share the money. The discount gives way where it would leave an assumption too little of its gain.
+
+Neighbours are tried by a beam search for the plan whose smallest share is largest.
+Races are taken one at a time. Each partial plan is scored as if the races still to come kept their
+amounts, and the best go on. A small problem's partial plans all fit in the beam, and then the
+search is exhaustive.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 
-from hustings.money.plans.search.assumptions import Assumption
-from hustings.money.plans.search.neighbours import better_neighbours
-from hustings.money.plans.search.optimise import FEW_RACES, Menu
+from hustings.money.objective.goals import Goal
+from hustings.money.plans.search.optimise import FEW_RACES, Menu, Problem, best_plan
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.numerics.arrays import Bools, Floats
+from hustings.money.plans.search.spender import CURVES, Curve, Spender, WinCurves
+from hustings.numerics.arrays import Bools, Floats, Ints
+
+THETA_MULTIPLES = (0.5, 1.0, 2.0)
+"""Around 0.01, these span the estimates in the manual that allow for a district's lean."""
+
+MIDDLE_CURVE = "sqrt"
+"""The curve behind a single figure, where a plan is made for all of them."""
 
 _MAX_PLANS = 30  # generated in one round
 _TOLERANCE = 5e-4  # in the share kept
@@ -36,6 +50,66 @@ _DISCOUNT_POWER = 0.2
 _UNDISCOUNTED = 0.03  # of the budget; amounts well below this count in full
 _LEAST_KEPT = 0.55  # of each assumption's best gain, before the discount
 _STEEPNESS = 20  # by which the margin over that counts, so that it binds only when it is thin
+
+_EFFORT = 60_000  # the beam's width times the square of the number of races
+_NARROWEST = 100
+_STEPS_AWAY = 3
+_FEW_UNITS = 16  # a race with no more allowed amounts than this tries them all
+_SLACK = 1 + 1e-12  # for rounding errors in a sum of amounts
+
+
+@dataclass(frozen=True, eq=False)
+class Assumption:
+    """One curve at one θ, the problem if it is true, and the goal's value with no new money."""
+
+    curve: str
+    theta: float
+    problem: Problem
+    nothing: float
+
+    @cached_property
+    def optimum(self) -> Floats:
+        """(races,): the best amounts."""
+        return best_plan(self.problem)
+
+    @cached_property
+    def best_gain(self) -> float:
+        """What the best amounts gain."""
+        return self.gain(self.optimum)
+
+    def gain(self, amounts: Floats) -> float:
+        """What ``amounts`` add to the goal."""
+        if self.problem.goal.additive:
+            return float(self.problem.worth_near(amounts)(amounts).sum())
+        return self.problem.value(amounts) - self.nothing
+
+    def kept(self, gain: float) -> float:
+        """``gain`` as a share of the best; all of it where nothing can be gained."""
+        return min(gain / self.best_gain, 1.0) if self.best_gain > 0 else 1.0
+
+
+def assumptions(
+    goal: Goal,
+    spender: Spender,
+    opponent: Spender | None = None,
+    theirs: Floats | None = None,
+    shapes: Iterable[str] = CURVES,
+) -> Sequence[Assumption]:
+    """Each of ``shapes`` at each multiple of θ. The ``opponent`` spends ``theirs``."""
+    cases = list(product(shapes, [spender.theta * multiple for multiple in THETA_MULTIPLES]))
+    spenders = [replace(spender, power=CURVES[curve], theta=theta) for curve, theta in cases]
+    given = np.zeros((len(cases), len(spender.base)))
+    if opponent is not None and theirs is not None:
+        for row, own in zip(given, spenders, strict=True):
+            row -= replace(opponent, power=own.power, theta=own.theta).shift(theirs)
+    highest = given + [own.reach() for own in spenders]
+    curves = WinCurves(goal.prospects.outcomes, given.min(axis=0), highest.max(axis=0))
+    # Each optimum is only a yardstick, for which a coarse grid and rough stakes are good enough.
+    problem = partial(Problem, goal, curves, zooms=0, rough=True)
+    return [
+        Assumption(curve, theta, problem(own, shift), goal.value(shift))
+        for (curve, theta), own, shift in zip(cases, spenders, given, strict=True)
+    ]
 
 
 def concentration_discount(amounts: Floats, budget: float) -> Floats:
@@ -189,3 +263,69 @@ def _without_slivers(shares: _Shares, menu: Menu, plan: Floats, required: Bools)
             break
         plan = tidier
     return plan
+
+
+def better_neighbours(
+    values: Curve,
+    offset: Floats,
+    spender: Spender,
+    plan: Floats,
+    races: Ints,
+    step: float,
+    count: int,
+) -> Floats:
+    """Up to ``count`` plans (plans, races), best first.
+
+    Args:
+        values: Maps amounts (options, races) to values (assumptions, options, races).
+        offset: (assumptions,): what is added to each assumption's sum of values.
+        spender: The budget and the limits.
+        plan: An allowed plan. It comes back if no other is found.
+        races: Those whose amounts may change. All that ``plan`` funds must be among them.
+        step: The spacing of the amounts that are tried around each of the plan's.
+        count: How many plans to give.
+    """
+    menu = Menu(spender)
+    options = _options(menu, spender, plan, step)
+    table = values(options)
+    changes, costs = table - table[:, :1], options - plan
+    price = _price(changes[:, :, races], costs[:, races])
+    width = max(_EFFORT // len(races) ** 2, _NARROWEST)
+
+    sums = (offset + table[:, 0].sum(axis=1))[:, None]
+    chosen = np.zeros((1, 0))
+    spent, funded, planned = np.zeros(1), np.zeros(1, np.int64), 0.0
+    races = races[np.argsort(-plan[races], kind="stable")]
+    for race in races:
+        amounts, rows = np.unique(options[:, race], return_index=True)
+        planned += plan[race]
+        fits = spent[:, None] + amounts <= menu.budget * _SLACK
+        fits &= funded[:, None] + (amounts > 0) <= menu.most_races
+        parent, option = np.nonzero(fits)
+        sums = sums[:, parent] + changes[:, rows[option], race]
+        spent = spent[parent] + amounts[option]
+        score = sums.min(axis=0) - price * (spent - planned)
+        keep = np.argpartition(-score, width)[:width] if len(score) > width else slice(None)
+        sums, spent, parent, option = sums[:, keep], spent[keep], parent[keep], option[keep]
+        funded = funded[parent] + (amounts[option] > 0)
+        chosen = np.column_stack([chosen[parent], amounts[option]])
+    best = np.argsort(-sums.min(axis=0), kind="stable")[:count]
+    plans = np.tile(plan, (max(len(best), 1), 1))
+    plans[: len(best), races] = chosen[best]
+    return plans
+
+
+def _options(menu: Menu, spender: Spender, plan: Floats, step: float) -> Floats:
+    """(options, races): allowed amounts, the first of which is the plan's."""
+    limits = spender.limits
+    near = plan + step * np.arange(-_STEPS_AWAY, _STEPS_AWAY + 1)[:, None]
+    tried = [menu.first, menu.top, *near]
+    if limits.unit and (menu.top - menu.first).max() <= _FEW_UNITS * limits.unit:
+        tried += list(menu.first + limits.unit * np.arange(_FEW_UNITS)[:, None])
+    return np.vstack([plan, limits.required(), np.clip(tried, menu.first, menu.top)])
+
+
+def _price(changes: Floats, costs: Floats) -> float:
+    """What a dollar is worth at the margin: the least that is lost by taking one from a race."""
+    cut = costs < 0
+    return float((changes.mean(axis=0)[cut] / costs[cut]).min()) if cut.any() else 0.0

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hustings.money.objective.goals import Assessment, Goal
-from hustings.money.plans.search.curves import Curve, WinCurves
 from hustings.money.plans.search.knapsack import best_split
-from hustings.money.plans.search.spender import Spender
+from hustings.money.plans.search.spender import Curve, Spender, WinCurves
 from hustings.numerics.arrays import Floats
 
 # These trade time for precision. The tests hold them to exhaustive search and a general solver.

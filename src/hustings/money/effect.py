@@ -1,4 +1,6 @@
-"""Estimates of θ, the effect of money, from changes within districts.
+"""``hustings.money_effect``: how much money moves the vote.
+
+The effect, θ, is estimated from changes within districts:
 
 Δshare = θ·Δlog(e_D / e_R) + γ·Δincumbent + β·Δlean + a swing for each year
 """
@@ -6,7 +8,17 @@
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
+from hustings.core.offices import HOUSE
+from hustings.core.result import Result
+from hustings.core.tables.races import SIDES
+from hustings.data.cache.store import Store
+from hustings.data.publishers import fec_bulk, medsl
+from hustings.data.record.nominees import nominees
+from hustings.data.record.race_table import race_table
 from hustings.numerics.least_squares import least_squares
+
+_YEARS = HOUSE.elections(2000, medsl.LAST_YEAR)
 
 LEAST_SPENT = 100_000
 """Below this on either side, a log ratio says more about a token campaign than about money."""
@@ -14,6 +26,49 @@ LEAST_SPENT = 100_000
 _CONTROLS = ("incumbent", "lean")
 _FEWEST_RACES = 20
 _RECENT_YEARS = 8  # the last four elections
+
+
+_NOTES = (
+    Note(
+        "not-an-experiment",
+        ASSUMPTION,
+        "None of these is an experiment. Donors give to candidates who are doing well, which "
+        "inflates θ, and incumbents spend when they are in trouble, which deflates it.",
+    ),
+    Note(
+        "funded-races-only",
+        ASSUMPTION,
+        "Only races where both nominees spent ${least:,} or more count. Outside money is left "
+        "out, and spending covers the whole cycle, primaries included.",
+        least=LEAST_SPENT,
+    ),
+)
+
+
+def money_effect() -> Result:
+    """Estimate θ, the effect of money that plans assume, from House races since 2000.
+
+    Examples:
+        >>> import hustings
+        >>> estimates = hustings.money_effect().table
+        >>> estimates.filter(design="within districts")["theta"].round(3).item()
+        0.016
+    """
+    store = Store()
+    entries = [fec_bulk.totals_entry(year) for year in _YEARS]
+    totals = pl.concat(
+        entry.read(path).select("fec_id", "spent", year=pl.lit(year, pl.Int64))
+        for year, entry, path in zip(_YEARS, entries, store.locate(entries), strict=True)
+    )
+    people = nominees(store, _YEARS).filter("lead").join(totals, on=["year", "fec_id"])
+    races = race_table(store, HOUSE.following_election(_YEARS[-1])).table
+    for party, side in SIDES.items():
+        own = {f"{side}_spent": "spent", f"{side}_id": "fec_id"}
+        races = races.join(
+            people.filter(party=party).select("year", "district", **own), on=["year", "district"]
+        )
+    title = "The effect of money: vote share per unit of log(Democratic / Republican spending)"
+    return store.credited(Result(title=title, table=money_effects(races), notes=_NOTES))
 
 
 def money_effects(races: pl.DataFrame) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.calendar import election_day
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import KEPT, tally
@@ -18,7 +19,14 @@ from hustings.data.money.directory import Directory, obtainable
 from hustings.data.money.federal import SENATE_COMMITTEES
 from hustings.data.money.ledger import Files, sorted_files, transactions
 from hustings.data.money.sides import not_nominee, with_sides
-from hustings.data.publishers import district_totals, fec_bulk, fec_transactions, opensecrets
+from hustings.data.publishers import (
+    district_totals,
+    fec_bulk,
+    fec_reports,
+    fec_transactions,
+    opensecrets,
+)
+from hustings.data.record.finances import finances
 from hustings.data.record.nominees import nominees as public_nominees
 from hustings.data.record.nominees import unlinked
 from hustings.errors import InputError, check_range
@@ -203,3 +211,17 @@ def _stand_ins(
         if "coordinated" not in kinds:
             notes.append("Coordinated spending in Senate races is missing.")
     return parts, notes
+
+
+def last_complete_cycle(store: Store, day: dt.date) -> int | None:
+    """The latest election before ``day`` whose typical nominee had reported past election day."""
+    for year in reversed(HOUSE.elections(min(fec_reports.CYCLES), HOUSE.last_election(day))):
+        through = finances(store, year, books_close(year, day))["through"]
+        if 2 * (through >= election_day(year)).sum() > through.count():
+            return year
+    return None
+
+
+def books_close(year: int, day: dt.date) -> dt.date:
+    """The day after a cycle's year-end reports are due, or ``day`` if that is earlier."""
+    return min(dt.date(year + 1, 2, 1), day)

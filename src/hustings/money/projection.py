@@ -1,5 +1,6 @@
-"""Nominees' election-day spending, projected from what they have filed.
+"""What others will have spent by election day.
 
+A nominee's own money is projected from what they have filed.
 Late money follows closeness: a thinly funded toss-up ends up far nearer to other toss-ups than
 its filings suggest. With m the money so far and c = 4p(1 − p), an earlier cycle gives
 
@@ -12,6 +13,14 @@ a similar chance spent in all, with f the part of the cycle that is left.
 Tables here have a row per ``district`` and side: its ``win_prob``, whether it has the
 ``incumbent``, the nominee's ``receipts, spent, cash`` (null if nothing is on file) and ``pace``
 (what the rest of the campaign would raise at the rate so far).
+
+What parties and outside groups spend is estimated from the nominees' money.
+Outside money goes to close races between two strong campaigns, and each side's is met by the
+other's. With D and R the nominees' own spending and c = 4p(1 − p), each side gets
+
+    rate · √(D·R) · c^0.75
+
+``python -m benchmarks prices`` derives the rates from the FEC's records and scores the formula.
 """
 
 from dataclasses import dataclass
@@ -19,9 +28,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hustings.money.projection.comparables import doubtful, in_play, likely_money
-from hustings.money.projection.outside import closeness, outside_money
-from hustings.numerics.arrays import Floats
+from hustings.core.offices import HOUSE, SENATE
+from hustings.numerics.arrays import Bools, Floats
 
 # Set by judgement, and checked against final spending in the manual's replayed plans.
 _FEWEST_NOMINEES = 15  # to fit the four rates from
@@ -29,6 +37,31 @@ _SAFE_CLOSENESS = 1e-4  # plans turn on the races in play, but a safe seat still
 _CLOSE_FINISH = 0.03  # of the vote: about a forecast's error on election eve
 _LEAST_WEIGHT = 0.02  # so that safe seats, none of which end close, still stand for each other
 _TOKEN = 0.05  # of the mean nominee's receipts; below it, differences say nothing
+
+RATES = {HOUSE.key: 1.3, SENATE.key: 1.9}
+"""Outside dollars in a toss-up for each of a nominee's own: the mean of 2016 to 2024.
+
+Single cycles ran from 0.9 to 1.8 in the House, and from 1.5 to 2.5 in the Senate.
+A cycle's total is what the chamber's two party committees and two leading super PACs reported,
+times the ratio of all outside money to theirs in the transactions of 2016.
+"""
+
+# Against the record by race, 0.75 and 1 fit alike and 0.5 fits worse. The lower of the two is the
+# less likely to make a long shot look cheap.
+_CLOSENESS_POWER = 0.75
+
+IN_PLAY = 0.05
+"""A race is in play if each side has at least this chance."""
+
+# Set by judgement, not fitted.
+_SIMILAR = 1.0  # in log odds: 27% to 73% for a toss-up
+_BANDWIDTH = 0.6  # in log odds
+_OTHER_ROLE = 1.0  # in log odds: how unlike an incumbent a challenger with the same chance is
+_FEWEST = 3  # similar sides, before their median is trusted
+_IMPLAUSIBLE = 1 / 20  # of the similar sides' median
+_UPPER_QUARTILE = 0.6745  # of the standard normal
+_SIDES_AT_ONCE = 100  # so that memory does not grow with the square of the races
+_CERTAIN = 0.001  # beyond this, chances no longer tell sides apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,3 +178,73 @@ def _closeness(sides: pl.DataFrame) -> Floats:
 def _unit(sides: pl.DataFrame) -> float:
     mean: float | None = sides.select((pl.col("receipts") + pl.col("pace")).mean()).item()
     return max(mean or 0.0, 1.0)
+
+
+def closeness() -> pl.Expr:
+    """1 for a toss-up and 0 for a certain seat, from a side's ``win_prob``."""
+    return (4 * pl.col("win_prob") * (1 - pl.col("win_prob"))).clip(0)
+
+
+def outside_money(own: pl.Expr, rate: float) -> pl.Expr:
+    """Each side's outside dollars, given its nominee's ``own``. A ``district`` has two rows."""
+    return rate * own.product().over("district").sqrt() * closeness() ** _CLOSENESS_POWER
+
+
+def doubtful(money: Floats, win_prob: Floats) -> Bools:
+    """Which sides' ``money`` is missing (NaN or 0), or too small to believe of a race in play."""
+    unknown = ~(money > 0)
+    odds, found = _log_odds(win_prob), unknown.copy()
+    for side in np.flatnonzero(~unknown & in_play(win_prob)):
+        similar = money[~unknown & (np.abs(odds - odds[side]) <= _SIMILAR)]
+        found[side] = len(similar) >= _FEWEST and money[side] < _IMPLAUSIBLE * np.median(similar)
+    return found
+
+
+def in_play(win_prob: Floats) -> Bools:
+    """Whether each race could go either way."""
+    return (win_prob >= IN_PLAY) & (win_prob <= 1 - IN_PLAY)
+
+
+def likely_money(
+    win_prob: Floats,
+    known_prob: Floats,
+    known_money: Floats,
+    *,
+    incumbent: tuple[Bools, Bools] | None = None,
+    weights: Floats | float = 1.0,
+    cautious: bool = True,
+) -> Floats:
+    """For each of ``win_prob``, the money of the known sides that are like it.
+
+    This is a kernel regression of log money on the log odds of a win.
+
+    Args:
+        win_prob: The chances of the sides in question.
+        known_prob: The chances of the sides whose money is known.
+        known_money: Their dollars, all above zero.
+        incumbent: Which of the first, and which of the second, are incumbents.
+        weights: How much each known side counts.
+        cautious: Give the upper quartile and not the median, so that a gap in the record never
+            looks like a bargain beside races whose money is known.
+    """
+    odds, known_odds, logs = _log_odds(win_prob), _log_odds(known_prob), np.log(known_money)
+    centre = logs.mean()  # so that the variance below loses no digits
+    logs = logs - centre
+    likely = np.empty(len(odds))
+    for start in range(0, len(odds), _SIDES_AT_ONCE):
+        some = slice(start, start + _SIDES_AT_ONCE)
+        distance = (odds[some, None] - known_odds) ** 2
+        if incumbent is not None:
+            distance += _OTHER_ROLE**2 * (incumbent[0][some, None] != incumbent[1])
+        distance -= distance.min(axis=1, keepdims=True)
+        kernel = weights * np.exp(-0.5 * distance / _BANDWIDTH**2)
+        kernel /= kernel.sum(axis=1, keepdims=True)
+        mean = kernel @ logs
+        spread = np.sqrt(np.maximum(kernel @ logs**2 - mean**2, 0))
+        likely[some] = np.exp(centre + mean + (_UPPER_QUARTILE * spread if cautious else 0))
+    return likely
+
+
+def _log_odds(chance: Floats) -> Floats:
+    chance = chance.clip(_CERTAIN, 1 - _CERTAIN)
+    return np.log(chance / (1 - chance))

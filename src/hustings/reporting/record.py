@@ -1,41 +1,65 @@
-"""Credit, how fresh the inputs are, and the downloads."""
+"""The end of the page: how the model has done, how fresh its inputs are, credit and downloads."""
 
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 import polars as pl
 
 from hustings.core.tables.polls import NATION
-from hustings.data import catalogue
-from hustings.data.cache.store import dated_copies, day_of
-from hustings.output.figures import long_date, short_date
-from hustings.output.page.parts import Block, Column, Downloads, Listing, Text
-from hustings.reporting.contents import Contents
+from hustings.forecasting.backtests.charts import calibration
+from hustings.forecasting.backtests.result import Backtest
+from hustings.output.figures import short_date
+from hustings.output.glossary import Glossary
+from hustings.output.page.parts import Block, Column, Downloads, Figure, Listing, Pair, Text
+from hustings.reporting.contents import Contents, on_page
 from hustings.reporting.plans import plan_table
+
+_BESIDE = {"538-classic": "538 Classic", "lean-only": "Lean alone"}
+_OURS = "This model"
+_WORDS = Glossary([Backtest.__name__])
 
 _POLL_COLUMNS = "^(district|pollster|sponsor|population|start|end|sample_size|dem|rep)$"
 
 
-def credit_table(names: Collection[str], read: Mapping[str, Path]) -> pl.DataFrame | None:
-    """``credit, terms, copy`` for those ``names`` that are public files; some were ``read``."""
-    rows = set()
-    for entry in catalogue.catalogue():
-        if entry.name in names:
-            copy = "Local copy of a file that is updated" if entry.live else "Fixed edition"
-            if read.get(entry.name) in [dated.resolve() for dated in dated_copies(entry)]:
-                copy = f"Downloaded {long_date(day_of(read[entry.name]))}"
-            rows.add((entry.credit, entry.terms, copy))
-    if not rows:
-        return None
-    table = pl.DataFrame(sorted(rows), ["credit", "terms", "copy"], orient="row")
-    joined = pl.col("terms", "copy").unique(maintain_order=True).str.join("; ")
-    return table.group_by("credit", maintain_order=True).agg(joined)
+def record_blocks(contents: Contents) -> list[Block]:
+    """Each office's scores, beside others', and its calibration."""
+    if not contents.records:
+        return []
+    model = contents.forecast.model
+    about = (
+        "These are backtests of election eve: the model was built with hindsight that forecasts "
+        "published at the time lacked. The Brier score is the mean squared error of the win "
+        "probabilities. Lower is better, and a coin toss scores 0.25."
+    )
+    caption = "Of the races given a 70% chance, about 70% should be won: the diagonal."
+    tables: list[Block] = []
+    figures = []
+    for office, record in contents.records.items():
+        tables.append(_scores(record.scores, model, contents.named(office, "")))
+        tables += map(Text, on_page(record.notes))
+        bands = record.calibration.filter(model=model).with_columns(model=pl.lit(_OURS))
+        chart = calibration(bands, contents.named(office, "Calibration"))
+        figures.append(Figure(chart, caption=caption, glossary=_WORDS))
+    return [Text(about), *tables, Pair(figures)]
+
+
+def _scores(scores: pl.DataFrame, model: str, heading: str) -> Listing:
+    table = scores.filter(model=model).select("year", "n", "wrong", "coverage80")
+    columns = {"year": Column(), "n": Column(), "wrong": Column(), "coverage80": Column(wide=True)}
+    for name, label in {model: _OURS, **_BESIDE}.items():
+        briers = scores.filter(model=name).drop_nulls("brier")
+        if briers.height:
+            text = pl.col("brier").map_elements("{:.4f}".format, pl.String).alias(f"{label} text")
+            briers = briers.select("year", pl.col("brier").alias(label), text)
+            table = table.join(briers, on="year", how="left", maintain_order="left")
+            about = f"The Brier score of {label[0].lower()}{label[1:]} on the same races."
+            columns[label] = Column(f"Brier: {label}", about, shown=f"{label} text")
+    return Listing(table, heading, columns, _WORDS)
 
 
 def source_blocks(contents: Contents, tipping: pl.DataFrame) -> list[Block]:
     """The last section of the page."""
     forecast = contents.forecast
-    blocks: list[Block] = [Text(note) for note in contents.notes]
+    blocks: list[Block] = [Text(note) for note in on_page(contents.notes)]
     if (freshness := _freshness(contents)).height:
         age = Column("Typical age in days", "How old the typical one was on the forecast's day.")
         columns = dict.fromkeys(freshness.columns, Column()) | {"days_old": age}

@@ -1,38 +1,193 @@
-"""The two questions that a plan can answer, each as a whole result."""
+"""From a forecast, a budget and limits to a plan. Nothing here reads a file or the clock."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from hustings.money.objective.contest import Contest
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
+from hustings.core.tables.limits import Limits
+from hustings.errors import InputError, check_choice, check_range, some
+from hustings.forecasting.results.forecast import Forecast
+from hustings.money.objective.contest import Aim, Contest
 from hustings.money.objective.goals import marginal_values
 from hustings.money.plans import gains
-from hustings.money.plans.result import ADDED_MONEY, LONG_SHOT, PARTY_NAMES, WHOLE_BUDGET, Plan
-from hustings.money.plans.search.assumptions import MIDDLE_CURVE, Assumption, assumptions
+from hustings.money.plans.base import Base
+from hustings.money.plans.electorates import party_races
+from hustings.money.plans.result import (
+    ADDED_MONEY,
+    LONG_SHOT,
+    PARTY_NAMES,
+    WHOLE_BUDGET,
+    Plan,
+    chance_bought,
+)
 from hustings.money.plans.search.equilibrium import (
     added_money_equilibrium,
     whole_budget_equilibrium,
 )
-from hustings.money.plans.search.hedge import Hedge, hedged_plan
+from hustings.money.plans.search.hedge import (
+    MIDDLE_CURVE,
+    Assumption,
+    Hedge,
+    assumptions,
+    hedged_plan,
+)
 from hustings.money.plans.search.optimise import Problem, best_plan
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import CURVES, Spender
-from hustings.money.plans.split import added_money_split, budget_split
-from hustings.numerics.arrays import Floats
+from hustings.money.plans.search.spender import CURVES, TOSS_UP, Spender, toss_up_base
+from hustings.numerics.arrays import Bools, Floats
 from hustings.numerics.threads import serial_blas
+from hustings.output.figures import chance, money
+from hustings.wording import option
 
 _HALF_DOLLAR = 0.5  # less prints as $0
 _NO_SEATS = 1e-12  # a gain this small is rounding error
 
+_ALIKE = 0.1  # money within this fraction of a toss-up's is about the same
+
+
+# New money is not a campaign: by default it may match what a side has without it, and no more.
+_GROWTH = 2.0
+_GROWTH_ON_ONE_CURVE = 5.0  # a user who names a curve trusts it further
+_CURVE_WORDS = {"log": "log", "sqrt": "square-root", "linear": "linear"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response:
+    """How money is taken to move the vote.
+
+    Attributes:
+        theta: The rise in share from multiplying a toss-up's money by e.
+        curve: The one curve to plan for. Without it, added money hedges over all of them.
+        max_growth: The factor within which the curve is trusted, if not the usual one.
+    """
+
+    theta: float = 0.01
+    curve: str | None = None
+    max_growth: float | None = None
+
+    def __post_init__(self) -> None:
+        check_range("theta", self.theta, 1e-6, 0.2)
+        if self.curve is not None:
+            check_choice("curve", self.curve, CURVES)
+        if self.max_growth is not None:
+            check_range("max_growth", self.max_growth, 1, 1e6)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Request:
+class Opponent:
+    """The other party's new money. Without ``amounts`` (races,), it plays its equilibrium plan."""
+
+    budget: float
+    limits: Limits
+    amounts: Floats | None = None
+
+
+@serial_blas()
+def plan(
+    forecast: Forecast,
+    budget: float,
+    limits: Limits,
+    *,
+    aim: Aim,
+    base: Base,
+    response: Response | None = None,
+    opponent: Opponent | None = None,
+    compare: Floats | None = None,
+    sensitivity: bool = True,
+) -> Plan:
+    """The plan that adds ``budget`` to ``base``; or, on a nominal base, splits it as a whole.
+
+    Args:
+        compare: (races,): the user's own plan, to score beside this one.
+        sensitivity: Whether to plan at other budgets too, and judge other plans and curves.
+    """
+    response = response or Response()
+    races = party_races(forecast, aim.party)
+    limits.check(budget, races["district"].to_list())
+    curve = response.curve
+    if base.nominal:
+        curve = curve or "log"
+        _check_whole_budget(budget, curve, opponent, compared=compare is not None)
+    growth = response.max_growth or (_GROWTH_ON_ONE_CURVE if curve else _GROWTH)
+
+    def spender(party: str, dollars: float, allowed: Limits) -> Spender:
+        return Spender(
+            budget=dollars,
+            base=base.dollars[party],
+            ceiling=(growth - 1) * base.dollars[party],
+            limits=allowed,
+            theta=response.theta,
+            power=CURVES[curve or MIDDLE_CURVE],
+            reference=_toss_up_bases(forecast, races, base.dollars[party]),
+        )
+
+    other = "R" if aim.party == "D" else "D"
+    request = _Request(
+        races=races,
+        contest=Contest.of(forecast, aim),
+        spender=spender(aim.party, budget, limits),
+        curve=curve,
+        opponent=spender(other, opponent.budget, opponent.limits) if opponent else None,
+        opponent_plan=opponent.amounts if opponent else None,
+        compare={} if compare is None else {"your plan": compare},
+        growth=growth,
+        sensitivity=sensitivity,
+    )
+    if base.nominal:
+        made = _whole_budget_plan(request)
+    else:
+        made = _explained(_added_money_plan(request), request, base.assumed[aim.party])
+    return replace(
+        made,
+        title=f"{made.title}. {forecast.title}",
+        notes=(*_independents(made, races), *made.notes, *base.notes, *forecast.notes),
+        base=base.parts,
+    )
+
+
+def _check_whole_budget(
+    budget: float, curve: str, opponent: Opponent | None, *, compared: bool
+) -> None:
+    if compared and (opponent is None or opponent.amounts is None):
+        raise InputError(
+            f"Plans are compared as added money. Give {option('spent')} or {option('as_of')} too."
+        )
+    if curve == "linear":
+        raise InputError("A whole budget needs diminishing returns: the log or sqrt curve.")
+    if opponent is not None and opponent.amounts is None and (curve != "log" or not budget):
+        raise InputError(
+            "An equilibrium of whole budgets needs the log curve, and money on both sides."
+        )
+
+
+def _toss_up_bases(forecast: Forecast, races: pl.DataFrame, base: Floats) -> Floats:
+    """Each chamber's curves are set by its own toss-ups, so that a plan for it alone agrees."""
+    chance, size = races["win_prob"].to_numpy(), races["size"].to_numpy()
+    places = [chamber.places for chamber in forecast.chambers]
+    return np.concatenate([toss_up_base(base[at], chance[at], size[at]) for at in places])
+
+
+def _independents(plan: Plan, races: pl.DataFrame) -> list[Note]:
+    """A note on any that the plan funds."""
+    funded = plan.table.filter(pl.col("amount") > 0).select("district")
+    names = races.filter("independent").join(funded, on="district", how="semi")["district"]
+    if names.is_empty():
+        return []
+    template = "The plan counts a win by the independent in {races} as the party's."
+    remedy = f"If they may not side with it, use {option('exclude')}."
+    return [Note("independent-funded", ASSUMPTION, template, remedy, races=some(names))]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Request:
     """All that a plan depends on.
 
     Attributes:
-        races: ``district, recipient, office``.
+        races: As :func:`party_races` gives them.
         curve: The one curve to plan for. Without it, the plan hedges over ``shapes``.
         shapes: The curves that a plan for added money is judged under.
         opponent: The other side, if it is to be modelled.
@@ -44,17 +199,16 @@ class Request:
     races: pl.DataFrame
     contest: Contest
     spender: Spender
-    curve: str | None = None
+    curve: str | None
     shapes: Sequence[str] = tuple(CURVES)
-    opponent: Spender | None = None
-    opponent_plan: Floats | None = None
-    compare: Mapping[str, Floats] = field(default_factory=dict)
-    growth: float = 5.0
-    sensitivity: bool = True
+    opponent: Spender | None
+    opponent_plan: Floats | None
+    compare: Mapping[str, Floats]
+    growth: float
+    sensitivity: bool
 
 
-@serial_blas()
-def whole_budget_plan(request: Request) -> Plan:
+def _whole_budget_plan(request: _Request) -> Plan:
     """Equation 15. With ``opponent_plan``, the best response to it on the true objective.
 
     Equal returns at the margin, Q_i·x_i^(ρ − 1)/m_i^ρ for the power ρ, put each amount x_i in
@@ -65,7 +219,7 @@ def whole_budget_plan(request: Request) -> Plan:
     if request.opponent_plan is not None:
         ceiling = request.growth * np.maximum(request.opponent_plan, spender.base)
         bounded, shapes = replace(spender, ceiling=ceiling), [request.curve or "log"]
-        plan = added_money_plan(replace(request, spender=bounded, shapes=shapes))
+        plan = _added_money_plan(replace(request, spender=bounded, shapes=shapes))
         return replace(plan, question=WHOLE_BUDGET)
     rest = None
     if opponent is not None:
@@ -75,9 +229,9 @@ def whole_budget_plan(request: Request) -> Plan:
     weights = (values / size**spender.power) ** (1 / (1 - spender.power))
     amounts = proportional_split(weights, spender.budget, spender.limits)
     columns = {} if rest is None else {"opponent_amount": rest.other}
-    plan = _plan(request, WHOLE_BUDGET, amounts, values, columns)
+    plan = _result(request, WHOLE_BUDGET, amounts, values, columns)
     if len(request.contest.prospects.chambers) > 1:
-        plan = replace(plan, chambers=budget_split(request.contest, amounts))
+        plan = replace(plan, chambers=gains.budget_split(request.contest, amounts))
     return replace(plan, exploitability=None if rest is None else rest.exploitability)
 
 
@@ -101,8 +255,7 @@ class _Solution:
     exploitability: float | None
 
 
-@serial_blas()
-def added_money_plan(request: Request) -> Plan:
+def _added_money_plan(request: _Request) -> Plan:
     """The plan for new money, with what it gains and how far that can be trusted."""
     contest, spender, solution = request.contest, request.spender, _solve(request)
     amounts, shift = solution.amounts, solution.problem.shift(solution.amounts)
@@ -120,10 +273,12 @@ def added_money_plan(request: Request) -> Plan:
     if solution.theirs is not None:
         columns["opponent_amount"] = solution.theirs
     values = marginal_values(contest.goal, shift)
-    plan = _plan(request, ADDED_MONEY, amounts, values, columns)
+    plan = _result(request, ADDED_MONEY, amounts, values, columns)
     if len(contest.prospects.chambers) > 1:
         names = request.races["district"]
-        split = added_money_split(contest, solution.problem, amounts, values, names, solution.cases)
+        split = gains.added_money_split(
+            contest, solution.problem, amounts, values, names, solution.cases
+        )
         plan = replace(plan, chambers=split)
     plan = replace(
         plan,
@@ -141,7 +296,7 @@ def added_money_plan(request: Request) -> Plan:
     return _with_comparison(plan, contest, solution, others)
 
 
-def _solve(request: Request) -> _Solution:
+def _solve(request: _Request) -> _Solution:
     goal, spender, opponent = request.contest.goal, request.spender, request.opponent
     amounts, theirs, exploitability, hedge = None, request.opponent_plan, None, None
     if opponent is not None and theirs is None:
@@ -168,7 +323,7 @@ def _solve(request: Request) -> _Solution:
     )
 
 
-def _budget_curve(request: Request, solution: _Solution) -> pl.DataFrame:
+def _budget_curve(request: _Request, solution: _Solution) -> pl.DataFrame:
     problem, amounts = solution.problem, solution.amounts
     if solution.hedge is None:
         return gains.budget_curve(problem, amounts, gains.optimal_planner(problem, amounts))
@@ -221,25 +376,34 @@ def _with_comparison(
     )
 
 
-def _model_notes(request: Request) -> list[str]:
+def _model_notes(request: _Request) -> list[Note]:
     spender = request.spender
     toss_up = replace(spender, base=np.ones(1), reference=1.0, limits=spender.limits.none(1))
     doubling = toss_up.shift(toss_up.base)[0]
-    curve = request.curve or MIDDLE_CURVE
+    curve = _CURVE_WORDS[request.curve or MIDDLE_CURVE]
     notes = [
-        f"Gains are modelled, not measured. Single figures use the {curve} curve at θ = "
-        f"{spender.theta:g}, on which doubling a toss-up's money adds {100 * doubling:.2g} points "
-        "to its share of the vote."
+        Note(
+            "gains-modelled",
+            ASSUMPTION,
+            "Gains are modelled, not measured. Single figures use the {curve} curve at θ = "
+            "{theta:g}, on which doubling a toss-up's money adds {points:.2g} points to its share "
+            "of the vote.",
+            curve=curve,
+            theta=spender.theta,
+            points=float(100 * doubling),
+        )
     ]
     if request.opponent is not None:
-        notes.append("The figures before and after this plan both count the opponent's new money.")
+        template = "The figures before and after this plan both count the opponent's new money."
+        notes.append(Note("opponent-counted", ASSUMPTION, template))
         if request.opponent_plan is None and request.curve is None:
-            notes.append(f"An equilibrium needs one curve, so both sides plan for {curve}.")
+            template = "An equilibrium needs one curve, so both sides plan for the {curve} one."
+            notes.append(Note("equilibrium-curve", ASSUMPTION, template, curve=curve))
     return notes
 
 
-def _plan(
-    request: Request,
+def _result(
+    request: _Request,
     question: str,
     amounts: Floats,
     values: Floats,
@@ -265,10 +429,12 @@ def _plan(
         table = table.with_columns(request.races["office"])
     to_the_cent, notes = pl.col("amount").round(2), []
     if spender.budget - placed >= _HALF_DOLLAR:
-        notes.append(
-            "The rest is held back by the limits, by the bound on a race's growth (--max-growth), "
-            "or because no other race can change the outcome."
+        template = (
+            "The rest is held back by the limits, by the bound on a race's growth, or because no "
+            "other race can change the outcome."
         )
+        remedy = f"{option('max_growth')} sets that bound."
+        notes.append(Note("money-held-back", CHANGES, template, remedy))
     return Plan(
         title=f"A plan for ${spender.budget:,.0f}: {PARTY_NAMES[contest.party]}, "
         f"goal {contest.goal_name}",
@@ -290,4 +456,40 @@ def _plan(
         placed=placed,
         unplaced=round(max(spender.budget - placed, 0.0), 2),
         races=int(np.count_nonzero(amounts >= min(_HALF_DOLLAR, 1e-6 * spender.budget or 1))),
+    )
+
+
+def _explained(plan: Plan, request: _Request, assumed: Bools) -> Plan:
+    """With the columns ``base_assumed`` and ``why``, which gives each pick's reason in a line."""
+    races = request.races.select(
+        "district",
+        "size",
+        toss_up_base=pl.Series(np.asarray(request.spender.reference)),
+        base_assumed=pl.Series(assumed),
+    )
+    table = plan.table.join(races, "district", maintain_order="left")
+    reasons = [
+        _reason(race) if race["amount"] > 0 else None for race in table.iter_rows(named=True)
+    ]
+    table = table.drop("size", "toss_up_base")
+    return replace(plan, table=table.with_columns(why=pl.Series(reasons, dtype=pl.String)))
+
+
+def _reason(race: dict[str, Any]) -> str:
+    win_prob, ratio = race["win_prob"], race["base"] / race["toss_up_base"]
+    if abs(win_prob - 0.5) <= TOSS_UP:
+        standing = "Toss-up"
+    elif win_prob > 0.5:
+        standing = "Ahead"
+    else:
+        standing = "Behind" if win_prob >= LONG_SHOT else "Long shot"
+    beside = (
+        f"{ratio:.0%} of a toss-up's usual" if abs(ratio - 1) > _ALIKE else "usual for a toss-up"
+    )
+    if race["size"] != 1:
+        beside += " of its size" if beside.endswith("toss-up") else " for its size"
+    spend = "may spend" if race["base_assumed"] else "will spend"
+    return (
+        f"{standing} ({chance(win_prob)}). Others {spend} {money(race['base'])}, {beside}. "
+        f"Chance up {chance_bought(race)}."
     )

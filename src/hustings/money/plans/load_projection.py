@@ -1,4 +1,4 @@
-"""One chamber's election-day spending, projected from the FEC's records as they stood on a day."""
+"""Election-day spending, projected from the FEC's records as they stood on a day."""
 
 import datetime as dt
 import operator
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIGN
 from hustings.core.voting_age import voting_age_population
@@ -19,11 +20,11 @@ from hustings.errors import InputError, some
 from hustings.forecasting.forecaster import Forecaster
 from hustings.forecasting.options import Choices
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.plans.electorates import states_of, usual_money
-from hustings.money.projection.comparables import in_play
-from hustings.money.projection.model import LateMoney, learn_late_money, project
-from hustings.money.projection.outside import RATES
-from hustings.money.spending.complete_cycle import books_close, last_complete_cycle
+from hustings.money.plans.base import Base, by_side
+from hustings.money.plans.electorates import offices_of, reports_to_fec, states_of, usual_money
+from hustings.money.projection import RATES, LateMoney, in_play, learn_late_money, project
+from hustings.money.spending.load import books_close, last_complete_cycle
+from hustings.wording import option
 
 _SHORTEST_RECORD = 90  # days: a quarter, the least that one report covers
 _KEYS = ["district", "side"]
@@ -31,12 +32,34 @@ _REPORTED = dict.fromkeys(("receipts", "spent", "cash"), pl.Float64) | {"through
 _NO_FILINGS = pl.DataFrame(
     schema=dict.fromkeys(_KEYS, pl.String) | _REPORTED | {"pace": pl.Float64}
 )
-_DOLLARS = "^(receipts|spent|cash|pace|final_spent|expected_.*|base)$"
-_OUTSIDE = (
-    "Outside money in {} races is estimated, not read from filings. In a toss-up, parties and "
-    "groups are taken to spend {:g} times what the nominees do, split evenly between the sides, "
-    "as in the races of 2016 to 2024; in safer races, less."
+_WITHOUT_PROJECTION = (
+    f"Give what others will spend with {option('spent')}, or split a whole budget with "
+    f"{option('whole_budget', True)}."
 )
+_DOLLARS = "^(receipts|spent|cash|pace|final_spent|expected_.*|base)$"
+
+
+def projected_base(
+    store: Store, forecast: Forecast, year: int, as_of: dt.date, floor: float
+) -> Base:
+    """Election-day spending as it could be projected on ``as_of``, and never below ``floor``."""
+    if not reports_to_fec(forecast):
+        raise InputError(
+            "Spending can be projected only for races that report to the FEC: those of the House "
+            f"and the Senate ({option('office', 'senate')}). {_WITHOUT_PROJECTION}"
+        )
+    races, parts, notes = priced_races(forecast), [], []
+    for chamber, office in zip(forecast.chambers, offices_of(forecast), strict=True):
+        part, its_notes = Projector(store, office)(races[chamber.places], year, as_of, floor)
+        parts.append(part)
+        notes += its_notes
+    sides = pl.concat(parts).sort("side", maintain_order=True)
+    return Base(
+        by_side(sides["base"].to_numpy()),
+        assumed=by_side(sides["imputed"].to_numpy()),
+        notes=tuple(dict.fromkeys(notes)),
+        parts=sides.drop("pace", "win_prob", "incumbent"),
+    )
 
 
 @dataclass(frozen=True)
@@ -48,17 +71,16 @@ class Projector:
 
     def __call__(
         self, races: pl.DataFrame, year: int, as_of: dt.date, floor: float
-    ) -> tuple[pl.DataFrame, list[str]]:
+    ) -> tuple[pl.DataFrame, list[Note]]:
         """The :func:`sides_of` some :func:`priced_races`, each with its ``base``; and notes."""
         name, rate = self.office.name, RATES[self.office.key]
         election = self.office.election_day(year)
         precedent = last_complete_cycle(self.store, min(as_of, election))
         filed = self._filed(year, as_of) if year >= min(fec_reports.CYCLES) else _NO_FILINGS
-        nothing = f"No {name} candidate's report for {year} is on file by {as_of}"
         if filed.is_empty() and precedent is None:
             raise InputError(
-                f"{nothing}, so spending cannot be projected. Give it with --spent, or split a "
-                "whole budget with --whole-budget."
+                f"No {name} candidate's report for {year} is on file by {as_of}, so spending "
+                f"cannot be projected. {_WITHOUT_PROJECTION}"
             )
         late = LateMoney()
         if precedent is not None:
@@ -66,18 +88,39 @@ class Projector:
         sides = self._per_size(_with_money(races, filed))
         sides = project(sides, late, self._per_size(filed), rate)
         sides = self._rescaled(sides, operator.mul).with_columns(pl.col("base").clip(floor))
-        outside = _OUTSIDE.format(name, rate)
+        outside = Note(
+            "outside-money-estimated",
+            ASSUMPTION,
+            "Outside money in {office} races is estimated, not read from filings. In a toss-up, "
+            "parties and groups are taken to spend {rate:g} times what the nominees do, split "
+            "evenly between the sides, as in the races of 2016 to 2024; in safer races, less.",
+            office=name,
+            rate=rate,
+        )
         if sides["imputed"].all():
-            assumed = (
-                f"{nothing}. What nominees will spend is assumed from {precedent}: what those with "
-                "a similar chance at this point went on to spend, above all in races that ended "
-                "close."
+            assumed = Note(
+                "no-reports-on-file",
+                ASSUMPTION,
+                "No {office} candidate's report for {year} is on file by {as_of}. What nominees "
+                "will spend is assumed from {precedent}: what those with a similar chance at this "
+                "point went on to spend, above all in races that ended close.",
+                office=name,
+                year=year,
+                as_of=as_of,
+                precedent=precedent,
             )
             return sides, [assumed, outside]
-        basis = f"like those of similar nominees in {precedent}" if precedent else "at their pace"
-        projected = (
-            f"{name} nominees' spending is projected to election day: spent and in hand by "
-            f"{as_of}, with later receipts {basis}. A side's money is at least ${floor:,.0f}."
+        projected = Note(
+            "money-projected",
+            ASSUMPTION,
+            "{office} nominees' spending is projected to election day: spent and in hand by "
+            "{as_of}, with later receipts {basis}. A side's money is at least ${floor:,.0f}.",
+            office=name,
+            as_of=as_of,
+            basis=f"like those of similar nominees in {precedent}"
+            if precedent
+            else "at their pace",
+            floor=floor,
         )
         return sides, [projected, outside, *_assumed_notes(sides)]
 
@@ -143,15 +186,17 @@ def sides_of(races: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_money(races: pl.DataFrame, filed: pl.DataFrame) -> pl.DataFrame:
-    """The table that :mod:`hustings.money.projection.model` works on."""
+    """The table that :mod:`hustings.money.projection` works on."""
     return sides_of(races).join(filed, on=_KEYS, how="left", maintain_order="left")
 
 
-def _assumed_notes(sides: pl.DataFrame) -> list[str]:
+def _assumed_notes(sides: pl.DataFrame) -> list[Note]:
     close = sides.filter("imputed", in_play(sides["win_prob"].to_numpy()))
+    if close.is_empty():
+        return []
     names = close.select(pl.format("{} ({})", "district", "side")).to_series()
-    note = (
+    template = (
         "With no believable report on file, these take the upper quartile of similar "
-        f"nominees' money: {some(names)}."
+        "nominees' money: {races}."
     )
-    return [note] if close.height else []
+    return [Note("money-assumed", ASSUMPTION, template, races=some(names))]

@@ -1,1 +1,0 @@
-"""How much money moves the vote."""

@@ -1,1 +1,0 @@
-"""What others will have spent by election day."""
