@@ -31,7 +31,6 @@ from .prediction.predict import predict as predict
 from .prediction.result import NextHouse as NextHouse
 from .prediction.result import Predictions as Predictions
 from .prediction.result import PredictionTest as PredictionTest
-from .prediction.predict_backtest import backtest_predictions as backtest_predictions
 from .replication.demo import Demo as Demo
 from .replication.demo import demo as demo
 from .replication.incerti.replicate import replicate_incerti as replicate_incerti

@@ -20,7 +20,7 @@ class TrackRecord:
 
     scores: pl.DataFrame
     calibration: pl.DataFrame
-    notes: Sequence[Note] = ()
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,7 +7,6 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.offices import OFFICES
-from hustings.data import catalogue
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store, dated_copies, day_of, find
 from hustings.data.catalogue import catalogue
@@ -61,7 +60,7 @@ def _one_year(office: str, model: str, seed: int, year: int) -> tuple[TrackRecor
 def credit_table(names: Collection[str], read: Mapping[str, Path]) -> pl.DataFrame | None:
     """``credit, terms, copy`` for those ``names`` that are public files; some were ``read``."""
     rows = set()
-    for entry in catalogue.catalogue():
+    for entry in catalogue():
         if entry.name in names:
             copy = "Local copy of a file that is updated" if entry.live else "Fixed edition"
             if read.get(entry.name) in [dated.resolve() for dated in dated_copies(entry)]:

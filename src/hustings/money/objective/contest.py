@@ -216,7 +216,8 @@ def _majority(chambers: Sequence[Chamber], goal: str) -> Majority | None:
     if not several and goal in (BOTH, EITHER, *(OFFICES.keys() - named.keys())):
         raise InputError(
             f"The goal {goal} needs a forecast of several chambers, such as "
-            f"{option('office', 'congress')}. For this forecast's one chamber, the goal is majority."
+            f"{option('office', 'congress')}. For this forecast's one chamber, the goal is "
+            "majority."
         )
     check_choice("goal", goal, [*_UNITS, "majority", BOTH, EITHER, *named])
     if goal in named:

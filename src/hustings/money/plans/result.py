@@ -254,7 +254,7 @@ def _aligned(texts: Iterable[str]) -> pl.Series:
 
 
 def split_lines(chambers: pl.DataFrame, scale: float, unit: str) -> list[str]:
-    """From the table of :func:`hustings.money.plans.gains.added_money_split`. Gains are ``scale`` times ``unit``."""
+    """A plan's ``chambers`` in sentences. Gains are ``scale`` times ``unit``."""
     rows = chambers.sort("placed", descending=True, maintain_order=True).rows(named=True)
     total = sum(row["placed"] for row in rows)
     if not total:

@@ -17,6 +17,7 @@ from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
 from hustings.money.spending.load import Money, district_money
 from hustings.money.spending.result import Spending
+from hustings.wording import option
 
 GROUPINGS = ("kind", "date", "industry", "sector")
 ROUGH_NOTE = (
@@ -82,10 +83,10 @@ def spending(
     except MissingDataError as error:
         if year != HOUSE.next_election(clock.today()):
             raise
+        earlier = option("year", HOUSE.previous_election(year))
         raise MissingDataError(
             f"The FEC's records for {year} are not at hand. Early in a cycle they may not have "
-            f"been published yet. For the last election, give --year {HOUSE.last_election(clock.today())}."
-            f"\n{error}"
+            f"been published yet. For the last election, give {earlier}.\n{error.message}"
         ) from error
     rows, notes = money.rows.filter(outcome=KEPT), money.notes
     if {"industry", "sector"} & set(keys):
