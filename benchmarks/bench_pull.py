@@ -9,7 +9,6 @@ Each row gives the largest change in the other races' expected seats.
 import copy
 import datetime as dt
 import itertools
-from dataclasses import replace
 
 import polars as pl
 
@@ -19,7 +18,8 @@ from hustings.core.tables.polls import NATION
 from hustings.data.cache.store import Store
 from hustings.data.record.polls import poll_rows
 from hustings.data.record.race_table import race_table
-from hustings.forecasting.full.assembly import full_model
+from hustings.forecasting.full.model import FullModel
+from hustings.forecasting.load import load_election
 
 HEADINGS = ("Forecast", "Chamber", "The poll that moves it most", "Seats moved", "Target")
 _LIMITS = {"house": 1.5, "senate": 0.3, "governor": 0.3}
@@ -37,8 +37,8 @@ def run():
     for office, year in itertools.product(("senate", "governor", "house", "congress"), _DAYS):
         offices, days = offices_named(office), list(map(dt.date.fromisoformat, _DAYS[year]))
         tables = [race_table(Store(), year, office=each, as_of=days[0]) for each in offices]
-        model = full_model(
-            Store(), year, tables, poll_rows(Store(), year, offices=offices), as_of=days[0]
+        model = FullModel(
+            load_election(Store(), year, tables, poll_rows(Store(), year, offices=offices), days[0])
         )
         for day in days:
             for chamber, (seats, poll) in _largest_moves(model, day).items():
@@ -77,8 +77,10 @@ def _races(forecast):
 def _with_poll(model, key, poll):
     """The model with one more poll, without learning from earlier elections again."""
     offices = [copy.copy(office) for office in model.offices]
-    [office] = (each for each in offices if each.races.office.key == key)
-    own = {"public": False, "offices": [office.races.office]}
+    [office] = (each for each in offices if each.data.races.office.key == key)
+    own = {"public": False, "offices": [office.data.races.office]}
     added = poll_rows(Store(), office.year, add_polls=pl.DataFrame([poll]), **own)
     office._polls = pl.concat([office._polls, added])
-    return replace(model, offices=offices)
+    model = copy.copy(model)
+    model.offices = offices
+    return model

@@ -4,8 +4,9 @@ import polars as pl
 import pytest
 
 from hustings.data.cache.store import Store
-from hustings.data.record.demographics import published_by, with_demographics
+from hustings.data.record.demographics import published_by
 from hustings.data.record.race_table import race_table
+from hustings.forecasting.full.records import with_demographics
 
 
 def test_a_redrawn_seat_moves_towards_its_state():

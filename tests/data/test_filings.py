@@ -4,8 +4,9 @@ import zipfile
 import polars as pl
 import pytest
 
+from hustings.core.tables.filings import money_as_of
 from hustings.data.cache.store import Store
-from hustings.data.money.filings import filings, money_as_of
+from hustings.data.money.filings import filings
 from hustings.data.publishers import fec_snapshots
 from hustings.data.publishers.fec_bulk import read_pipes, totals_entry
 from hustings.errors import InputError

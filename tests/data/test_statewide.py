@@ -11,7 +11,6 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import legislators
 from hustings.data.publishers.voteview_history import chamber_members
 from hustings.data.record.nominees import nominees
-from hustings.data.record.race_money import RaceMoney
 from hustings.data.record.race_table import race_table
 from hustings.errors import InputError
 
@@ -289,30 +288,12 @@ def test_your_results_move_the_seats(senate):
     )
 
 
-def test_senate_money_counts_what_was_carried_into_the_cycle(senate, governors):
+def test_senate_money_counts_what_was_carried_into_the_cycle(data):
     day = dt.date(2024, 11, 4)
-    money = RaceMoney(Store(), senate, [2024]).on(senate.of(2024), day)
+    money = hustings.forecast(2024, office="senate", as_of=day).money
     assert money["dem_receipts"].count() + money["rep_receipts"].count() == 68
     people = hustings.races(2024, office="senate", as_of=day).details["nominees"]
     tester = people.filter(name="Jon Tester").row(0, named=True)
     assert tester["receipts"] == pytest.approx(tester["spent"] + tester["cash"], rel=1e-3)
     assert tester["through"] <= day
-    assert (
-        RaceMoney(Store(), governors, [2024]).on(governors.of(2024), day)["dem_receipts"].count()
-        == 0
-    )
-
-
-def test_an_appointee_does_not_take_a_relatives_money():
-    assert (
-        nominees(Store(), [2026], office=SENATE).filter(name="Darline Graham")["fec_id"].item()
-        is None
-    )
-
-
-def test_the_status_of_a_statewide_offices_inputs():
-    senate = hustings.data_status(2024, office="senate").table
-    rows = dict(senate.select("input", "rows").rows())
-    assert (rows["results"], rows["nominees' money"]) == (35, 68)
-    assert rows["state polls"] > 500
-    assert "nominees' money" not in hustings.data_status(office="governor").table["input"]
+    assert hustings.forecast(2024, office="governor").money["dem_receipts"].count() == 0

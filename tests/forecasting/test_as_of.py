@@ -1,14 +1,12 @@
 """Nothing dated after the as-of day reaches a forecast: scramble it all, and compare."""
 
 import datetime as dt
-import sys
 
 import numpy as np
 import polars as pl
 import pytest
 
 import hustings
-from hustings.data.cache.derived import derived
 
 CASES = [
     ("house", "full", dt.date(2018, 9, 20)),
@@ -46,10 +44,9 @@ def scrambled(frame, after, year):
 
 def forecast_with(monkeypatch, model, as_of, change, office="house"):
     """The forecast when every cached table of public data passes through ``change``."""
+    read = pl.read_parquet
     with monkeypatch.context() as patch:
-        for name, module in list(sys.modules.items()):
-            if name.startswith("hustings.") and vars(module).get("derived") is derived:
-                patch.setattr(module, "derived", lambda *given: change(derived(*given)))
+        patch.setattr(pl, "read_parquet", lambda stored: change(read(stored)))
         return hustings.forecast(
             as_of.year + as_of.year % 2, office=office, model=model, as_of=as_of
         )

@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 
 import hustings
-from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.elections.ratings import read_ratings
 from hustings.forecasting.ratings.rated import Ratings
@@ -57,7 +56,7 @@ def test_each_race_moves_towards_its_rating_and_not_past_it(plain, count, rating
     races = plain.table.filter(pl.col("sd") > 0, pl.col("dem_share") > 0.5).sort("dem_share")
     races = races.head(count).with_columns(rating=pl.lit(rating), year=2026)
     own = read_ratings(races.select("district", "rating"), 2026)
-    rated = Ratings(Store(), own, 2026, ["house"], None).applied_to(plain, plain.as_of).table
+    rated = Ratings(own, dict.fromkeys(own["rater"], 0.3)).applied_to(plain, plain.as_of).table
     both = races.join(rated.select("district", after="dem_share"), on="district")
     part = (both["after"] - both["dem_share"]) / (0.5 + lead * both["sd"] - both["dem_share"])
     assert len(part) == count

@@ -1,8 +1,8 @@
 """``hustings forecast``."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -14,7 +14,7 @@ from hustings.core.result import Result
 from hustings.core.views import Draws
 from hustings.errors import InputError
 from hustings.files.elections.calls import read_calls
-from hustings.forecasting.options import OwnData
+from hustings.forecasting.forecaster import OWN_TABLES
 from hustings.forecasting.results.forecast import Forecast
 from hustings.output.files import FORECAST_ENDING
 
@@ -93,7 +93,7 @@ def forecast(
     if len(view.chosen()) > 1:
         raise InputError(f"Give only one of {' and '.join(view.chosen())}.")
     fresh = saved is None and rerun is None
-    files = {option.name: given[option.name] for option in fields(OwnData) if option.name in given}
+    files = {name: given[name] for name in OWN_TABLES if name in given}
     if not fresh and given.keys() - {"seed", *(files if rerun else ())}:
         raise InputError(
             "A saved forecast has its own model, date and data. Use --year for others."
@@ -110,7 +110,7 @@ def forecast(
         if view.series_from is not None:
             if not fresh or scenario != NO_SCENARIO:
                 raise InputError("A series cannot be of a saved forecast, or a scenario.")
-            options = {"year": None, **given}
+            options: dict[str, Any] = {"year": None, **given}
             return hustings.forecast_series(start=view.series_from, every=view.every, **options)
         result = scenario.applied_to(opened(), given)
         if view.since is None:

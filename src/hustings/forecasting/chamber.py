@@ -1,10 +1,13 @@
 """Which of a forecast's races make up a chamber, and what it takes to control it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
+from hustings.core.offices import Office
 from hustings.errors import InputError, check_range
 from hustings.forecasting.gauge import Gauge
 from hustings.forecasting.outcomes import MAX_RACES, Outcomes, count_seats
@@ -16,6 +19,14 @@ class Control(NamedTuple):
 
     dem: Floats
     rep: Floats
+
+
+def race_names(office: Office, offices: Sequence[Office]) -> pl.Expr:
+    """An office's ``district`` among ``offices``. After the Senate's GA comes GA-governor."""
+    before = offices[: list(offices).index(office)]
+    if office.statewide and any(other.statewide for other in before):
+        return pl.col("district") + f"-{office.key}"
+    return pl.col("district")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +44,7 @@ class Chamber:
         undecided: If k of those seats have no result yet, the chances that Democrats won 0 to k of
             them, whatever happens in these races. ``dem_held``, ``rep_held`` and ``needed`` count
             them at the whole number nearest to the mean.
+        has_majority: Whether it is a body that a party can control, as the governors are not.
         needed: How many of the seats that are up give Democrats control outright, if known.
         can_tie: Whether one fewer than ``needed`` is a tie, and not Republican control.
         tie_break: The contest whose winner breaks a tie, if there is one.
@@ -46,6 +58,7 @@ class Chamber:
     dem_held: int = 0
     rep_held: int = 0
     undecided: tuple[float, ...] = (1.0,)
+    has_majority: bool = True
     needed: int | None = None
     can_tie: bool = False
     tie_break: Gauge | None = None

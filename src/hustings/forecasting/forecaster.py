@@ -3,38 +3,134 @@
 import datetime as dt
 import hashlib
 import os
-from dataclasses import replace
-from functools import cache, partial
+import re
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Literal, get_args
 
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
 from hustings.data.cache.store import Store
-from hustings.data.publishers import returns
-from hustings.data.record.calendar import as_of_day
+from hustings.data.publishers import raters, returns
+from hustings.data.record.calendar import as_of_day, election_year
 from hustings.data.record.demographics import published_by
 from hustings.data.record.polls import own_poll_notes, poll_rows, unused_own_polls
-from hustings.data.record.race_table import race_table, stands_alone, which_election
+from hustings.data.record.race_table import check_year, stands_alone, which_election
 from hustings.data.record.roster import roster
-from hustings.errors import InputError
+from hustings.errors import InputError, check_choice, check_range, some
+from hustings.files.elections.race_files import read_results
 from hustings.files.elections.ratings import read_ratings
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import read_table
+from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import sha256
 from hustings.files.typed import Day
-from hustings.forecasting.full.assembly import full_model
-from hustings.forecasting.incerti import assembly as incerti
-from hustings.forecasting.options import Choices
+from hustings.forecasting.full.model import FullModel
+from hustings.forecasting.incerti.assembly import incerti_model, incerti_polls_model
+from hustings.forecasting.load import load_election, record_of, recorded_offices
+from hustings.forecasting.load_incerti import has_predictors, load_incerti
 from hustings.forecasting.ratings.rated import Ratings
+from hustings.forecasting.ratings.weights import PRIOR_WEIGHT, gaps, learn_weight
 from hustings.forecasting.results.forecast import Forecast, Model
-from hustings.forecasting.staleness import STALE, stale
+from hustings.forecasting.staleness import stale
 from hustings.numerics.threads import serial_blas
+from hustings.wording import command, option
 
-_BACKTEST = "This is a backtest: the election is past, and the model was built with hindsight."
+ModelName = Literal["full", "incerti", "incerti-polls"]
+MODELS: tuple[str, ...] = get_args(ModelName)
+
+FORTNIGHT = 14
+
+# Each of a user's tables: what messages call it, and the columns that mark its header.
+OWN_TABLES = {
+    "races": ("The races table", ("district",)),
+    "polls": ("The polls", ("pollster", "end_date", "dem", "dem_share", "pct")),
+    "add_polls": ("The polls", ("pollster", "end_date", "dem", "dem_share", "pct")),
+    "results": ("The results", ("district",)),
+    "ratings": ("The ratings", ("district",)),
+}
+_RATED_ELECTIONS = 4  # of a rater's record
+_RATERS = {"cook": "cook", "inside|rothenberg": "inside", "sabato|crystal": "sabato"}
+_BACKTEST = Note(
+    "backtest",
+    ASSUMPTION,
+    "This is a backtest: the election is past, and the model was built with hindsight.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """An office, a model and a user's own tables, as :func:`hustings.forecast` takes them."""
+
+    office: str = HOUSE.key
+    term: int | None = None
+    model: str = "full"
+    seed: int = 0
+    step_days: int = FORTNIGHT
+    use_fundamentals: bool = True
+    races: Source | Table | None = None
+    polls: Source | Table | None = None
+    add_polls: Source | Table | None = None
+    results: Source | Table | None = None
+    ratings: Source | Table | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("model", self.model, MODELS)
+        check_range("seed", self.seed, 0)
+        usual = self.step_days == FORTNIGHT and self.use_fundamentals
+        if self.model != "incerti-polls" and not usual:
+            raise InputError("Only incerti-polls has steps, or runs without the fundamentals.")
+
+    def files(self) -> dict[str, Source | Table]:
+        """The tables that were given, by their keywords."""
+        given = {name: getattr(self, name) for name in OWN_TABLES}
+        return {name: source for name, source in given.items() if source is not None}
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """The same, each parsed once."""
+        return {
+            name: read_table(source, name=OWN_TABLES[name][0], expect=OWN_TABLES[name][1])
+            for name, source in self.files().items()
+        }
+
+    def hashes(self) -> dict[str, str]:
+        """The SHA-256 of each file, or of each frame written as CSV."""
+        hashes = {}
+        for name, source in self.files().items():
+            if isinstance(source, str | os.PathLike) and Path(source).expanduser().is_file():
+                hashes[name] = sha256(Path(source).expanduser())
+            else:
+                text = self.tables[name].frame.write_csv()
+                hashes[name] = hashlib.sha256(text.encode()).hexdigest()
+        return hashes
+
+    def election(
+        self, year: int | None, as_of: Day | None = None
+    ) -> tuple[int, tuple[Office, ...]]:
+        """The checked year and the offices. By default it is the election next on ``as_of``."""
+        offices = recorded_offices(self.office)
+        if len(offices) > 1 and self.term is None:
+            year = election_year(year, as_of, offices[0])
+            for office in offices:
+                check_year(year, office)
+            return year, offices
+        races = self.tables.get("races")
+        history = None if has_predictors(races) else races
+        return which_election(self.office, year, as_of=as_of, races=history, term=self.term)
+
+    def for_scoring(self, year: int, offices: tuple[Office, ...]) -> "Choices":
+        """With the tables parsed, and undated results taken as those of ``year`` itself."""
+        tables: dict[str, Table | pl.DataFrame] = dict(self.tables)
+        if "results" in tables:
+            parts = [read_results(tables["results"], year, office, offices) for office in offices]
+            tables["results"] = pl.concat(parts, how="diagonal")
+        return replace(self, **tables)  # type: ignore[arg-type]
 
 
 class Forecaster:
@@ -42,32 +138,41 @@ class Forecaster:
 
     Attributes:
         year: The election.
-        offices: What is elected: one office, or the House and then the Senate.
+        offices: What is elected.
     """
 
     def __init__(
         self, store: Store, year: int | None, choices: Choices, as_of: Day | None = None
     ) -> None:
         """Without a ``year``, the election is the one that was next on ``as_of``, or is today."""
-        self._choices, self._store = choices, store.part()
-        own = {name: digest(source) for name, source in choices.files().items()}
-        self.year, self.offices, self._public = _election(year, choices, as_of)
+        self._choices, self._store, own = choices, store.part(), choices.tables
+        if has_predictors(own.get("races")) and choices.model == "full":
+            raise InputError(
+                "The races table holds the nine predictors of the incerti models. Choose "
+                f"{option('model', 'incerti')} or incerti-polls, or give a table like "
+                f"{command('races')} writes."
+            )
+        self.year, self.offices = choices.election(year, as_of)
+        if choices.model != "full" and self.offices != (HOUSE,):
+            raise InputError("Incerti's models are of the House alone. Use the full model.")
+        self._public = self._is_public(own.get("races"))
+        polled = [office for office in self.offices if not (self._public and office.is_own)]
         self._polls = poll_rows(
             self._store,
             self.year,
-            choices.polls,
-            choices.add_polls,
+            own.get("polls"),
+            own.get("add_polls"),
             public=self._public,
-            offices=self.offices,
+            offices=polled,
         )
-        self._ratings = self._read_ratings()
+        self._ratings = self._read_ratings(own["ratings"]) if "ratings" in own else None
         name = " or ".join(office.name for office in self.offices)
         self._notes = own_poll_notes(
             self._polls, self.year, name, "polls" in own, "add_polls" in own
         )
         self._unused = unused_own_polls(self._polls, self.year, choices.model)
-        self._inputs = own
-        self._loaded: dict[object, Model] = {}
+        self._hashes = choices.hashes()
+        self._models: dict[object, Model] = {}
 
     def day(self, as_of: Day | None) -> dt.date:
         """The day of the campaign that ``as_of`` means."""
@@ -83,11 +188,10 @@ class Forecaster:
         notes = [*self._notes, *_poll_notes(result, date, self.offices[0])]
         if past:
             notes.append(_BACKTEST)
-        notes += result.notes
         result = replace(
             result,
-            notes=tuple(sorted(dict.fromkeys(notes), key=lambda n: not n.startswith(STALE))),
-            inputs=dict(sorted((self._inputs | self._store.hashes()).items())),
+            notes=tuple(dict.fromkeys([*notes, *result.notes])),
+            inputs=dict(sorted((self._hashes | self._store.hashes()).items())),
             dropped=pl.concat([self._unused, result.dropped]),
             asked_office=self._choices.office,
             term=self._choices.term,
@@ -98,96 +202,105 @@ class Forecaster:
 
     def tables(self, as_of: dt.date | None = None) -> list[Races]:
         """Each office's races, with the user's laid over them."""
-        chosen = self._choices
+        own = self._choices.tables
         return [
-            race_table(
+            record_of(office).races(
                 self._store,
                 self.year,
                 office=office,
-                term=chosen.term,
-                races=chosen.races,
-                results=chosen.results,
+                term=self._choices.term,
+                races=own.get("races"),
+                results=own.get("results"),
                 as_of=as_of,
                 among=self.offices,
             )
             for office in self.offices
         ]
 
+    def _is_public(self, races: Table | None) -> bool:
+        """Whether the public record applies, as it does unless a user brings a whole history."""
+        alone = has_predictors(races) or any(
+            stands_alone(races, self.year, office, self.offices) for office in self.offices
+        )
+        if alone and len(self.offices) > 1:
+            raise InputError("Races with their own earlier years are of one office. Choose it.")
+        return not alone
+
     def _model_on(self, date: dt.date) -> Model:
         """The model is loaded again only for a day with another record, or other census figures."""
-        tables = self.tables(date) if self._choices.model == "full" else []
-        key: tuple[object, ...] = tuple(_fingerprint(races, self.year) for races in tables)
-        if self._public:
-            running = self.year > returns.last_counted() and not tables
-            sitting = (
-                roster(self._store, HOUSE.previous_election(self.year), date) if running else None
-            )
+        if self._choices.model != "full":
+            return self._incerti_on(date)
+        tables = self.tables(date)
+        key = [_fingerprint(races, self.year) for races in tables]
+        if self._public and any(record_of(office).has_census for office in self.offices):
+            key.append((published_by(self._store, date).height,))
+        if tuple(key) not in self._models:
+            results = self._choices.tables.get("results")
+            data = load_election(self._store, self.year, tables, self._polls, date, results)
+            self._models[tuple(key)] = FullModel(data)
+        return self._models[tuple(key)]
+
+    def _incerti_on(self, date: dt.date) -> Model:
+        chosen, members = self._choices, None
+        if self._public and self.year > returns.last_counted():
+            sitting = roster(self._store, HOUSE.previous_election(self.year), date)
             members = None if sitting is None else frozenset(sitting.rows())
-            key += (members, published_by(self._store, date).height)
-        if key not in self._loaded:
-            self._loaded[key] = self._load(tables, date)
-        return self._loaded[key]
-
-    def _load(self, tables: list[Races], date: dt.date) -> Model:
-        year, chosen, polls = self.year, self._choices, self._polls
-        if chosen.model == "full":
-            return full_model(
-                self._store,
-                year,
-                tables,
-                polls,
-                as_of=date,
-                results=chosen.results,
-                seed=chosen.seed,
+        if members not in self._models:
+            races, results = chosen.tables.get("races"), chosen.tables.get("results")
+            data = load_incerti(
+                self._store, self.year, self._polls, races=races, results=results, as_of=date
             )
-        inputs = incerti.fundamentals(
-            self._store, year, polls=polls, races=chosen.races, results=chosen.results, as_of=date
-        )
-        if chosen.model == "incerti":
-            return incerti.incerti_model(year, inputs, seed=chosen.seed)
-        return incerti.incerti_polls_model(
-            year,
-            inputs,
-            polls,
-            seed=chosen.seed,
-            step_days=chosen.step_days,
-            use_fundamentals=chosen.use_fundamentals,
-        )
+            if chosen.model == "incerti":
+                self._models[members] = incerti_model(data, seed=chosen.seed)
+            else:
+                self._models[members] = incerti_polls_model(
+                    data,
+                    seed=chosen.seed,
+                    step_days=chosen.step_days,
+                    use_fundamentals=chosen.use_fundamentals,
+                )
+        return self._models[members]
 
-    def _read_ratings(self) -> Ratings | None:
+    def _read_ratings(self, table: Table) -> Ratings:
         """A rater is judged against forecasts from public data, which a user's chamber lacks."""
-        if self._choices.ratings is None:
-            return None
-        own = read_ratings(self._choices.ratings, self.year, self.offices)
-        past = (
-            cache(partial(_on_its_eve, self._store, self._choices.office, self._choices.model))
-            if self._public
-            else None
-        )
-        return Ratings(self._store, own, self.year, [office.key for office in self.offices], past)
+        if sum(office.statewide for office in self.offices) > 1:
+            raise InputError(
+                "A rating of a state could be of either statewide office. Forecast those apart."
+            )
+        own = read_ratings(table, self.year, self.offices)
+        current = own.filter(year=self.year)
+        if current.is_empty():
+            years = some(own["year"].unique().sort())
+            raise InputError(f"The ratings are for {years}, and none is for {self.year}.")
+        weights = dict.fromkeys(current["rater"].unique().sort(), PRIOR_WEIGHT)
+        on_its_eve = cache(self._on_its_eve)
+        for rater in weights if self._public else ():
+            record = own.filter(pl.col("year") < self.year, rater=rater).sort("date")
+            record = record.unique(["year", "district"], keep="last", maintain_order=True)
+            if record.is_empty():
+                record = self._public_ratings(rater)
+            if years_rated := record["year"].unique().sort().tail(_RATED_ELECTIONS).to_list():
+                weights[rater] = learn_weight(gaps(record, pl.concat(map(on_its_eve, years_rated))))
+        return Ratings(current, weights)
 
+    def _public_ratings(self, rater: str) -> pl.DataFrame:
+        """The earlier ratings of the rater whom the name means, or else those of all three."""
+        found = (self._store.optional_table(entry) for entry in raters.ENTRIES)
+        record = pl.concat(table for table in found if table is not None)
+        keys = [office.key for office in self.offices]
+        record = record.filter(pl.col("year") < self.year, pl.col("office").is_in(keys))
+        meant = [name for words, name in _RATERS.items() if re.search(words, rater)]
+        named = record.filter(pl.col("rater").is_in(meant))
+        return named if named.height else record
 
-def _election(
-    year: int | None, choices: Choices, as_of: Day | None
-) -> tuple[int, tuple[Office, ...], bool]:
-    """The year, the offices, and whether the public record applies to them."""
-    races = choices.races
-    has_predictors = incerti.has_predictors(races)
-    if has_predictors and choices.model == "full":
-        raise InputError(
-            "The races table holds the nine predictors of the incerti models. Choose "
-            "--model incerti or incerti-polls, or give a table like `hustings races` writes."
-        )
-    history = None if has_predictors else races
-    year, offices = which_election(
-        choices.office, year, as_of=as_of, races=history, term=choices.term
-    )
-    if choices.model != "full" and offices != (HOUSE,):
-        raise InputError("Incerti's models are of the House alone. Use the full model.")
-    alone = has_predictors or any(stands_alone(races, year, each, offices) for each in offices)
-    if alone and len(offices) > 1:
-        raise InputError("Races with their own earlier years are of one office. Choose it.")
-    return year, offices, not alone
+    def _on_its_eve(self, year: int) -> pl.DataFrame:
+        """An earlier election's forecast from public data, with each race's ``result``."""
+        choices = Choices(office=self._choices.office, model=self._choices.model)
+        forecaster = Forecaster(self._store, year, choices)
+        record = pl.concat(races.table.filter(year=year) for races in forecaster.tables())
+        results = record.select("year", "district", result="dem_share")
+        forecast = forecaster().table.select("district", "dem_share", "sd")
+        return forecast.join(results, on="district", maintain_order="left")
 
 
 def _fingerprint(races: Races, year: int) -> tuple[object, ...]:
@@ -195,36 +308,18 @@ def _fingerprint(races: Races, year: int) -> tuple[object, ...]:
     return *races.of(year).rows(), races.table["winner"].count(), races.held(year)
 
 
-def _on_its_eve(store: Store, office: str, model: str, year: int) -> pl.DataFrame:
-    """An earlier election's forecast from public data, with each race's ``result``."""
-    forecaster = Forecaster(store, year, Choices(office=office, model=model))
-    record = pl.concat(races.table.filter(year=year) for races in forecaster.tables())
-    results = record.select("year", "district", result="dem_share")
-    forecast = forecaster().table.select("district", "dem_share", "sd")
-    return forecast.join(results, on="district", maintain_order="left")
-
-
-def digest(source: Source) -> str:
-    """The SHA-256 of a user's file, or of a frame written as CSV."""
-    path = _path(source)
-    if path is not None and path.is_file():
-        return sha256(path)
-    return hashlib.sha256(read_table(source).frame.write_csv().encode()).hexdigest()
-
-
-def _path(source: Source) -> Path | None:
-    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
-
-
-def _poll_notes(result: Forecast, as_of: dt.date, office: Office) -> list[str]:
+def _poll_notes(result: Forecast, as_of: dt.date, office: Office) -> list[Note]:
     polls, of_races = result.polls, "state poll" if office.statewide else "district poll"
     if polls is None:
         return []
+    text = "There is no {polls} to use."
     if polls.is_empty():
-        return [f"There is no generic-ballot poll or {of_races} to use."]
+        return [Note("no-polls", CHANGES, text, polls=f"generic-ballot poll or {of_races}")]
     notes = []
     national = pl.col("district") == NATION
     for what, rule in {"generic-ballot poll": national, of_races: ~national}.items():
-        newest = polls.filter(rule).select(pl.max("end")).item()
-        notes += stale(what, newest, as_of) if newest else [f"There is no {what} to use."]
+        if newest := polls.filter(rule).select(pl.max("end")).item():
+            notes += stale(what, newest, as_of)
+        else:
+            notes.append(Note("no-polls", CHANGES, text, polls=what))
     return notes

@@ -1,151 +1,199 @@
-"""``hustings.load_forecast``."""
+"""Loading: from the public record and a user's tables to all that the full model is given."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+import datetime as dt
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from hustings.core.districts import parse_district, parse_statewide
-from hustings.core.offices import HOUSE, Office, offices_named, own_office
-from hustings.errors import InputError, check_range, some
-from hustings.files.elections.forecast_files import read_shares
-from hustings.files.reading.own import Source, accounted, given
-from hustings.files.reading.unpack import content_ending, unpacked
-from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.outcomes import Outcomes
-from hustings.forecasting.results.archive import read_archive
-from hustings.forecasting.results.forecast import Forecast
-from hustings.forecasting.results.summary import plain_chamber
-from hustings.output.files import FORECAST_ENDING
+from hustings.core.calendar import election_day, federal_cycle
+from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office, offices_named
+from hustings.core.tables.races import NO_CENSUS, SIDES, Races
+from hustings.data.cache.store import Store
+from hustings.data.money.filings import cycle_totals
+from hustings.data.publishers import fec_bulk, fec_reports, medsl, returns
+from hustings.data.record.demographics import published_by
+from hustings.data.record.finances import accounts
+from hustings.data.record.nominees import contenders, on_ballot
+from hustings.data.record.polls import approval_rows
+from hustings.data.record.race_table import race_table, unofficial_notes
+from hustings.files.elections.race_files import read_results
+from hustings.files.reading.table import Table
+from hustings.forecasting.full.election import (
+    ElectionData,
+    OfficeData,
+    history_of,
+    years_learnt_from,
+)
+from hustings.forecasting.full.house import DISTRICTS
+from hustings.forecasting.full.money import Fundraising, period_ends
+from hustings.forecasting.full.specification import Specification
+from hustings.forecasting.full.statewide import GOVERNORS, SENATORS
 
-DISTRICT_SD = 0.03
-"""The full model's error about each year's mean error, in its backtests of 2012 to 2024."""
-
-NATIONAL_SD = 0.02
-
-_LEAST_SD = 0.001
+_LATE = 5  # from the report of 30 June, receipts rank candidates much as their final totals do
+_GRACE = dt.timedelta(days=5)  # after a report's deadline
 
 
-@accounted
-def load_forecast(
-    source: Source | Forecast,
-    *,
-    office: str | None = None,
-    district_sd: float | None = None,
-    national_sd: float | None = None,
-    seats_needed: int | None = None,
-) -> Forecast:
-    """Open a saved ``.forecast`` whole, or make a forecast of a ``district, dem_share`` table.
+@dataclass(frozen=True)
+class OfficeRecord:
+    """All that it takes to forecast an office. Any of ``RECORDS`` can be joined.
+
+    Attributes:
+        office: Its calendar, its seats and its rule for control.
+        specification: Its model.
+        races: Gives its races up to a year as they were known on a day, with a user's tables.
+            It is called as ``race_table`` is.
+        related: Another office, whose races count towards its candidates' records.
+        has_census: Whether the census describes its districts.
+    """
+
+    office: Office
+    specification: Specification
+    races: Callable[..., Races] = race_table
+    related: Office | None = None
+    has_census: bool = False
+
+
+RECORDS = {
+    record.office.key: record
+    for record in (
+        OfficeRecord(HOUSE, DISTRICTS, has_census=True),
+        OfficeRecord(SENATE, SENATORS, related=GOVERNOR),
+        OfficeRecord(GOVERNOR, GOVERNORS, related=SENATE),
+    )
+}
+
+
+def recorded_offices(text: str) -> tuple[Office, ...]:
+    """The offices that ``text`` names, with commas between; none unless each has a record."""
+    keys: list[str] = []
+    for name in text.lower().replace("+", ",").split(","):
+        keys += [office.key for office in offices_named(name)] or [name.strip()]
+    if not set(keys) <= RECORDS.keys():
+        return ()
+    return tuple(record.office for key, record in RECORDS.items() if key in keys)
+
+
+def record_of(office: Office) -> OfficeRecord:
+    """A user's own chamber is modelled as the House is."""
+    return RECORDS.get(office.key) or OfficeRecord(office, DISTRICTS)
+
+
+def load_election(
+    store: Store,
+    year: int,
+    tables: Sequence[Races],
+    polls: pl.DataFrame,
+    as_of: dt.date,
+    results: Table | pl.DataFrame | None = None,
+) -> ElectionData:
+    """Gather what goes with each office's races.
 
     Args:
-        source: A saved forecast, or a table. Its optional ``district_sd`` column gives each
-            race's own error; an ``sd`` column gives the total, national error included. A
-            ``weight`` column gives the seats or electoral votes that each race is worth.
-        office: Take this chamber of a saved forecast; or read a table's races as this office's.
-        district_sd: Every race's own error, in place of those columns. By default 0.03.
-        national_sd: The error that all races share. By default 0.02.
-        seats_needed: How many of the seats give Democrats a majority; 218 if there are 435 races,
-            and 270 if their weights add up to 538.
+        tables: Each office's races up to ``year``.
+        polls: Raw rows of their polls and of the generic ballot.
+        as_of: The day whose members and census figures are used.
+        results: A user's results of elections newer than the public returns.
     """
-    if isinstance(source, str | os.PathLike) and content_ending(Path(source)) == FORECAST_ENDING:
-        path = Path(source).expanduser()
-        source = Forecast(**read_archive(unpacked(path), str(source)))
-    if isinstance(given(source), Forecast):
-        source = given(source)
-    offices = () if office is None else offices_named(office) or (own_office(office),)
-    if not isinstance(source, Forecast):
-        races = read_shares(source, offices or (HOUSE,))
-        return _from_shares(races, offices, district_sd, national_sd, seats_needed)
-    if district_sd is not None or national_sd is not None:
-        raise InputError("A saved forecast carries its own errors. Leave out both sd options.")
-    if offices:
-        source = _of_offices(source, offices)
-    if seats_needed is None:
-        return source
-    return source.with_chambers(source.chamber.needing(seats_needed))
+    data = _election(store, year, tables, polls, as_of)
+    among = [races.office for races in tables]
 
-
-def _of_offices(forecast: Forecast, offices: Sequence[Office]) -> Forecast:
-    """The chambers asked for. Races that have no office yet are taken as the one's."""
-    keys = [chamber.office for chamber in forecast.chambers]
-    if keys == [office.key for office in offices]:
-        return forecast
-    first, *others = offices
-    if not others and first.key in keys:
-        return forecast.office(first.key)
-    if not others and keys == [""]:
-        _check_names(forecast.table["district"], first)
-        return forecast.with_chambers(replace(forecast.chamber, office=first.key, name=first.name))
-    held = " and ".join(chamber.name or "one chamber" for chamber in forecast.chambers)
-    asked = " and ".join(office.name for office in offices)
-    raise InputError(f"The forecast is of {held}, not {asked}. Leave out --office.")
-
-
-def _check_names(names: pl.Series, office: Office) -> None:
-    """Refuse races that a public office cannot have."""
-    parse = parse_statewide if office.statewide else parse_district
-    if not office.is_own and (odd := [name for name in names if parse(name) is None]):
-        like = "GA, or GA-special" if office.statewide else "PA-07"
-        raise InputError(
-            f"{some(odd, 3)} cannot be {office.name} races. Write them like {like}, or leave out "
-            "--office."
-        )
-
-
-def _in_chambers(
-    races: pl.DataFrame, offices: Sequence[Office], needed: int | None
-) -> tuple[pl.DataFrame, list[Chamber]]:
-    """A table's races, chamber by chamber. Of two, the House has those named like districts."""
-    if not offices:
-        return races, [plain_chamber(races, needed)]
-    parts = [races]
-    if len(offices) > 1:
-        in_house = pl.Series([parse_district(name) is not None for name in races["district"]])
-        parts = [races.filter(in_house), races.filter(~in_house)]
-        if needed is not None or any(part.is_empty() for part in parts):
-            raise InputError(
-                "A table for congress needs House and Senate races, and takes no --seats-needed."
+    def with_undecided(office: OfficeData) -> OfficeData:
+        races = office.races
+        previous = races.office.previous_election(year)
+        dated = None if results is None else read_results(results, previous, races.office, among)
+        known = None if dated is None or dated.is_empty() else dated
+        earlier = []
+        for before in _undecided_years(office, year):
+            eve = races.office.election_day(before) - dt.timedelta(days=1)
+            table = record_of(races.office).races(
+                store, before, office=races.office, results=known, as_of=eve
             )
-    chambers: list[Chamber] = []
-    for office, part in zip(offices, parts, strict=True):
-        _check_names(part["district"], office)
-        first = sum(chamber.races for chamber in chambers)
-        plain = plain_chamber(part, needed)
-        chambers.append(replace(plain, office=office.key, name=office.name, first=first))
-    return pl.concat(parts), chambers
+            if office.specification.carried:  # its own holders may be unknown in turn
+                earlier.append(load_election(store, before, [table], polls, eve, known))
+            else:
+                earlier.append(_election(store, before, [table], polls, eve))
+        return replace(office, undecided=tuple(earlier))
+
+    return replace(data, offices=tuple(map(with_undecided, data.offices)))
 
 
-def _from_shares(
-    races: pl.DataFrame,
-    offices: Sequence[Office],
-    district_sd: float | None,
-    national_sd: float | None,
-    needed: int | None,
-) -> Forecast:
-    races, chambers = _in_chambers(races, offices, needed)
-    assumed = [] if national_sd is not None else [f"a national error of {NATIONAL_SD}"]
-    national = NATIONAL_SD if national_sd is None else national_sd
-    check_range("national_sd", national, 0, 0.25)
-    total = pl.col("sd")
-    rest = (total**2 - national**2).clip(total**2 / 4).sqrt()
-    own = races.select(pl.coalesce("district_sd", rest)).to_series()
-    if district_sd is not None:
-        check_range("district_sd", district_sd, _LEAST_SD, 0.5)
-        own = pl.repeat(district_sd, races.height, dtype=pl.Float64, eager=True)
-    elif own.has_nulls():
-        assumed.append(f"a district error of {DISTRICT_SD}")
-    own = own.fill_null(DISTRICT_SD)
-    note = (
-        f"This assumes {' and '.join(assumed)}. Set --district-sd and --national-sd to change it."
+def _undecided_years(office: OfficeData, year: int) -> list[int]:
+    """The earlier elections that must be forecast, since they say who runs or who sits."""
+    races = office.races
+    if not races.public:
+        return []
+    if office.specification.carried and races.of(year)["holder_unknown"].any():
+        return [races.office.previous_election(year)]
+    return sorted(set(races.undecided(year)["year"])) if races.office.has_majority else []
+
+
+def _election(
+    store: Store, year: int, tables: Sequence[Races], polls: pl.DataFrame, as_of: dt.date
+) -> ElectionData:
+    first = tables[0]
+    if not first.public:
+        own = OfficeData(
+            first, DISTRICTS, notes=(*unofficial_notes(first.before(year)), *first.notes)
+        )
+        return ElectionData(year, (own,), first, polls)
+    offices = tuple(_office(store, races, year, as_of) for races in tables)
+    nation = first
+    if offices[0].specification.nation is not None:
+        nation = race_table(store, federal_cycle(year), as_of=as_of)
+    breaks_ties = any(races.office.tie_to_vice_president for races in tables)
+    return ElectionData(
+        year,
+        offices,
+        nation,
+        polls,
+        approval_rows(store, federal_cycle(year)),
+        medsl.national_president(store) if breaks_ties else None,
     )
-    return Forecast.of(
-        races.drop("dem_share", "district_sd", "sd"),
-        Outcomes.with_national_swing(races["dem_share"].to_numpy(), own.to_numpy(), national),
-        title="Your forecast",
-        model="user",
-        chambers=chambers,
-        settings={"district_sd": district_sd, "national_sd": national},
-        notes=[note] if assumed else [],
+
+
+def _office(store: Store, races: Races, year: int, as_of: dt.date) -> OfficeData:
+    record = record_of(races.office)
+    office = OfficeData(
+        races,
+        record.specification,
+        census=published_by(store, as_of) if record.has_census else NO_CENSUS,
+        fundraising=_fundraising(store, races, year, record.specification),
+        notes=(*unofficial_notes(races.before(year)), *races.notes),
+        final_field=year <= returns.last_counted(),
     )
+    if (other := record.related) is None:
+        return office
+    before = races.office.previous_election(year)
+    then = other.elections(before - other.interval, before)[-1]
+    return replace(office, related=race_table(store, then, office=other, as_of=as_of).table)
+
+
+def _fundraising(
+    store: Store, races: Races, year: int, specification: Specification
+) -> dict[int, Fundraising]:
+    """Earlier years only teach what money is worth, so they are not read until this has some."""
+    if races.office.fec_letter is None:
+        return {}
+    own = races.table.filter(year=year).select(f"{side}_receipts" for side in SIDES.values())
+    if not (year in fec_reports.CYCLES or any(own.count().row(0)) or cycle_totals(store, year)):
+        return {}
+    years = [year]
+    if specification.uses_money:
+        years += years_learnt_from(history_of(races, year)[0], specification)
+    return {each: _campaign(store, races, each) for each in years if each >= fec_bulk.FIRST_TOTALS}
+
+
+def _campaign(store: Store, races: Races, year: int) -> Fundraising:
+    if year in returns.at_hand(store, year, races.office):
+        people = on_ballot(store, year, office=races.office)
+    else:
+        running = pl.concat([races.of(year), races.omitted.filter(year=year)])
+        people = contenders(store, running, office=races.office)
+    ends = pl.DataFrame({"through": period_ends(year)})
+    deadlines = ends.select(fec_reports.deadline(pl.col("through"))).to_series()
+    days = [min(deadline + _GRACE, election_day(year)) for deadline in deadlines]
+    if year not in fec_reports.CYCLES:  # only the cycle's final totals are on record
+        days[_LATE:] = [dt.date(year + 1, 3, 1)] * len(days[_LATE:])
+    filed = accounts(store, people, year, races.office)
+    return Fundraising(people.select("district", "party"), filed, days)

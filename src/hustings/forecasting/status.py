@@ -58,6 +58,11 @@ def data_status(year: int | None = None, *, office: str = "house") -> DataStatus
     Args:
         year: The election; by default the next one.
         office: house, senate, governor, or congress for both chambers.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.data_status(2024).table.columns[:3]
+        ['input', 'reaches', 'days_old']
     """
     store = Store()
     year, offices = which_election(office, year)

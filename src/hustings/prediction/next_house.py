@@ -11,9 +11,8 @@ from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted, given
 from hustings.files.reading.table import Table, read_table
 from hustings.files.typed import Day
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import Choices
+from hustings.forecasting.forecaster import Choices, Forecaster
+from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.prediction.chamber import chambers, summary, summary_by_control
 from hustings.prediction.predict import backtest_label, predict_positions

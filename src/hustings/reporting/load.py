@@ -11,8 +11,9 @@ from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store, dated_copies, day_of, find
 from hustings.data.catalogue import catalogue
 from hustings.data.publishers import returns
-from hustings.forecasting.backtests.backtest import BacktestOptions, run_backtest
+from hustings.forecasting.backtests.backtest import run_backtest
 from hustings.forecasting.backtests.result import Backtest
+from hustings.forecasting.forecaster import Choices
 from hustings.numerics.jobs import run_jobs
 from hustings.output.figures import long_date
 from hustings.reporting.contents import TrackRecord
@@ -45,7 +46,7 @@ def _one_year(office: str, model: str, seed: int, year: int) -> tuple[TrackRecor
     @cache
     def run() -> tuple[Backtest, pl.DataFrame]:
         store = Store()
-        result = run_backtest(store, BacktestOptions([year], office=office, model=model, seed=seed))
+        result = run_backtest(store, [year], Choices(office=office, model=model, seed=seed))
         names = sorted({*store.read, *store.gaps} & entries.keys())
         return result, pl.DataFrame({"name": names}, {"name": pl.String})
 

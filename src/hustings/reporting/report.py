@@ -20,10 +20,9 @@ from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted, source_list
 from hustings.files.reading.table import read_table
 from hustings.files.typed import Day, Dollars, dollars
-from hustings.forecasting.backtests.backtest import BacktestOptions, run_backtest
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import Choices
+from hustings.forecasting.backtests.backtest import run_backtest
+from hustings.forecasting.forecaster import Choices, Forecaster
+from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.movement import series
 from hustings.money.objective.contest import Aim
@@ -303,16 +302,9 @@ def _record(
     """Backtests of the elections before ``year``; the user's edits concern ``year`` alone."""
     if not _is_public(latest):
         own = Forecaster(store, year, choices).offices[0]
-        options = BacktestOptions(
-            [own.previous_election(year, back) for back in (2, 1)],
-            office=choices.office,
-            term=choices.term,
-            model=latest.model,
-            races=choices.races,
-            polls=choices.polls,
-            seed=choices.seed,
-        )
-        result = run_backtest(store, options)
+        history = replace(choices, model=latest.model, add_polls=None, results=None, ratings=None)
+        years = [own.previous_election(year, back) for back in (2, 1)]
+        result = run_backtest(store, years, history)
         return TrackRecord(result.table, result.calibration)
     first = _FIRST_BACKTEST if latest.model == "full" else _FIRST_OF_INCERTI
     # Even years serve for governors too: an odd one has only two or three races.

@@ -15,6 +15,19 @@ SIDES = {"D": "dem", "R": "rep"}
 STATE = pl.col("district").str.extract(r"^([^-]*)")
 """A district's state: its name up to the hyphen."""
 
+TRAITS = ("hispanic", "black", "asian", "college")
+"""The shares of a district's residents that the census gives."""
+
+NO_CENSUS = pl.DataFrame(
+    schema={
+        "lines": pl.Int64,
+        "published": pl.Date,
+        "district": pl.String,
+        "trait": pl.String,
+        "share": pl.Float64,
+    }
+)
+
 BEFORE = {
     "year": pl.Int64,
     "district": pl.String,

@@ -16,8 +16,6 @@ from hustings.files.reading import values
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import unpacked
 
-TRAITS = ("hispanic", "black", "asian", "college")
-
 _LAST_REGULAR_SURVEY = 2018  # the survey of 2020 was not released as usual
 _CENSUS_OF_2020 = dt.date(2021, 8, 12)
 _SURVEY_OF_2022 = dt.date(2023, 12, 31)  # its five-year figures

@@ -1,41 +1,28 @@
 """Nominees' receipts, spending and cash as reported by a given day."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import replace
 
 import polars as pl
 
 from hustings.core.offices import HOUSE, Office
+from hustings.core.tables.filings import Filings, money_as_of
 from hustings.data.cache.store import Store
-from hustings.data.money.filings import Filings, filings, money_as_of
+from hustings.data.money.filings import filings
 from hustings.data.publishers import fec_bulk
 from hustings.data.record.nominees import nominees as find_nominees
 
 
-@dataclass(frozen=True, eq=False)
-class Accounts:
-    """Some candidates' filings for one election.
+def accounts(store: Store, people: pl.DataFrame, year: int, office: Office) -> Filings:
+    """The filings for one election of ``people``, who have ``fec_ids`` and a ``committee``.
 
     The FEC's totals cover two years. A senator raises money for six, so what a candidate for a
-    longer term had ``carried`` into those two years counts among their receipts.
+    longer term carried into those two years counts among their receipts.
     """
-
-    filed: Filings
-    carried: pl.Series | None
-
-    @classmethod
-    def of(cls, store: Store, people: pl.DataFrame, year: int, office: Office) -> "Accounts":
-        """Those of ``people``, who have ``fec_ids`` and a ``committee``."""
-        longer = office.term > office.interval
-        carried = _closing_cash(store, people, office.previous_election(year)) if longer else None
-        return cls(filings(store, people, year), carried)
-
-    def on(self, as_of: dt.date) -> pl.DataFrame:
-        """``receipts, spent, cash, through`` for each in turn; null if they had filed nothing."""
-        money = money_as_of(self.filed, as_of)
-        if self.carried is None:
-            return money
-        return money.with_columns((pl.col("receipts") + self.carried).round(2))
+    filed = filings(store, people, year)
+    if office.term == office.interval:
+        return filed
+    return replace(filed, carried=_closing_cash(store, people, office.previous_election(year)))
 
 
 def finances(
@@ -56,7 +43,7 @@ def finances(
         nominees = find_nominees(store, [year], as_of=as_of, office=office)
     people = nominees.filter(year=year)
     names = people.select("year", "district", "party", "name", "lead", "fec_id")
-    return names.hstack(Accounts.of(store, people, year, office).on(as_of))
+    return names.hstack(money_as_of(accounts(store, people, year, office), as_of))
 
 
 def _closing_cash(store: Store, people: pl.DataFrame, cycle: int) -> pl.Series | None:

@@ -9,10 +9,11 @@ from hustings.core import clock
 from hustings.core.names import with_readable_names
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.result import dropped
+from hustings.core.tables.filings import money_as_of
 from hustings.core.tables.races import SIDES, SIGN, Races
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
-from hustings.data.money.filings import filings, money_as_of
+from hustings.data.money.filings import filings
 from hustings.data.publishers import fec_bulk, returns
 from hustings.data.record.ballots import ballot_paths, ballots, members
 from hustings.data.record.fec_ids import register, register_paths, with_fec_ids

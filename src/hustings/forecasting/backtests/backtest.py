@@ -2,25 +2,23 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from hustings.core.offices import Office
-from hustings.core.options import takes
+from hustings.core.notes import ASSUMPTION, Note
+from hustings.core.offices import Office, joint_name
 from hustings.core.tables.forecasts import predictions
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.publishers.past_forecasts import published
 from hustings.data.record.calendar import as_of_day
-from hustings.data.record.race_table import check_year, unofficial_notes, which_election
+from hustings.data.record.race_table import check_year, unofficial_notes
 from hustings.errors import some
 from hustings.files.elections.predictions import read_predictions
-from hustings.files.elections.race_files import read_results
-from hustings.files.reading.own import Source, accounted, given
+from hustings.files.reading.own import Source, accounted, given, source_list
 from hustings.files.reading.unpack import content_ending
 from hustings.files.typed import Numbers, number_list
 from hustings.forecasting.backtests.comparison import compared
@@ -28,112 +26,143 @@ from hustings.forecasting.backtests.horizons import EVE, horizon_day
 from hustings.forecasting.backtests.result import Backtest
 from hustings.forecasting.backtests.scoring import lean_only
 from hustings.forecasting.backtests.truth import Truth, truth_of
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.incerti.assembly import has_predictors
-from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import Choices, OwnData, WhichOffice
+from hustings.forecasting.chamber import race_names
+from hustings.forecasting.forecaster import Choices, Forecaster, ModelName
+from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.numerics.jobs import run_jobs
 from hustings.output.files import FORECAST_ENDING
 
 _FIRST_YEAR = 2012
 _GIVEN = "as given"
-_HINDSIGHT = (
+_HINDSIGHT = Note(
+    "backtest",
+    ASSUMPTION,
     "These are backtests. The models were built with hindsight that forecasts published at the "
-    "time lacked."
+    "time lacked.",
 )
-_FIELD = "At every horizon the models know the final map and who was on the ballot."
+_FIELD = Note(
+    "final-field",
+    ASSUMPTION,
+    "At every horizon the models know the final map and who was on the ballot.",
+)
 
 
-@dataclass(frozen=True)
-class BacktestOptions(OwnData, WhichOffice):
-    """All that ``backtest`` takes.
+@accounted
+def backtest(
+    years: Numbers | None = None,
+    *,
+    office: str = "house",
+    term: int | None = None,
+    model: ModelName | str | Sequence[ModelName] | None = None,
+    forecast: Source | Sequence[Source] | None = None,
+    horizon: str | Sequence[str] = EVE,
+    seed: int = 0,
+    races: Source | None = None,
+    polls: Source | None = None,
+    add_polls: Source | None = None,
+    results: Source | None = None,
+    ratings: Source | None = None,
+) -> Backtest:
+    """Score forecasts of past elections, beside a lean-only baseline and published forecasts.
 
-    Attributes:
+    Args:
         years: Such as 2018,2020 or 2012-2024. By default those of ``forecast``, or else all
             certified elections from 2012, or the last of your own chamber.
+        office: house, senate, governor, congress for both chambers, or several with commas
+            between. Any other name is that of your own chamber, whose history is in races.
+        term: The years in a term of your own chamber, if its history does not show them.
         model: One or more models; by default ``full``, unless ``forecast`` is given.
         forecast: Your own forecasts: saved ones, or tables with ``district`` and
             ``dem_win_prob`` or ``dem_share``, and optionally ``year``, ``model`` and intervals.
         horizon: When the models forecast: ``eve``, a day such as ``09-01``, or so many days or
             months ahead, such as ``30d`` or ``6m``. May be several.
+        seed: The same seed and inputs give the same scores.
+        races: An edited table from ``races``, or one with its own earlier years.
+        polls: Your polls (district, pollster, end_date, sample_size, dem, rep), in place of the
+            public ones of the same kind: district polls, the generic ballot, or both.
+        add_polls: Your polls, to count beside the others.
         results: Returns newer than the public files. Without a ``year`` column, they are those of
             the last election scored.
-        seed: The same seed and inputs give the same scores.
+        ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
+            They count as far as their record has earned.
+
+    Examples:
+        >>> import hustings
+        >>> scores = hustings.backtest(2024, office="senate").table
+        >>> brier = dict(scores.select("model", "brier").rows())
+        >>> brier["full"] < brier["lean-only"]
+        True
     """
-
-    years: Numbers | None = None
-    _: KW_ONLY
-    model: str | Sequence[str] | None = None
-    forecast: Source | Sequence[Source] | None = None
-    horizon: str | Sequence[str] = EVE
-    seed: int = 0
-
-
-@accounted
-@takes(BacktestOptions)
-def backtest(options: BacktestOptions) -> Backtest:
-    """Score forecasts of past elections, beside a lean-only baseline and published forecasts."""
-    return run_backtest(Store(), options)
+    choices = Choices(
+        office=office,
+        term=term,
+        seed=seed,
+        races=races,
+        polls=polls,
+        add_polls=add_polls,
+        results=results,
+        ratings=ratings,
+    )
+    return run_backtest(Store(), years, choices, model=model, forecast=forecast, horizon=horizon)
 
 
-def run_backtest(store: Store, options: BacktestOptions) -> Backtest:
-    """The same, with the public files from ``store``."""
-    listed = None if options.years is None else number_list("years", options.years)
-    history = None if has_predictors(options.races) else options.races
-    latest, offices = which_election(options.office, races=history, term=options.term)
+def run_backtest(
+    store: Store,
+    years: Numbers | None,
+    choices: Choices,
+    *,
+    model: str | Sequence[str] | None = None,
+    forecast: Source | Sequence[Source] | None = None,
+    horizon: str | Sequence[str] = EVE,
+) -> Backtest:
+    """The same, with the files of a ``store``. The model is by default that of ``choices``."""
+    latest, offices = choices.election(None)
     office = offices[0]
-    years = None if listed is None else _election_years(listed, office)
-    own = [_own(source, years, offices) for source in _listed(options.forecast)]
-    years = years or sorted({year for part in own for year in part["year"]})
-    years = years or ([latest] if office.is_own else _usual_years(office))
-    models = _words(options.model or ([] if own else "full"))
-    horizons = _words(options.horizon) or [EVE]
-    for year in years:
+    listed = None if years is None else _election_years(number_list("years", years), office)
+    own = [_own(source, listed, offices) for source in source_list(forecast)]
+    scored = listed or sorted({year for part in own for year in part["year"]})
+    scored = scored or ([latest] if office.is_own else _usual_years(office))
+    models = _words(model or ([] if own else choices.model))
+    horizons = _words(horizon) or [EVE]
+    for year in scored:
         check_year(year, office)
         for when in horizons:
             as_of_day(year, horizon_day(office.election_day(year), when), office)
 
-    files: dict[str, Any] = options.files()
-    if options.results is not None:  # undated, they would pass for those of the election before
-        parts = [read_results(options.results, max(years), each, offices) for each in offices]
-        files["results"] = pl.concat(parts, how="diagonal")
-    base = Choices(office=options.office, term=options.term, seed=options.seed, **files)
-    records = [truth_of(store, years, each, offices, base) for each in offices]
-    tasks = [(year, replace(base, model=name)) for year in years for name in models]
+    choices = choices.for_scoring(max(scored), offices)
+    records = [truth_of(store, scored, each, offices, choices) for each in offices]
+    tasks = [(year, replace(choices, model=name)) for year in scored for name in models]
     parts = run_jobs(partial(_forecasts, store, horizons), tasks, "Backtesting")
     parts += [part.with_columns(horizon=pl.lit(_GIVEN)) for part in own]
     for each, record in zip(offices, records, strict=True):
-        parts += _rivals(store, record, years, each, with_published=EVE in horizons)
+        parts.append(_lean_only(record, scored))
+        if record.public and EVE in horizons and not each.is_own:
+            rivals = published(store, scored, each).with_columns(horizon=pl.lit(EVE))
+            parts.append(rivals.with_columns(district=race_names(each, offices)))
 
     notes = [_HINDSIGHT] if models and records[0].public else []
     if horizons != [EVE]:
         notes.append(_FIELD)
     races = pl.concat(record.races for record in records)
-    notes += unofficial_notes(races) if "unofficial" in races.columns else []
-    name = office.name if len(offices) == 1 else "Congress"
-    return store.credited(
-        replace(
-            compared(pl.concat(parts), races, years, notes),
-            title=f"Backtest of {name} forecasts",
-            settings={
-                "years": some(years, len(years)),
-                "horizon": ",".join(horizons),
-                "seed": options.seed,
-            },
-        )
+    if "unofficial" in races.columns:
+        notes += unofficial_notes(races)
+    result = replace(
+        compared(pl.concat(parts), races, scored, notes),
+        title=f"Backtest of {joint_name(offices)} forecasts",
+        settings={
+            "years": some(scored, len(scored)),
+            "horizon": ",".join(horizons),
+            "seed": choices.seed,
+        },
     )
+    return store.credited(result)
 
 
-def _rivals(
-    store: Store, record: Truth, years: list[int], office: Office, with_published: bool
-) -> list[pl.DataFrame]:
-    """The lean-only baseline, and what others published on the eve."""
-    baselines = [lean_only(record.races, year).with_columns(year=year) for year in years]
-    rivals = [predictions(pl.concat(baselines).with_columns(model=pl.lit("lean-only")))]
-    if record.public and with_published:
-        rivals.append(published(store, years, office))
-    return [part.with_columns(horizon=pl.lit(EVE)) for part in rivals]
+def _lean_only(record: Truth, years: list[int]) -> pl.DataFrame:
+    baselines = pl.concat(lean_only(record.races, year).with_columns(year=year) for year in years)
+    table = predictions(baselines.with_columns(model=pl.lit("lean-only")))
+    return table.with_columns(horizon=pl.lit(EVE))
 
 
 def _forecasts(store: Store, horizons: list[str], task: tuple[int, Choices]) -> pl.DataFrame:
@@ -157,16 +186,6 @@ def _own(source: Source, years: list[int] | None, offices: Sequence[Office]) -> 
         saved = load_forecast(source)
         source, year = saved.table, saved.year or year
     return read_predictions(source, year, name, offices)
-
-
-def _listed(sources: Source | Sequence[Source] | None) -> list[Source]:
-    if sources is None:
-        return []
-    return (
-        list(sources)
-        if isinstance(sources, Sequence) and not isinstance(sources, str)
-        else [sources]
-    )
 
 
 def _usual_years(office: Office) -> list[int]:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from hustings.core.notes import ROUTINE, Note
 from hustings.core.result import dropped
 from hustings.errors import InputError, some
 from hustings.forecasting.backtests.result import Backtest
@@ -11,7 +12,7 @@ _RACE, _GROUP = ("year", "district"), ("year", "model", "horizon")
 
 
 def compared(
-    forecasts: pl.DataFrame, record: pl.DataFrame, years: list[int], notes: list[str]
+    forecasts: pl.DataFrame, record: pl.DataFrame, years: list[int], notes: list[Note]
 ) -> Backtest:
     """Score ``forecasts`` against the ``record``, on the races that all share and on their own."""
     if (twice := forecasts.filter(pl.struct(*_GROUP, "district").is_duplicated())).height:
@@ -34,10 +35,11 @@ def compared(
     )
     table = scores(shared, _GROUP)
     if shared.height < races.height:
-        notes.append(
+        text = (
             "In each year all are scored on the same races: those that every forecast covers. "
             "The table of all races scores each on all of its own."
         )
+        notes = [*notes, Note("shared-races", ROUTINE, text)]
     yearly = (
         table.group_by(_GROUP[1:])
         .agg(

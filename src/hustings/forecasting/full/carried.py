@@ -8,7 +8,6 @@ the doubt about both widens the race's own error.
 import numpy as np
 import polars as pl
 
-from hustings.core.offices import HOUSE
 from hustings.numerics.arrays import Floats
 
 
@@ -23,7 +22,7 @@ def with_carried(races: pl.DataFrame, year: int, earlier: pl.DataFrame | None) -
     if earlier is None:
         return races.with_columns(expected_share="dem_share", holder_prob=0.0, last_share_sd=0.0)
     forecast = earlier.select("district", share="dem_share", chance="dem_win_prob", sd="sd")
-    opposed = (pl.col("year") == HOUSE.previous_election(year)) & pl.col("certain").is_null()
+    opposed = (pl.col("year") == races["previous_year"][-1]) & pl.col("certain").is_null()
     unknown = (pl.col("year") == year) & pl.col("holder_unknown") & pl.col("chance").is_not_null()
     return (
         races.join(forecast, on="district", how="left", maintain_order="left")

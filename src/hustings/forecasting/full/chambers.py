@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from hustings.core.calendar import is_presidential, vice_president
-from hustings.core.offices import GOVERNOR, SENATE
 from hustings.core.tables.races import Races
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.gauge import Gauge
@@ -15,38 +14,49 @@ from hustings.forecasting.results.forecast import Forecast
 
 
 def chambers_of(
-    tables: Sequence[Races], year: int, presidency: Gauge | None, earlier: Sequence[Forecast]
+    tables: Sequence[Races],
+    year: int,
+    presidency: Gauge | None,
+    undecided: Sequence[Sequence[Forecast]],
 ) -> list[Chamber]:
     """A chamber for each office's races of ``year``.
 
     Args:
-        presidency: It may break the Senate's tie.
-        earlier: The forecasts of the Senate's elections that have left some seats undecided.
+        presidency: It may break a tie.
+        undecided: For each office, the forecasts of its elections that left seats undecided.
     """
-    if presidency is not None and not is_presidential(year):
-        for forecast in earlier:
-            if is_presidential(forecast.year or 0) and (elected := forecast.chamber.tie_break):
-                sd = float(np.sqrt(elected.sd**2 + elected.loadings @ elected.loadings))
-                presidency = Gauge(elected.mean, sd, np.zeros_like(presidency.loadings))
     chambers: list[Chamber] = []
-    for races in tables:
-        first = sum(chamber.races for chamber in chambers)
-        chambers.append(replace(_chamber(races, year, presidency, earlier), first=first))
+    for races, earlier in zip(tables, undecided, strict=True):
+        chamber = _chamber(races, year, _tie_break(presidency, year, earlier), earlier)
+        chambers.append(replace(chamber, first=sum(each.races for each in chambers)))
     return chambers
+
+
+def _tie_break(presidency: Gauge | None, year: int, earlier: Sequence[Forecast]) -> Gauge | None:
+    """In a midterm, the presidency is that of the election before, if it is undecided."""
+    if presidency is None or is_presidential(year):
+        return presidency
+    for forecast in earlier:
+        if is_presidential(forecast.year or 0) and (elected := forecast.chamber.tie_break):
+            sd = float(np.sqrt(elected.sd**2 + elected.loadings @ elected.loadings))
+            presidency = Gauge(elected.mean, sd, np.zeros_like(presidency.loadings))
+    return presidency
 
 
 def _chamber(
     races: Races, year: int, presidency: Gauge | None, earlier: Sequence[Forecast]
 ) -> Chamber:
     office, up = races.office, races.of(year)
-    chamber = Chamber(office=office.key, name=office.name, races=up.height)
+    chamber = Chamber(
+        office=office.key, name=office.name, races=up.height, has_majority=office.has_majority
+    )
     if up["weight"].count():
         chamber = replace(chamber, weights=tuple(up["weight"].fill_null(1)))
-    if office == GOVERNOR or races.omitted.height:  # neither has a majority
+    if not office.has_majority or races.omitted.height:  # some races alone make no majority
         return chamber
     dem_held, rep_held = races.held(year)
     chamber = replace(chamber, dem_held=dem_held, rep_held=rep_held)
-    if earlier and office == SENATE:
+    if earlier and chamber.size > chamber.seats_up:
         chamber = _with_undecided(chamber, races.undecided(year), earlier)
     half, odd = divmod(chamber.size, 2)
     needed = half + 1 - chamber.dem_held

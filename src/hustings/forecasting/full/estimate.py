@@ -1,7 +1,7 @@
 """One day's forecast: the nation, each office's races around it, and then their polls."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -35,6 +35,11 @@ class OfficeToday:
     composition: float
     dropped: pl.DataFrame
 
+    def named(self, name: pl.Expr) -> "OfficeToday":
+        """With each race, and its polls, under another ``district``."""
+        districts = replace(self.districts, races=self.districts.races.with_columns(district=name))
+        return replace(self, districts=districts, polls=self.polls.with_columns(district=name))
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -47,20 +52,20 @@ class Estimate:
     causes: pl.DataFrame
 
 
-def estimate(offices: Sequence[OfficeToday], climate: Climate, state_link: float) -> Estimate:
+def estimate(
+    offices: Sequence[OfficeToday], climate: Climate, state_links: Sequence[float] = ()
+) -> Estimate:
     """Place the races, tie them together, and bring in their polls.
 
     Args:
-        offices: One office, or the House and then a statewide one.
-        state_link: How far a statewide race follows its state's House races.
+        state_links: How far each office after the first follows that one's races in its state.
     """
     nation = climate.nation
     placed = [place(each.districts, nation.mean, each.composition) for each in offices]
     the_nation = Belief(np.array([nation.mean]), np.zeros((1, 1)), np.zeros(1))
     apart = side_by_side([*(each.belief for each in placed), the_nation])
-    if len(offices) > 1:
-        house, statewide = (each.districts.races["state"] for each in offices)
-        apart = linked(apart, house, statewide, state_link)
+    if any(state_links):
+        apart = linked(apart, [each.districts.races["state"] for each in offices], state_links)
     swing = np.concatenate([*(each.swing for each in placed), [1.0]])
 
     races = pl.concat(

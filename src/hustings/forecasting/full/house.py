@@ -3,11 +3,13 @@
 import polars as pl
 
 from hustings.core.calendar import PRESIDENTIAL_TERM
-from hustings.data.publishers.censuses import TRAITS
+from hustings.core.tables.races import TRAITS
+from hustings.forecasting.full.carried import with_carried
 from hustings.forecasting.full.places import by_region, by_state, by_trait
 from hustings.forecasting.full.poll_errors import RACE_POLLS
-from hustings.forecasting.full.records import SAFE_LEAN, stretch
+from hustings.forecasting.full.records import SAFE_LEAN, stretch, with_demographics, with_records
 from hustings.forecasting.full.specification import (
+    Background,
     PollPriors,
     Predictor,
     Shock,
@@ -67,7 +69,14 @@ _SPREADS = (
     Spread("presidential", _PRESIDENTIAL - 0.5),
 )
 
+
+def _prepared(races: pl.DataFrame, background: Background) -> pl.DataFrame:
+    races = with_carried(races, races["year"][-1], background.last_forecast)
+    return with_demographics(with_records(races), background.census)
+
+
 DISTRICTS = Specification(
+    prepare=_prepared,
     predictors=_PREDICTORS,
     shocks=_SHOCKS,
     spreads=_SPREADS,

@@ -1,20 +1,24 @@
 """The full model, once it has learnt from earlier elections: call it with an as-of day."""
 
 import datetime as dt
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
+from hustings.core.offices import joint_name
+from hustings.core.tables.polls import NATION
+from hustings.forecasting.chamber import race_names
 from hustings.forecasting.full.chambers import chambers_of
+from hustings.forecasting.full.election import ElectionData, history_of
 from hustings.forecasting.full.estimate import Estimate, OfficeToday, estimate
-from hustings.forecasting.full.lessons import Lessons
+from hustings.forecasting.full.lessons import POLL_YEARS, Lessons
 from hustings.forecasting.full.notes import approval_notes, office_notes
 from hustings.forecasting.full.office_model import OfficeModel
 from hustings.forecasting.full.outcomes import outcomes_of
 from hustings.forecasting.full.parameters import national_parameters, office_parameters
+from hustings.forecasting.full.presidency import presidential_gap
 from hustings.forecasting.full.state_link import learn_link
 from hustings.forecasting.full.trend import NO_HOUSE_EFFECTS, NO_TREND
 from hustings.forecasting.gauge import Gauge
@@ -29,46 +33,47 @@ _MONEY = ("district", "dem_receipts", "rep_receipts", "through")
 _POLLING_GAP = dt.timedelta(days=14)
 
 
-@dataclass(frozen=True, eq=False)
 class FullModel:
-    """One election's model.
+    """One election's model. It learns from earlier elections once, and then forecasts any day."""
 
-    Attributes:
-        offices: One office, or the House and then the Senate.
-        lessons: The model of the nation.
-        generic: The raw rows of this cycle's generic-ballot polls.
-        seed: For the nodes.
-        presidential_gap: The mean and variance of the presidential vote less the mean district's.
-        undecided: The forecasts of the Senate's earlier elections whose winners are not all known.
-    """
-
-    offices: list[OfficeModel]
-    lessons: Lessons
-    generic: pl.DataFrame
-    seed: int
-    presidential_gap: tuple[float, float] | None = None
-    undecided: tuple[Forecast, ...] = ()
-
-    @cached_property
-    def state_link(self) -> float:
-        """How far a Senate race has followed its state's House races."""
-        if len(self.offices) == 1:
-            return 0.0
-        house, senate = (office.fits for office in self.offices)
-        return learn_link(house.earlier, senate.earlier, senate.plain.fit.coefficients)
+    @serial_blas()
+    def __init__(self, data: ElectionData) -> None:
+        self.data = data
+        self._undecided = [
+            [FullModel(earlier)(earlier.eve) for earlier in office.undecided]
+            for office in data.offices
+        ]
+        last = [
+            earlier[-1] if earlier and office.specification.carried else None
+            for office, earlier in zip(data.offices, self._undecided, strict=True)
+        ]
+        self.lessons = _national_model(data, last[0])
+        self.offices = [
+            OfficeModel(office, data, self.lessons, forecast)
+            for office, forecast in zip(data.offices, last, strict=True)
+        ]
+        self._state_links = [_state_link(self.offices[0], other) for other in self.offices[1:]]
+        self._generic = data.polls.filter(district=NATION, year=data.nation.table["year"][-1])
+        self._presidential_gap = None
+        if data.presidential_votes is not None:
+            self._presidential_gap = presidential_gap(data.presidential_votes, self.lessons.cycles)
 
     @serial_blas()
     def __call__(self, as_of: dt.date) -> Forecast:
-        year, tables = self.offices[0].year, [office.races for office in self.offices]
-        today = [office.on(as_of) for office in self.offices]
-        generic = known_polls(self.generic, as_of)
+        year, tables = self.data.year, [office.races for office in self.data.offices]
+        offices = [races.office for races in tables]
+        today = [
+            model.on(as_of).named(race_names(office, offices))
+            for model, office in zip(self.offices, offices, strict=True)
+        ]
+        generic = known_polls(self._generic, as_of)
         polls = pl.concat([generic.table, *(each.polls for each in today)])
         # Once the generic ballot stops, the election gets no nearer to what it measured.
         polled = min(as_of, max(generic.table["published"], default=as_of) + _POLLING_GAP)
         day = tables[0].of(year)["election"].sort()[-1]
         climate = self.lessons.climate(generic.table, as_of, polled, day)
-        found = estimate(today, climate, self.state_link)
-        alone = [found] if len(today) == 1 else [estimate([each], climate, 0.0) for each in today]
+        found = estimate(today, climate, self._state_links)
+        alone = [found] if len(today) == 1 else [estimate([each], climate) for each in today]
 
         counts = [table.of(year).height for table in tables]
         races = _asked_for(today, counts)
@@ -76,15 +81,14 @@ class FullModel:
         shape = today[0].districts.best.fit.shape
         outcomes, mean_district = outcomes_of(found.belief.of(places), counts, shape)
         nation = _beside(mean_district, self.lessons.popular_gap)
-        presidency = self.presidential_gap and _beside(mean_district, self.presidential_gap)
+        presidency = self._presidential_gap and _beside(mean_district, self._presidential_gap)
         causes = found.causes.join(races, on="race", how="semi", maintain_order="left").drop("race")
         causes = causes.unpivot(index="district", variable_name="cause", value_name="effect")
-        name = tables[0].office.name if len(tables) == 1 else "Congress"
         return Forecast.of(
             races.select(*_CARRIED, *(x for x in _CARRIED_IF_KNOWN if races[x].count())),
             outcomes,
-            chambers=chambers_of(tables, year, presidency, self.undecided),
-            title=f"{name} forecast for {year} (full model)",
+            chambers=chambers_of(tables, year, presidency, self._undecided),
+            title=f"{joint_name(offices)} forecast for {year} (full model)",
             model="full",
             year=year,
             as_of=as_of,
@@ -104,21 +108,48 @@ class FullModel:
                 "net_approval": climate.approval,
                 "uses_money": any(each.districts.uses_money for each in today),
             },
-            seed=self.seed,
             dropped=pl.concat([*(each.dropped for each in today), generic.dropped]),
             notes=[
-                *office_notes(tables, [each.districts for each in today], as_of),
+                *office_notes(self.data.offices, [each.districts for each in today], as_of),
                 *approval_notes(self.lessons.approval, climate.approval, as_of),
             ],
         )
 
     def _parameters(self, today: list[OfficeToday]) -> pl.DataFrame:
-        link = self.state_link if len(today) > 1 else None
+        links = [0.0, *self._state_links]
         parts = [
-            office_parameters(each).with_columns(office=pl.lit(model.races.office.key))
-            for each, model in zip(today, self.offices, strict=True)
+            office_parameters(each, link).with_columns(office=pl.lit(data.races.office.key))
+            for each, link, data in zip(today, links, self.data.offices, strict=True)
         ]
-        return pl.concat([*parts, national_parameters(self.lessons, link)], how="diagonal")
+        return pl.concat([*parts, national_parameters(self.lessons)], how="diagonal")
+
+
+def _national_model(data: ElectionData, last: Forecast | None) -> Lessons:
+    """``last`` is the forecast of the nation's election before, if its result is not known."""
+    office, cycle = data.offices[0].races.office, data.nation.table["year"][-1]
+    # Governors are elected between House elections, so part of this cycle may be in their past.
+    settled = office.election_day(office.previous_election(data.year))
+    past = data.polls.filter(
+        pl.col("year") >= cycle - POLL_YEARS, pl.col("published") <= settled, district=NATION
+    )
+    history, _ = history_of(data.nation, cycle)
+    return Lessons(
+        history,
+        data.nation.office,
+        known_polls(past, pl.col("election")).table,
+        data.approval,
+        None if last is None else (last.mean_district_share or 0.5, (last.national_sd or 0) ** 2),
+    )
+
+
+def _state_link(first: OfficeModel, other: OfficeModel) -> float:
+    """How far an office's races have followed the first's in their state.
+
+    Only an office whose own races make up the nation has enough in a state to be followed.
+    """
+    if first.data.specification.nation is not None:
+        return 0.0
+    return learn_link(first.fits.earlier, other.fits.earlier, other.fits.plain.fit.coefficients)
 
 
 def _asked_for(today: list[OfficeToday], counts: list[int]) -> pl.DataFrame:

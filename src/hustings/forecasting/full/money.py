@@ -1,8 +1,15 @@
 """Fundraising as a predictor, when some candidates' reports are missing."""
 
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
+from hustings.core.calendar import election_day
+from hustings.core.tables.filings import Filings, money_as_of
+from hustings.core.tables.races import SIDES
 from hustings.forecasting.full.records import stretch, with_previous
 from hustings.numerics.arrays import Bools, Floats
 
@@ -12,6 +19,55 @@ _HOPELESS_LEAN = 0.1  # where a newcomer with no report has surely raised next t
 _ENOUGH_REPORTS = 0.3  # the part of the candidates who must have reported
 _RIDGE = 0.01  # lets the imputation run when a kind of candidate is absent
 _TERMS = ("money_lead", "incumbent_money", "no_report", "money_unknown")
+
+
+@dataclass(frozen=True, eq=False)
+class Fundraising:
+    """What one election's candidates filed.
+
+    Attributes:
+        candidates: ``district, party`` of each person in ``filings``.
+        filings: Their reports.
+        stage_days: For each of the cycle's reports, the day by which the record shows it.
+    """
+
+    candidates: pl.DataFrame
+    filings: Filings
+    stage_days: Sequence[dt.date]
+
+
+def with_receipts(races: pl.DataFrame, raised: Fundraising | None, day: dt.date) -> pl.DataFrame:
+    """One year's ``races``, with each party's largest receipts by ``day``, and ``through`` when.
+
+    A user's own figures stand.
+    """
+    if raised is None:
+        return races.with_columns(through=pl.lit(None, pl.Date))
+    receipts = pl.col("receipts")
+    largest = [
+        receipts.filter(pl.col("party") == party).max().alias(side) for party, side in SIDES.items()
+    ]
+    reported = raised.candidates.hstack(money_as_of(raised.filings, day))
+    by_race = reported.group_by("district").agg(*largest, pl.col("through").max())
+    return (
+        races.join(by_race, on="district", how="left", maintain_order="left")
+        .with_columns(pl.col(f"{side}_receipts").fill_null(pl.col(side)) for side in SIDES.values())
+        .drop(SIDES.values())
+    )
+
+
+def period_ends(year: int) -> list[dt.date]:
+    """The last days of a cycle's seven quarterly reports, and of its pre-general one."""
+    starts = (dt.date(year - 1 + n // 4, 1 + 3 * (n % 4), 1) for n in range(1, 8))
+    quarters = [start - dt.timedelta(days=1) for start in starts]
+    return [*quarters, election_day(year) - dt.timedelta(days=20)]
+
+
+def stage_of(races: pl.DataFrame, as_of: dt.date) -> int:
+    """Which of the cycle's reports most candidates in ``races`` had last filed, from 0."""
+    year, through = races["year"][0], races["through"].drop_nulls().sort()
+    reached = through[len(through) // 2] if len(through) else as_of
+    return max(0, sum(end <= reached for end in period_ends(year)) - 1)
 
 
 def has_money(races: pl.DataFrame) -> bool:

@@ -11,7 +11,7 @@ _Row = tuple[str, str, float, float | None]
 _SCHEMA = pl.Schema({"part": pl.String, "name": pl.String, "value": pl.Float64, "se": pl.Float64})
 
 
-def office_parameters(office: OfficeToday) -> pl.DataFrame:
+def office_parameters(office: OfficeToday, state_link: float) -> pl.DataFrame:
     """``part, name, value, se`` for one office's races and their polls."""
     election, fit = office.districts.best.election, office.districts.best.fit
     names = [predictor.name for predictor in fit.specification.predictors]
@@ -25,11 +25,13 @@ def office_parameters(office: OfficeToday) -> pl.DataFrame:
         *_slopes("district poll", office.poll_error),
         *_sizes("district poll sd", office.poll_error),
     ]
+    if state_link:
+        rows.append(("state", "link between offices", state_link, None))
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
-def national_parameters(lessons: Lessons, state_link: float | None) -> pl.DataFrame:
-    """The same for the generic ballot, the popular vote and the link between two offices."""
+def national_parameters(lessons: Lessons) -> pl.DataFrame:
+    """The same for the generic ballot and the popular vote."""
     gap, variance = lessons.popular_gap
     rows = [
         *_slopes("generic ballot", lessons.generic.fit),
@@ -37,8 +39,6 @@ def national_parameters(lessons: Lessons, state_link: float | None) -> pl.DataFr
         *_sizes("generic ballot sd", lessons.generic.fit),
         ("popular vote", "gap from the mean district", gap, variance**0.5),
     ]
-    if state_link is not None:
-        rows.append(("state", "link between offices", state_link, None))
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 

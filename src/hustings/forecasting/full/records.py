@@ -3,10 +3,13 @@
 import numpy as np
 import polars as pl
 
+from hustings.core.calendar import CENSUS_YEARS
+from hustings.core.tables.races import TRAITS
 from hustings.numerics.arrays import Floats
 
 SAFE_LEAN = 0.2
 
+_NEW_MAP = 2  # seats are numbered anew in the year that ends in 2
 _MOST_LOPSIDED = 0.97  # past this share, the logit would make much of a few votes
 
 
@@ -104,3 +107,38 @@ def _with_margins(races: pl.DataFrame) -> pl.DataFrame:
 def _lean_and_incumbent(races: pl.DataFrame, lean: str) -> Floats:
     columns = (np.ones(races.height), races[lean].fill_null(0), races["incumbent"])
     return np.column_stack(columns).astype(float)
+
+
+def with_demographics(races: pl.DataFrame, figures: pl.DataFrame) -> pl.DataFrame:
+    """Add each trait's share less the year's mean, from the latest ``figures`` on earlier lines.
+
+    A seat that has been redrawn since lies halfway between its old self and its state's mean, and
+    after a census, when numbers move, at that mean. What is unknown is average.
+    """
+    seats = races.select(
+        "year", "district", "state", redraws=pl.col("redrawn").cum_sum().over("district")
+    )
+    then = seats.select("district", "state", lines="year", redraws_then="redraws")
+    figures = figures.join(then, on=["lines", "district"])
+    maps = figures.select("trait", "lines").unique().sort("lines")
+    states = figures.group_by("trait", "lines", "state").agg(
+        state_share=pl.col("share").sort().mean()
+    )
+    decade = [(pl.col(name) - _NEW_MAP) // CENSUS_YEARS for name in ("year", "lines")]
+    kept = (
+        pl.when(pl.col("redraws") == pl.col("redraws_then"))
+        .then(1.0)
+        .when(decade[0] == decade[1])
+        .then(0.5)
+        .otherwise(0.0)
+    )
+    share = pl.col("state_share") + (kept * (pl.col("share") - pl.col("state_share"))).fill_null(0)
+    for trait in TRAITS:
+        rows = (
+            seats.join_asof(maps.filter(trait=trait), left_on="year", right_on="lines")
+            .join(states, on=["trait", "lines", "state"], how="left", maintain_order="left")
+            .join(figures, on=["trait", "lines", "district"], how="left", maintain_order="left")
+        )
+        centred = (share - share.mean().over("year")).fill_null(0).alias(trait)
+        races = races.hstack(rows.select(centred))
+    return races

@@ -4,6 +4,7 @@ Every prior is a weak first guess, set by judgement on the scale of two-party sh
 elections revise them; a forecast's ``parameters`` table shows the result.
 """
 
+import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -70,10 +71,28 @@ class PollPriors:
 
 
 @dataclass(frozen=True, eq=False)
+class Background:
+    """What an office's predictors may draw on, beside its own races.
+
+    Attributes:
+        related: The earlier races of another office for which its candidates run.
+        census: Who lives in each district.
+        last_forecast: The table of the forecast of its last election, if some winners are unknown.
+        national_vote: The mean district's share on an earlier election day.
+    """
+
+    related: pl.DataFrame
+    census: pl.DataFrame
+    last_forecast: pl.DataFrame | None
+    national_vote: Callable[[dt.date], float]
+
+
+@dataclass(frozen=True, eq=False)
 class Specification:
     """One office's model.
 
     Attributes:
+        prepare: Adds to a history of races the columns that the rest of this reads.
         predictors: The regression's columns.
         shocks: What races share beyond the nation.
         spreads: What makes a race's own error larger or smaller.
@@ -88,6 +107,7 @@ class Specification:
             seat's last winner is unknown.
     """
 
+    prepare: Callable[[pl.DataFrame, Background], pl.DataFrame]
     predictors: tuple[Predictor, ...]
     shocks: tuple[Shock, ...]
     spreads: tuple[Spread, ...]

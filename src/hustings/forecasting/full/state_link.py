@@ -34,25 +34,31 @@ def learn_link(
     return _MODEL.learn([each for each in elections if each[0].height]).slope(_LINK)
 
 
-def linked(both: Belief, house_states: pl.Series, states: pl.Series, link: float) -> Belief:
-    """Tie independent beliefs about the House's races and then the statewide ones.
+def linked(apart: Belief, states: Sequence[pl.Series], links: Sequence[float]) -> Belief:
+    """Tie independent beliefs about several offices' races to those of the first.
 
-    With M the mean over a state's seats and C the House's shared covariance, the statewide races
-    gain ``link·M·(House's shocks)``. Its variance comes out of their own, so no total changes.
+    With M the mean over a state's races for the first office, each other race gains
+    ``link·M·(the first office's shocks)``. Its variance comes out of its own, so no total changes.
+
+    Args:
+        states: The state of each race, for each office in turn.
+        links: The slope of each office after the first.
     """
-    house = slice(0, len(house_states))
-    statewide = slice(house.stop, house.stop + len(states))
-    members = states.to_numpy()[:, None] == house_states.to_numpy()
+    first, *others = states
+    leading = slice(0, len(first))
+    following = slice(leading.stop, leading.stop + sum(map(len, others)))
+    members = pl.concat(others).to_numpy()[:, None] == first.to_numpy()
+    link = np.repeat(links, [len(each) for each in others])[:, None]
     means = link * members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-    variance = ((means @ both.shared[house, house]) * means).sum(axis=1)
-    room = _MOST_OF_OWN * both.own[statewide]
+    variance = ((means @ apart.shared[leading, leading]) * means).sum(axis=1)
+    room = _MOST_OF_OWN * apart.own[following]
     means *= np.sqrt(room / np.maximum(variance, room))[:, None]
-    across = means @ both.shared[house, house]
-    shared, own = both.shared.copy(), both.own.copy()
-    shared[statewide, house], shared[house, statewide] = across, across.T
-    shared[statewide, statewide] += across @ means.T
-    own[statewide] -= np.minimum(variance, room)
-    return Belief(both.mean, shared, own)
+    across = means @ apart.shared[leading, leading]
+    shared, own = apart.shared.copy(), apart.own.copy()
+    shared[following, leading], shared[leading, following] = across, across.T
+    shared[following, following] += across @ means.T
+    own[following] -= np.minimum(variance, room)
+    return Belief(apart.mean, shared, own)
 
 
 def _state_means(races: pl.DataFrame, election: Election) -> pl.DataFrame:

@@ -18,6 +18,7 @@ from hustings.forecasting.full.specification import (
     Specification,
     Spread,
 )
+from hustings.forecasting.full.statewide_records import with_statewide_records
 
 _TWO_POINTS, _FIVE_POINTS = 0.02, 0.05
 _PART = 0.3  # a plausible part of a past over-performance to expect again
@@ -44,6 +45,7 @@ _PREDICTORS = (
 )
 
 GOVERNORS = Specification(
+    prepare=with_statewide_records,
     predictors=_PREDICTORS,
     shocks=(Shock("election", 0.012, by_trait(pl.lit(1.0))), Shock("region", 0.012, by_region)),
     spreads=(Spread("open", _SIDE == 0), Spread("independent", _INDEPENDENT != 0)),

@@ -1,35 +1,26 @@
 """What a state's earlier races, for either statewide office, say of its candidates."""
 
-import datetime as dt
-from collections.abc import Callable
-
 import polars as pl
 
 from hustings.core.tables.races import SIDES, SIGN
 from hustings.forecasting.full.records import stretch
+from hustings.forecasting.full.specification import Background
 
 _YEARLY_MEMORY = 0.87  # a result counts half after five years
 _PRIOR_RACES = 0.3  # of no over-performance, towards which a thin record shrinks
 _MOST_AHEAD = 0.2  # a rout of a token opponent says no more than this
 
 
-def with_statewide_records(
-    races: pl.DataFrame, others: pl.DataFrame, nation: Callable[[dt.date], float]
-) -> pl.DataFrame:
+def with_statewide_records(races: pl.DataFrame, background: Background) -> pl.DataFrame:
     """Add the predictors of a statewide race. No row reads its own result or a later one.
 
     A result is ``ahead`` by its distance from the state's lean plus the nation's vote. The
     ``record`` is the incumbent's mean of that over their own earlier races, the
     ``challenger_record`` is everyone else's, and the ``state_record`` that of all the state's.
     ``won_statewide`` is signed for a challenger who has won a statewide race.
-
-    Args:
-        races: One office's races, ending with the election to forecast.
-        others: The earlier races of the other statewide office.
-        nation: The mean House district's share on an earlier election day.
     """
-    known = pl.concat([races, others]).drop_nulls("winner")
-    votes = {day: nation(day) - 0.5 for day in known["election"].unique()}
+    known = pl.concat([races, background.related]).drop_nulls("winner")
+    votes = {day: background.national_vote(day) - 0.5 for day in known["election"].unique()}
     national = pl.col("election").replace_strict(votes, default=0.0, return_dtype=pl.Float64)
     lean = stretch(0.5 + pl.coalesce("lean_after", "lean"))
     ahead = (stretch(pl.col("dem_share")) - lean - national).clip(-_MOST_AHEAD, _MOST_AHEAD)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import dropped
 from hustings.core.tables.fundamentals import PREDICTORS, UNCONTESTED_SHARE
 from hustings.errors import InputError, some
@@ -22,7 +23,7 @@ def forecast_fundamentals(
     *,
     as_of: dt.date | None = None,
     seed: int = 0,
-    notes: Sequence[str] = (),
+    notes: Sequence[Note] = (),
 ) -> Forecast:
     """Forecast ``year`` from a table of fundamentals, fitted on its earlier years only.
 
@@ -37,7 +38,8 @@ def forecast_fundamentals(
     # A predictor that is unknown this year, or never varied, is left out of the fit too.
     used = [n for n in PREDICTORS if races[n].count() and earlier[n].drop_nulls().n_unique() > 1]
     if unused := [label for name, label in PREDICTORS.items() if name not in used]:
-        notes = [*notes, f"Fitted without what is unknown or constant: {', '.join(unused)}."]
+        text = "Fitted without what is unknown or constant: {predictors}."
+        notes = [*notes, Note("predictors-unused", ASSUMPTION, text, predictors=", ".join(unused))]
     terms = [*used, "intercept"]
     gaps = races.filter(contested).filter(~_complete(terms))
     if gaps.height:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from hustings.core.calendar import election_day
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import HOUSE
 from hustings.core.tables.polls import NATION, dropped_polls
 from hustings.errors import check_choice
@@ -124,7 +125,11 @@ def forecast_with_polls(
         "district_polls": own.mean - pseudo_mean[1:],
     }
     margin = _Z95 * np.sqrt(trend_variance)
-    polls_alone = "Where there is no poll, the fundamentals stand in; elsewhere they are not used."
+    polls_alone = Note(
+        "polls-alone",
+        ASSUMPTION,
+        "Where there is no poll, the fundamentals stand in; elsewhere they are not used.",
+    )
     return Forecast.of(
         fundamentals.table.select("district", "certain").hstack(weights[1:, 1:3]),
         _outcomes(walk, own, contested, base.expected),

@@ -1,14 +1,13 @@
 """The six district predictors of Incerti's (2015) section 5.1."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from hustings.core.calendar import congress_elected_in
 from hustings.core.means import steady_mean
 from hustings.core.tables.fundamentals import UNCONTESTED_SHARE
 from hustings.core.tables.races import SIGN, Races
-from hustings.data.cache.derived import derived
-from hustings.data.cache.store import Store
-from hustings.data.publishers import jacobson, mactan, medsl, voteview
 
 FIRST_YEAR = 1980
 
@@ -27,13 +26,7 @@ _NOMINEES = {
 }
 
 
-def paper_predictors(store: Store) -> pl.DataFrame:
-    """From the paper's own sources, which end in 2016 and have no lags on a new map."""
-    sources = (jacobson.HOUSE, voteview.LEGACY_SCORES, medsl.PRESIDENT, mactan.NATIONAL)
-    return derived("incerti-districts", store.locate(sources), lambda: _from_jacobson(store))
-
-
-def table_predictors(store: Store, races: Races, year: int) -> pl.DataFrame:
+def table_predictors(races: Races, year: int, jacobson: pl.DataFrame | None) -> pl.DataFrame:
     """From the table of races, for any year.
 
     An incumbent's last vote follows them to a new map, moved by the change in lean. A redrawn
@@ -71,32 +64,29 @@ def table_predictors(store: Store, races: Races, year: int) -> pl.DataFrame:
         pres_lean=lean,
         relative_nominate=pl.coalesce(score, typical) - (0.5 + lean) * dem - (0.5 - lean) * rep,
     )
-    if not races.public:
+    if jacobson is None:
         return predictors.with_columns(office_holder=pl.lit(None, pl.Int64))
-    quality = (
-        jacobson.house(store)
-        .select("year", "district", "office_holder")
-        .unique(["year", "district"], keep="first")
+    quality = jacobson.select("year", "district", "office_holder").unique(
+        ["year", "district"], keep="first"
     )
     return predictors.filter(pl.col("year") >= FIRST_YEAR).join(
         quality, on=["year", "district"], how="left", maintain_order="left"
     )
 
 
-def _from_jacobson(store: Store) -> pl.DataFrame:
-    scores = voteview.legacy_scores(store)
+def paper_predictors(
+    jacobson: pl.DataFrame, scores: pl.DataFrame, presidential_votes: Mapping[int, float]
+) -> pl.DataFrame:
+    """From the paper's own sources, which end in 2016 and have no lags on a new map."""
     score = steady_mean(pl.col("dwnom1"))
     members = scores.filter(pl.col("chamber") == "house")
     seat = members.group_by("congress", "district").agg(nominate=score)
     side = pl.col("party").replace_strict({"D": 1, "R": -1}, default=None)
     held = members.group_by("congress", "district", incumbent=side).agg(own=score)
     party = members.group_by("congress", incumbent=side).agg(typical=score)
-    sitting = {
-        year: congress_elected_in(year) - 1 for year in range(FIRST_YEAR, jacobson.LAST_YEAR + 1)
-    }
+    sitting = {year: congress_elected_in(year) - 1 for year in jacobson["year"].unique()}
     races = (
-        jacobson.house(store)
-        .filter(pl.col("year") >= FIRST_YEAR)
+        jacobson.filter(pl.col("year") >= FIRST_YEAR)
         .with_columns(
             congress=pl.col("year").replace_strict(sitting),
             pres_year=(pl.col("year") - 1) // 4 * 4,
@@ -121,7 +111,7 @@ def _from_jacobson(store: Store) -> pl.DataFrame:
         last_share=pl.col("last_share").fill_null(
             last_winner.replace_strict(UNCONTESTED_SHARE, default=0.5)
         ),
-        pres_lean=pres - pl.col("pres_year").replace_strict(medsl.national_president(store)),
+        pres_lean=pres - pl.col("pres_year").replace_strict(presidential_votes),
         relative_nominate=(pl.coalesce("own", "typical", "nominate") - district_ideology).fill_null(
             0
         ),

@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from hustings.core.notes import ROUTINE, Note
 from hustings.core.result import dropped
 from hustings.core.tables.races import SIDES, SIGN
 from hustings.errors import InputError
@@ -13,6 +14,7 @@ from hustings.forecasting.postmortem.result import Postmortem
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.names import with_marked_names
 from hustings.output.figures import chance
+from hustings.wording import option
 
 _CHANCE = pl.col("dem_win_prob")
 _NOMINEES = {"D": "the Democrat", "R": "the Republican"}
@@ -22,12 +24,16 @@ _COLUMNS = (
     *("dem_name", "rep_name", "dem_win_prob", "winner", "wrong", "error", *PARTS),
     *("office", "state", "incumbent", "independent"),
 )
-_ONE_NUMBER = (
+_ONE_NUMBER = Note(
+    "one-figure-a-race",
+    ROUTINE,
     "A race gives one figure above replacement, so a strong candidate and a weak opponent look "
-    "alike."
+    "alike.",
 )
-_NO_STATES = (
-    "Too few races share a state to tell its error from theirs, so each race's part has both."
+_NO_STATES = Note(
+    "no-state-errors",
+    ROUTINE,
+    "Too few races share a state to tell its error from theirs, so each race's part has both.",
 )
 
 
@@ -43,8 +49,8 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
     races = called.join(counted.drop_nulls("winner"), on="district", maintain_order="left")
     if races.is_empty():
         raise InputError(
-            f"No race of the forecast has a result in {year}. Give the returns with --results, "
-            "or choose another --year."
+            f"No race of the forecast has a result in {year}. Give the returns with "
+            f"{option('results')}, or choose another {option('year')}."
         )
     races = races.join(usual, on="district", how="left", maintain_order="left").with_columns(
         error=pl.col("dem_share") - pl.col("forecast_share"),

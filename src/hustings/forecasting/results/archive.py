@@ -5,6 +5,8 @@ from __future__ import annotations
 import datetime as dt
 import io
 import json
+import re
+import string
 import zipfile
 from dataclasses import asdict
 from typing import Any
@@ -12,6 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.errors import InputError
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.gauge import Gauge
@@ -21,10 +24,11 @@ from hustings.forecasting.results.summary import Summary
 from hustings.output.atomic import PathLike, replacing
 
 FORMAT_VERSION = 3
-"""Format 2 has no ``spread``. Format 1 also lacks ``nation``, and has ``seats_needed`` in place
-of ``chambers``."""
+"""Format 2 has no ``spread``, and its notes are sentences. Format 1 also lacks ``nation``, and has
+``seats_needed`` in place of ``chambers``."""
 
 _MAX_BYTES = 1024**3
+_LONGEST_FORMAT = 5  # such as ",.0f"
 _PLAIN = ("title", "model", "year", "version")
 _MAPPINGS = ("diagnostics", "settings", "inputs")
 _ARRAYS = ("mean", "sd", "loadings", "shocks", "weights", "scale", "tail_weight", "spread")
@@ -39,7 +43,7 @@ def write_archive(forecast: Summary, path: PathLike) -> None:
         "as_of": forecast.as_of and forecast.as_of.isoformat(),
         "chambers": [asdict(chamber) for chamber in forecast.chambers],
         "nation": forecast.nation and asdict(forecast.nation),
-        "notes": forecast.notes,
+        "notes": [_stored(note) for note in forecast.notes],
         "details": list(forecast.details),
         "tail_ratio": forecast.outcomes.tail_ratio,
     }
@@ -68,8 +72,8 @@ def read_archive(content: bytes, origin: str) -> dict[str, Any]:
         raise
     except Exception as error:  # zip, JSON, Parquet and NumPy each have their own
         raise InputError(
-            f"{origin} is not a whole saved forecast ({error}). Save it again with "
-            "`hustings forecast --out NAME.forecast`."
+            f"{origin} is not a whole saved forecast ({error}). Save it again, under a name "
+            "that ends in .forecast."
         ) from error
 
 
@@ -92,7 +96,7 @@ def _fields(archive: zipfile.ZipFile, origin: str) -> dict[str, Any]:
     stored = {
         **{name: header[name] for name in (*_PLAIN, *_MAPPINGS)},
         "as_of": header["as_of"] and dt.date.fromisoformat(header["as_of"]),
-        "notes": tuple(header["notes"]),
+        "notes": tuple(map(_note if header["format"] >= 3 else _older_note, header["notes"])),
         "table": frame("table"),
         "dropped": frame("dropped"),
         "details": {name: frame(f"details/{name}") for name in header["details"]},
@@ -117,3 +121,30 @@ def _gauge(stored: dict[str, Any] | None) -> Gauge | None:
     if stored is None:
         return None
     return Gauge(stored["mean"], stored["sd"], np.array(stored["loadings"]))
+
+
+def _stored(note: Note) -> dict[str, Any]:
+    if not isinstance(note, Note):
+        note = _older_note(note)
+    dates = [name for name, fact in note.facts.items() if isinstance(fact, dt.date)]
+    facts = {name: str(fact) if name in dates else fact for name, fact in note.facts.items()}
+    parts = {"code": note.code, "weight": note.weight, "template": note.template}
+    return parts | {"remedy": note.remedy, "facts": facts, "dates": dates}
+
+
+def _note(stored: dict[str, Any]) -> Note:
+    facts = stored["facts"]
+    facts |= {name: dt.date.fromisoformat(facts[name]) for name in stored["dates"]}
+    # A template can reach a value's attributes or pad it without limit, and a file may be anyone's.
+    for _, name, form, _ in string.Formatter().parse(stored["template"]):
+        if name is not None and (name not in facts or len(form or "") > _LONGEST_FORMAT):
+            raise ValueError(f"a note names {name!r}")
+    return Note(stored["code"], stored["weight"], stored["template"], stored["remedy"], **facts)
+
+
+def _older_note(text: str) -> Note:
+    """Its remedy begins with the first sentence that names a flag or a command."""
+    found = re.search(r"(?<=\. )[^.]*(--[a-z]|`hustings )", text)
+    cut = found.start() if found else len(text)
+    weight = CHANGES if text.startswith("STALE INPUT") else ASSUMPTION
+    return Note("saved", weight, "{text}", text[cut:], text=text[:cut].rstrip())

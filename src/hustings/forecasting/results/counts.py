@@ -49,9 +49,10 @@ def seat_tables(
                 chances[TIE] = np.maximum(1 - control.dem - control.rep, 0)
             splits.append(chances)
     table = pl.concat(seats) if len(chambers) > 1 else seats[0].drop("office")
-    if len(splits) < len(chambers):
+    bodies = [chamber for chamber in chambers if chamber.has_majority or chamber.needed is not None]
+    if not bodies or len(splits) < len(bodies):
         return table, None
-    return table, _control_table(outcomes.weights, chambers, splits)
+    return table, _control_table(outcomes.weights, bodies, splits)
 
 
 def _control_table(

@@ -14,7 +14,6 @@ import polars as pl
 from hustings.core.result import Result
 from hustings.core.tables.polls import NATION
 from hustings.core.views import Charted
-from hustings.data.catalogue import publishers_of
 from hustings.errors import InputError, check_choice, check_range
 from hustings.forecasting.results.archive import write_archive
 from hustings.forecasting.results.movement import Changes, changes
@@ -114,14 +113,14 @@ class Forecast(Summary):
     def named_table(self, name: str) -> pl.DataFrame:
         return self.tipping().table if name == _TIPPING else super().named_table(name)
 
-    def sources(self) -> Sequence[str]:
-        """Its inputs name them, in a saved forecast too."""
-        return publishers_of(self.inputs)
-
     def _control_line(self) -> str:
-        if len(self.chambers) == 1 or self.majority_probability is None:
+        if (
+            sum(each.needed is not None for each in self.chambers) < 2
+            or self.majority_probability is None
+        ):
             return self.headline()[-1]
-        return f"Chance that Democrats control both: {percent(self.majority_probability)}."
+        which = "both" if len(self.chambers) == 2 else "every chamber"
+        return f"Chance that Democrats control {which}: {percent(self.majority_probability)}."
 
     def given(
         self, *, national_vote: float | None = None, called: Mapping[str, str] | None = None

@@ -1,16 +1,17 @@
 """How a forecast moves: day by day, and between two days."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from hustings.core.result import Result, diagnostic
+from hustings.core.result import Result, detail, diagnostic
 from hustings.core.tables.polls import NATION
 from hustings.errors import InputError, some
 from hustings.forecasting.causes import moves
+from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.summary import Summary, percent
 
 _RACE = ("district", "dem_share", "dem_win_prob")
@@ -23,53 +24,74 @@ class Series(Result):
     """A forecast over time.
 
     ``table`` has ``date, dem_seats``, its 80% interval ``lower80, upper80``, ``dem_majority_prob``
-    and ``national_vote``. ``details["districts"]`` has every race on every day.
+    and ``national_vote``. ``details["districts"]`` has every race on every day. Of several
+    chambers, each day has a row for each ``office``.
+
+    Attributes:
+        chambers: Those of the last day.
     """
 
-    seats_needed: int | None
+    chambers: tuple[Chamber, ...]
+
+    def of_chamber(self, chamber: Chamber) -> pl.DataFrame:
+        """One chamber's rows."""
+        return self.table.filter(office=chamber.office) if len(self.chambers) > 1 else self.table
 
     def headline(self) -> list[str]:
-        first, last = (self.table.row(index, named=True) for index in (0, -1))
-        return [
-            f"Expected Democratic seats went from {first['dem_seats']:.1f} on {first['date']} "
-            f"to {last['dem_seats']:.1f} on {last['date']}."
-        ]
+        lines = []
+        for chamber in self.chambers:
+            first, last = (self.of_chamber(chamber).row(index, named=True) for index in (0, -1))
+            lines.append(
+                f"{_prefix(chamber, self.chambers)}Expected Democratic seats went from "
+                f"{first['dem_seats']:.1f} on {first['date']} to {last['dem_seats']:.1f} on "
+                f"{last['date']}."
+            )
+        return lines
 
     def preview(self) -> pl.DataFrame:
         """Evenly spaced days, ending with the last."""
-        return self.table.reverse().gather_every(self.table.height // 15 + 1).reverse()
+        step = self.table.height // 15 + 1
+        return pl.concat(
+            self.of_chamber(chamber).reverse().gather_every(step).reverse()
+            for chamber in self.chambers
+        )
 
     def plot(self) -> Any:
         """Seats and the chance of a majority, day by day."""
         from hustings.forecasting.charts.movement import over_time
 
-        return over_time(self.table, self.seats_needed, self.title, self.headline()[0])
+        chambers = [(chamber, self.of_chamber(chamber)) for chamber in self.chambers]
+        return over_time(chambers, self.title, " ".join(self.headline()))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Changes(Result):
     """Each race on two days, the largest move in its win probability first.
 
-    ``details`` has the change in each of a race's ``causes``, and the ``new_polls``.
+    ``details`` has the change in each of a race's ``causes``, the ``new_polls``, and the seats and
+    chances of the ``chambers``. ``diagnostics`` has the same of a single chamber.
     """
 
-    dem_seats_before: float = diagnostic()
-    dem_majority_prob_before: float | None = diagnostic()
+    chambers: pl.DataFrame = detail()
     national_vote_before: float = diagnostic()
-    dem_seats: float = diagnostic()
-    dem_majority_prob: float | None = diagnostic()
     national_vote: float = diagnostic()
 
     def headline(self) -> list[str]:
-        lines = [
-            f"Expected Democratic seats went from {self.dem_seats_before:.1f} to "
-            f"{self.dem_seats:.1f}, and the national vote from "
-            f"{self.national_vote_before:.1%} to {self.national_vote:.1%}."
-        ]
-        if self.dem_majority_prob_before is not None and self.dem_majority_prob is not None:
-            before, after = percent(self.dem_majority_prob_before), percent(self.dem_majority_prob)
-            lines.append(f"The chance of a Democratic majority went from {before} to {after}.")
-        return lines
+        vote = f"national vote from {self.national_vote_before:.1%} to {self.national_vote:.1%}."
+        several, lines = self.chambers.height > 1, []
+        for row in self.chambers.iter_rows(named=True):
+            prefix = f"{row['name']}: " if several else ""
+            lines.append(
+                f"{prefix}Expected Democratic seats went from {row['dem_seats_before']:.1f} to "
+                f"{row['dem_seats']:.1f}" + ("." if several else f", and the {vote}")
+            )
+            before, after = row["dem_majority_prob_before"], row["dem_majority_prob"]
+            if before is not None and after is not None:
+                lines.append(
+                    f"{prefix}The chance of a Democratic majority went from {percent(before)} to "
+                    f"{percent(after)}."
+                )
+        return [*lines, f"Democrats moved their {vote}"] if several else lines
 
     def preview(self) -> pl.DataFrame:
         return self.table.head(15).drop("dem_share_before", "dem_win_prob_before")
@@ -85,26 +107,29 @@ def series(forecasts: Iterable[tuple[dt.date, Summary]]) -> Series:
     """Summarise forecasts as they come, oldest first, keeping only the last one whole."""
     rows, races = [], []
     for date, last in forecasts:
-        low, high = last.seat_interval()
-        rows.append(
-            {
-                "date": date,
-                "dem_seats": last.expected_seats,
-                "lower80": low,
-                "upper80": high,
-                "dem_majority_prob": last.majority_probability,
-                "national_vote": last.national_vote,
-            }
-        )
+        for chamber in last.chambers:
+            alone = last.office(chamber.office)
+            low, high = alone.seat_interval()
+            rows.append(
+                {
+                    "date": date,
+                    "dem_seats": alone.expected_seats,
+                    "lower80": low,
+                    "upper80": high,
+                    "dem_majority_prob": alone.majority_probability,
+                    "national_vote": last.national_vote,
+                    **({"office": chamber.office} if len(last.chambers) > 1 else {}),
+                }
+            )
         races.append(last.table.select(pl.lit(date).alias("date"), *_RACE, "lower80", "upper80"))
     return Series(
         title=f"{last.title}: over time",
-        table=pl.DataFrame(rows).cast({"dem_majority_prob": pl.Float64}),
+        table=pl.DataFrame(rows, schema_overrides={"dem_majority_prob": pl.Float64}),
         details={"districts": pl.concat(races), "inputs": last.tables()["inputs"]},
         settings={"model": last.model, **last.settings},
         dropped=last.dropped,
         notes=last.notes,
-        seats_needed=last.seats_needed and last.chamber.dem_held + last.seats_needed,
+        chambers=last.chambers,
     )
 
 
@@ -133,20 +158,40 @@ def changes(before: Summary, after: Summary) -> Changes:
         counts = new.remove(district=NATION).group_by("district").len("new_polls")
         table = table.join(counts, on="district", how="left", maintain_order="left")
         table = table.with_columns(pl.col("new_polls").fill_null(0))
+    chambers = _chamber_changes(before, after)
     return Changes(
         title=f"{after.title}: what moved since {before.as_of or 'the earlier forecast'}",
         table=table.sort(pl.col("win_prob_change").abs(), descending=True, maintain_order=True),
         details=details,
-        dem_seats_before=before.expected_seats,
-        dem_majority_prob_before=before.majority_probability,
+        chambers=chambers,
+        diagnostics=chambers.drop("name").row(0, named=True) if chambers.height == 1 else {},
         national_vote_before=before.national_vote,
-        dem_seats=after.expected_seats,
-        dem_majority_prob=after.majority_probability,
         national_vote=after.national_vote,
         settings=after.settings,
         dropped=after.dropped,
         notes=after.notes,
     )
+
+
+def _chamber_changes(before: Summary, after: Summary) -> pl.DataFrame:
+    rows = []
+    for chamber in after.chambers:
+        then = before.office(chamber.office) if len(after.chambers) > 1 else before
+        now = after.office(chamber.office)
+        rows.append(
+            {
+                "name": chamber.name,
+                "dem_seats_before": then.expected_seats,
+                "dem_majority_prob_before": then.majority_probability,
+                "dem_seats": now.expected_seats,
+                "dem_majority_prob": now.majority_probability,
+            }
+        )
+    return pl.DataFrame(rows).with_columns(pl.exclude("name").cast(pl.Float64))
+
+
+def _prefix(chamber: Chamber, chambers: Sequence[Chamber]) -> str:
+    return f"{chamber.name}: " if len(chambers) > 1 else ""
 
 
 def _only_in(rows: pl.DataFrame, others: pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:

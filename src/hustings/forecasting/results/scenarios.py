@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import CHANGES, Note
 from hustings.core.parties import party_code
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.forecasting.conditioning import (
@@ -17,6 +18,7 @@ from hustings.forecasting.conditioning import (
 from hustings.forecasting.gauge import Gauge
 from hustings.forecasting.results.summary import Summary
 from hustings.numerics.arrays import Floats
+from hustings.wording import option
 
 Kind = TypeVar("Kind", bound=Summary)
 
@@ -39,13 +41,15 @@ def scenario(base: Kind, national_vote: float | None, called: Mapping[str, str])
     if calls:
         outcomes = given_winners(outcomes, _sides(base, calls))
         supposed.append(f"the calls {some(f'{name} {party}' for name, party in calls.items())}")
-    notes = [f"This is a scenario, not a forecast. It supposes {' and '.join(supposed)}."]
+    text = "This is a scenario, not a forecast. It supposes {supposed}."
+    notes = [Note("scenario", CHANGES, text, supposed=" and ".join(supposed))]
     nodes = effective_nodes(outcomes)
     if nodes < _FEW_NODES:
-        notes.append(
-            f"The calls are so surprising that only about {nodes:.0f} of the model's simulated "
+        text = (
+            "The calls are so surprising that only about {nodes:.0f} of the model's simulated "
             "national outcomes fit them. The figures for the other races are rough."
         )
+        notes.append(Note("surprising-calls", CHANGES, text, nodes=nodes))
     vote = float(outcomes.weights @ nation.at(outcomes.shocks))
     listed = [base.called, *(f"{name}={party}" for name, party in calls.items())]
     return replace(
@@ -94,7 +98,7 @@ def _sides(base: Summary, calls: Mapping[str, str]) -> Floats:
     if impossible.any():
         raise InputError(
             f"The other party is certain to win {some(names.filter(impossible))} in this "
-            "forecast. Remove the call, or mark the race as contested in --races."
+            f"forecast. Remove the call, or mark the race as contested in {option('races')}."
         )
     return np.where(certain, 0.0, sides)
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from hustings.core.districts import parse_district, parse_statewide
+from hustings.core.notes import Note
 from hustings.core.offices import HOUSE
 from hustings.core.result import Result, detail, diagnostic, setting
 from hustings.core.tables.polls import NATION
@@ -97,7 +98,7 @@ class Summary(Result):
         *,
         chambers: Sequence[Chamber] = (),
         seats_needed: int | None = None,
-        notes: Sequence[str] = (),
+        notes: Sequence[Note] = (),
         **others: Any,
     ) -> Self:
         """Summarise ``outcomes``. ``races`` has ``district`` and any columns to carry along.
@@ -219,8 +220,11 @@ class Summary(Result):
             for chamber in self.chambers
         ]
         words = {"D": "Democratic", "R": "Republican", TIE: "tied"}
-        for *parties, chance in () if self.control is None else self.control.rows():
-            parts = [f"{words[p]} {c.name}" for p, c in zip(parties, self.chambers, strict=True)]
+        bodies = [chamber for chamber in self.chambers if chamber.needed is not None]
+        if self.control is None or len(bodies) == 1:
+            return lines
+        for *parties, chance in self.control.rows():
+            parts = [f"{words[p]} {body.name}" for p, body in zip(parties, bodies, strict=True)]
             lines.append(f"{' and '.join(parts)}: {percent(chance)}.")
         return lines
 
@@ -242,6 +246,8 @@ class Summary(Result):
         """The name in ``table`` of a district, however it is typed."""
         statewide = parse_statewide(typed)
         name = statewide.name if statewide else parse_district(typed)
+        if statewide and f"{name}-{statewide.office}" in self.table["district"]:
+            name = f"{name}-{statewide.office}"
         name = typed if typed in self.table["district"] else name
         if name is None or name not in self.table["district"]:
             raise InputError(
@@ -258,7 +264,8 @@ def percent(chance: float) -> str:
 def plain_chamber(races: pl.DataFrame, seats_needed: int | None) -> Chamber:
     """All of some races as one chamber, each worth its ``weight`` if they have one.
 
-    As many as the House has need the House's majority, and 538 votes the Electoral College's.
+    A list of every House district needs the House's majority, and 538 votes the Electoral
+    College's.
     """
     weights = tuple(races["weight"]) if "weight" in races.columns else ()
     chamber = Chamber(races=races.height, weights=weights if set(weights) != {1} else ())
@@ -267,5 +274,6 @@ def plain_chamber(races: pl.DataFrame, seats_needed: int | None) -> Chamber:
         return replace(chamber, name="Electoral College", needed=to_win, can_tie=True)
     if seats_needed is not None:
         return chamber.needing(seats_needed)
-    is_house = not chamber.weights and races.height == HOUSE.seats
+    districts = {parse_district(name) for name in races["district"]} - {None}
+    is_house = not chamber.weights and len(districts) == races.height == HOUSE.seats
     return replace(chamber, needed=HOUSE.majority) if is_house else chamber

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import Result
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Outcomes
@@ -66,10 +67,12 @@ def tipping(forecast: Summary) -> Tipping:
         place = f" ({chamber.name})" if len(forecast.chambers) > 1 else ""
         findings.append(f"The likeliest tipping points{place}: {listed}.")
         if not _is_at_stake(chamber):
-            notes.append(
-                f"No majority is known to turn on these races{place}, so the middle one by "
-                "margin stands for the tipping point."
+            text = (
+                "No majority is known to turn on these races, so the middle one by margin stands "
+                "for the tipping point."
             )
+            note = Note("no-majority", ASSUMPTION, text)
+            notes.append(note.about(chamber.name) if place else note)
     return Tipping(
         title=f"{forecast.title}: tipping points",
         table=pl.concat(parts),

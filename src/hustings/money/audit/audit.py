@@ -19,9 +19,8 @@ from hustings.errors import InputError, check_choice, check_range, some
 from hustings.files.plans.spent import read_spending
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, Numbers, day, number_list
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import MODELS, Choices
+from hustings.forecasting.forecaster import MODELS, Choices, Forecaster
+from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit.kinds import Period, own_evidence, public_evidence
 from hustings.money.audit.result import Audit

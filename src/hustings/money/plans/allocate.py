@@ -14,9 +14,8 @@ from hustings.errors import InputError
 from hustings.files.plans.plan_files import read_plan
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, Dollars, day, dollars
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.load import load_forecast
-from hustings.forecasting.options import Choices
+from hustings.forecasting.forecaster import Choices, Forecaster
+from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.objective.contest import SENATE_WEIGHT, Aim
 from hustings.money.plans.base import FLOOR, nominal_base

@@ -17,8 +17,7 @@ from hustings.data.publishers import fec_reports
 from hustings.data.record.finances import finances
 from hustings.data.record.race_table import race_table
 from hustings.errors import InputError, some
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.options import Choices
+from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.plans.base import Base, by_side
 from hustings.money.plans.electorates import offices_of, reports_to_fec, states_of, usual_money

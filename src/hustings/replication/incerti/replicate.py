@@ -15,9 +15,8 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
 from hustings.data.record.polls import poll_rows
 from hustings.errors import check_range
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.incerti.assembly import fundamentals
-from hustings.forecasting.options import Choices
+from hustings.forecasting.forecaster import Choices, Forecaster
+from hustings.forecasting.load_incerti import load_incerti
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit.audit import forecasts
 from hustings.money.audit.comparison import Pot
@@ -70,7 +69,7 @@ def replicate_incerti(*, seed: int = 0) -> Replication:
         )
     models = {year: election.forecast for year, election in elections.items()}
     values = {year: tables.values(forecast) for year, forecast in models.items()}
-    predictors, _ = fundamentals(store, _POLLED, polls=poll_rows(store, _POLLED)).on(
+    predictors, _ = load_incerti(store, _POLLED, poll_rows(store, _POLLED)).fundamentals(
         dt.date(_POLLED, 8, 31)
     )
     eve, coded = polled.later[max(polled.later)], paper.finance["estimate"].count() > 0
