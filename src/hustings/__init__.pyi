@@ -10,13 +10,13 @@ from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
 from .files.reading.own import columns as columns
 from .forecasting.backtests.backtest import backtest as backtest
-from .forecasting.backtests.result import Backtest as Backtest
+from .forecasting.backtests.scores import Backtest as Backtest
 from .forecasting.forecast import forecast as forecast
 from .forecasting.forecast import forecast_series as forecast_series
 from .forecasting.forecast import rerun_forecast as rerun_forecast
 from .forecasting.load_saved import load_forecast as load_forecast
+from .forecasting.postmortem.comparison import Postmortem as Postmortem
 from .forecasting.postmortem.postmortem import postmortem as postmortem
-from .forecasting.postmortem.result import Postmortem as Postmortem
 from .forecasting.results.forecast import Forecast as Forecast
 from .forecasting.results.movement import Changes as Changes
 from .forecasting.results.movement import Series as Series

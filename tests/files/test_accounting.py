@@ -23,7 +23,7 @@ from hustings.files.elections.race_files import read_races, read_results
 from hustings.files.plans.plan_files import read_plan, read_positions, read_race_limits
 from hustings.files.plans.spent import read_nominees, read_spending, read_spent
 from hustings.files.reading.own import Renaming, own_table
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls
 from hustings.money.plans.load import read_channels
 
 SEATS = pl.Series([f"OH-{number:02d}" for number in range(1, 7)])

@@ -12,7 +12,7 @@ from hustings.data.cache.store import Store
 from hustings.data.record.polls import poll_rows
 from hustings.files.elections.polls import read_polls
 from hustings.files.elections.race_files import read_results
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls
 
 DAY = dt.date(2026, 10, 25)
 POLLS = "district,pollster,start_date,end_date,sample_size,dem,rep"

@@ -5,7 +5,7 @@ import pytest
 
 import hustings
 from hustings.core.tables.forecasts import predictions
-from hustings.forecasting.backtests.scoring import calibration, scores
+from hustings.forecasting.backtests.scores import calibration, scores
 from hustings.simulate.elections import simulate_districts, simulate_elections
 
 

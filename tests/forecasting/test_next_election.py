@@ -15,8 +15,8 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import downballot, legislators, medsl, nyt, returns, scorvec
 from hustings.data.record.ballots import ballots
 from hustings.data.record.polls import approval_rows, poll_rows
-from hustings.forecasting.full import placement
-from hustings.forecasting.full.carried import carried_variance
+from hustings.forecasting.full import districts
+from hustings.forecasting.full.records import carried_variance
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -199,7 +199,7 @@ def test_an_unknown_result_is_carried_forward_as_doubt(data, monkeypatch):
     held = unknown.details["causes"].filter(cause="incumbency")
     effects = [race(held, seat)["effect"] for seat in ("NY-12", "PA-07", "AL-04")]
     assert effects[0] > effects[1] > effects[2]
-    monkeypatch.setattr(placement, "carried_variance", lambda *_: 0.0)
+    monkeypatch.setattr(districts, "carried_variance", lambda *_: 0.0)
     assert (unknown.table["sd"] > hustings.forecast().table["sd"]).all()
 
 

@@ -9,9 +9,7 @@ import hustings
 from hustings.data.cache.store import Store
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.files.elections.polls import read_polls
-from hustings.forecasting.polls.approval import net_approval
-from hustings.forecasting.polls.match_ups import of_nominees
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls, net_approval, of_nominees
 
 EVE = dt.date(2024, 11, 4)
 POLL = {

@@ -4,8 +4,7 @@ import pytest
 import statsmodels.api as sm
 
 import hustings
-from hustings.forecasting.postmortem.errors import split_errors
-from hustings.forecasting.postmortem.replacement import replacement_shares
+from hustings.forecasting.postmortem.errors import replacement_shares, split_errors
 
 
 def misses(seed=0):

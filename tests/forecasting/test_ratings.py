@@ -7,8 +7,7 @@ import pytest
 import hustings
 from hustings.errors import InputError
 from hustings.files.elections.ratings import read_ratings
-from hustings.forecasting.ratings.rated import Ratings
-from hustings.forecasting.ratings.weights import learn_weight
+from hustings.forecasting.ratings import Ratings, learn_weight
 from hustings.simulate.elections import simulate_elections
 
 WORLD = simulate_elections(year=2026, earlier=6)

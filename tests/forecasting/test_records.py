@@ -13,9 +13,8 @@ from hustings.core.tables.polls import ROW_SCHEMA
 from hustings.core.tables.races import Races
 from hustings.files.reading import formats
 from hustings.forecasting.full.election import ElectionData, OfficeData
-from hustings.forecasting.full.house import DISTRICTS
 from hustings.forecasting.full.model import FullModel
-from hustings.forecasting.full.statewide import GOVERNORS
+from hustings.forecasting.full.offices import DISTRICTS, GOVERNORS
 from hustings.forecasting.load import RECORDS, OfficeRecord
 
 MAYOR = Office("mayor", "Mayors", term=2, interval=2, held_in=2000, seats=9)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hustings.core.districts import STATES
-from hustings.forecasting.charts.tile_layout import flowing_layout, state_layout, tile_layout
+from hustings.forecasting.charts.tiles import flowing_layout, state_layout, tile_layout
 
 
 @settings(max_examples=8)

@@ -1,5 +1,6 @@
-"""Which of a forecast's races make up a chamber, and what it takes to control it."""
+"""Which of a forecast's races make up a chamber, its seats, and the chances of its control."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -9,9 +10,14 @@ import polars as pl
 
 from hustings.core.offices import Office
 from hustings.errors import InputError, check_range
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import MAX_RACES, Outcomes, count_seats
 from hustings.numerics.arrays import Bools, Floats, Ints
+
+TIE = "tie"
+
+_INTERVALS = {"lower80": 0.1, "upper80": 0.9, "lower": 0.025, "upper": 0.975}
+_SUMMARY = ("dem_share", "dem_win_prob", "sd", *_INTERVALS)
 
 
 class Control(NamedTuple):
@@ -61,7 +67,7 @@ class Chamber:
     has_majority: bool = True
     needed: int | None = None
     can_tie: bool = False
-    tie_break: Gauge | None = None
+    tie_break: LinkedShare | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", tuple(map(int, self.weights)))
@@ -112,19 +118,19 @@ class Chamber:
 
     def mirrored(self) -> "Chamber":
         """With the parties' places changed, to go with mirrored outcomes."""
-        needed, gauge = self.needed, self.tie_break
+        needed, linked = self.needed, self.tie_break
         if needed is not None:
             most_to_lose = needed - 2 if self.can_tie else needed - 1
             needed = self.seats_up - most_to_lose
-        if gauge is not None:
-            gauge = Gauge(1 - gauge.mean, gauge.sd, -gauge.loadings)
+        if linked is not None:
+            linked = LinkedShare(1 - linked.mean, linked.sd, -linked.loadings)
         return replace(
             self,
             dem_held=self.rep_held,
             rep_held=self.dem_held,
             undecided=self.undecided[::-1],
             needed=needed,
-            tie_break=gauge,
+            tie_break=linked,
         )
 
     def tie_chance(self, outcomes: Outcomes) -> Floats:
@@ -160,3 +166,54 @@ class Chamber:
             return Control(dem, rep)
         chance = self.tie_chance(outcomes)
         return Control(dem + tie * chance, rep + tie * (1 - chance))
+
+
+def race_summaries(races: pl.DataFrame, outcomes: Outcomes) -> pl.DataFrame:
+    """Each race's share, chance and intervals, then the other columns of ``races``."""
+    return races.select(
+        "district",
+        pl.Series("dem_share", np.clip(outcomes.expected, 0, 1)),
+        pl.Series("dem_win_prob", outcomes.win_probability()),
+        pl.Series("sd", outcomes.total_sd),
+        *(pl.Series(name, outcomes.quantile(level)) for name, level in _INTERVALS.items()),
+        pl.exclude("district", *_SUMMARY),
+    )
+
+
+def seat_tables(
+    outcomes: Outcomes, chambers: Sequence[Chamber]
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """The chance of each number of seats, and that of each split of control, if it is defined.
+
+    The first has ``dem_seats, probability``, with seats that are not up included, and ``office``
+    if there are several. The second has a column of ``D``, ``R`` or ``tie`` for each chamber.
+    """
+    seats, splits = [], []
+    for chamber in chambers:
+        counts = chamber.seat_counts(outcomes)
+        probability = np.convolve(outcomes.weights @ counts, chamber.undecided)
+        totals = chamber.dem_held + chamber.held_changes[0] + np.arange(len(probability))
+        table = pl.DataFrame({"dem_seats": totals, "probability": probability})
+        seats.append(table.with_columns(office=pl.lit(chamber.office)))
+        if (control := chamber.control(outcomes, counts)) is not None:
+            chances = {"D": control.dem, "R": control.rep}
+            if chamber.can_tie and chamber.tie_break is None:
+                chances[TIE] = np.maximum(1 - control.dem - control.rep, 0)
+            splits.append(chances)
+    table = pl.concat(seats) if len(chambers) > 1 else seats[0].drop("office")
+    bodies = [chamber for chamber in chambers if chamber.has_majority or chamber.needed is not None]
+    if not bodies or len(splits) < len(bodies):
+        return table, None
+    return table, _control_table(outcomes.weights, bodies, splits)
+
+
+def _control_table(
+    weights: Floats, chambers: Sequence[Chamber], splits: list[dict[str, Floats]]
+) -> pl.DataFrame:
+    """Given a node, chambers are independent, so the chances of their parts multiply."""
+    rows = []
+    for parties in itertools.product(*splits):
+        together = np.prod([each[party] for each, party in zip(splits, parties, strict=True)], 0)
+        rows.append((*parties, min(1.0, float(weights @ together))))
+    names = [chamber.office or "control" for chamber in chambers]
+    return pl.DataFrame(rows, [*names, "probability"], orient="row")

@@ -1,16 +1,43 @@
-"""Conditioning the joint distribution of races on what is supposed or has been learnt."""
+"""Conditioning the joint distribution of races on a national vote, or on winners."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hustings.errors import InputError
-from hustings.forecasting.gauge import Gauge
 from hustings.forecasting.outcomes import Outcomes
 from hustings.numerics.arrays import Floats
 
 
-def given_gauge(outcomes: Outcomes, gauge: Gauge, value: float) -> Outcomes:
+@dataclass(frozen=True, eq=False)
+class LinkedShare:
+    """The national vote, or the presidency: at node k, ``mean + loadings @ shocks[k] + error``.
+
+    The nodes must carry all that moves it: the spread about them may not.
+
+    Attributes:
+        mean: The Democratic two-party share when every shock is zero.
+        sd: The normal error that it shares with no race.
+        loadings: (factors,).
+    """
+
+    mean: float
+    sd: float
+    loadings: Floats
+
+    def at(self, shocks: Floats) -> Floats:
+        """(nodes,): its expected value at each node."""
+        return self.mean + shocks @ self.loadings
+
+    def win_chance(self, shocks: Floats) -> Floats:
+        """(nodes,): the chance that it passes one half."""
+        from scipy.special import ndtr
+
+        chance: Floats = ndtr((self.at(shocks) - 0.5) / max(self.sd, np.finfo(float).eps))
+        return chance
+
+
+def given_share(outcomes: Outcomes, linked: LinkedShare, value: float) -> Outcomes:
     """Given the ``value`` of a share that moves with the shocks, such as the national vote.
 
     Let y be its expected value at a node, and ρ = Var(y) / (Var(y) + sd²) the part of its variance
@@ -19,12 +46,12 @@ def given_gauge(outcomes: Outcomes, gauge: Gauge, value: float) -> Outcomes:
     shocks, and keeps all nodes in play however unlikely the value.
     """
     centred = outcomes.shocks - outcomes.weights @ outcomes.shocks
-    deviation = centred @ gauge.loadings
+    deviation = centred @ linked.loadings
     variance = outcomes.weights @ deviation**2
     if variance < 1e-16:
         raise InputError("This forecast has no national error, so its national vote cannot move.")
-    shared = variance / (variance + gauge.sd**2)
-    surprise = value - outcomes.weights @ gauge.at(outcomes.shocks)
+    shared = variance / (variance + linked.sd**2)
+    surprise = value - outcomes.weights @ linked.at(outcomes.shocks)
     moved = shared * surprise + np.sqrt(1 - shared) * deviation
     slope = (outcomes.weights * deviation) @ centred / variance
     return replace(outcomes, shocks=outcomes.shocks + np.outer(moved - deviation, slope))

@@ -31,11 +31,10 @@ from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import sha256
 from hustings.files.typed import Day
 from hustings.forecasting.full.model import FullModel
-from hustings.forecasting.incerti.assembly import incerti_model, incerti_polls_model
+from hustings.forecasting.incerti.models import incerti_model, incerti_polls_model
 from hustings.forecasting.load import load_election, record_of, recorded_offices
 from hustings.forecasting.load_incerti import has_predictors, load_incerti
-from hustings.forecasting.ratings.rated import Ratings
-from hustings.forecasting.ratings.weights import PRIOR_WEIGHT, gaps, learn_weight
+from hustings.forecasting.ratings import PRIOR_WEIGHT, Ratings, gaps, learn_weight
 from hustings.forecasting.results.forecast import Forecast, Model
 from hustings.forecasting.staleness import stale
 from hustings.numerics.threads import serial_blas

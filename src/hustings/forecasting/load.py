@@ -25,10 +25,9 @@ from hustings.forecasting.full.election import (
     history_of,
     years_learnt_from,
 )
-from hustings.forecasting.full.house import DISTRICTS
 from hustings.forecasting.full.money import Fundraising, period_ends
+from hustings.forecasting.full.offices import DISTRICTS, GOVERNORS, SENATORS
 from hustings.forecasting.full.specification import Specification
-from hustings.forecasting.full.statewide import GOVERNORS, SENATORS
 
 _LATE = 5  # from the report of 30 June, receipts rank candidates much as their final totals do
 _GRACE = dt.timedelta(days=5)  # after a report's deadline

@@ -14,7 +14,7 @@ from hustings.data.record.race_table import race_table, unofficial_notes
 from hustings.errors import InputError
 from hustings.files.elections.fundamentals import is_fundamentals, read_fundamentals
 from hustings.files.reading.table import Table
-from hustings.forecasting.incerti.assembly import IncertiData
+from hustings.forecasting.incerti.models import IncertiData
 from hustings.forecasting.incerti.predictors import paper_predictors, table_predictors
 from hustings.wording import option
 

@@ -20,7 +20,7 @@ from hustings.data.record.nominees import files_with_fec
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.data.record.race_table import which_election
 from hustings.data.record.roster import roster
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls
 
 # A series of polls reaches as far as the middle one of its newest few, which is about a fortnight
 # of national polls. One stray row cannot then make a dead feed look current.

@@ -12,7 +12,7 @@ from hustings.data.cache.store import Store, dated_copies, day_of, find
 from hustings.data.catalogue import catalogue
 from hustings.data.publishers import returns
 from hustings.forecasting.backtests.backtest import run_backtest
-from hustings.forecasting.backtests.result import Backtest
+from hustings.forecasting.backtests.scores import Backtest
 from hustings.forecasting.forecaster import Choices
 from hustings.numerics.jobs import run_jobs
 from hustings.output.figures import long_date

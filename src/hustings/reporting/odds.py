@@ -3,8 +3,7 @@
 import polars as pl
 
 from hustings.core.offices import GOVERNOR, offices_named
-from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.results.counts import TIE
+from hustings.forecasting.chamber import TIE, Chamber
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.objective.contest import has_majority
 from hustings.money.plans.result import PARTY_NAMES

@@ -9,8 +9,8 @@ import polars as pl
 from hustings.core.districts import STATES
 from hustings.core.notes import CHANGES, Note
 from hustings.core.result import Result
+from hustings.forecasting.charts.forecast import tipping_bars
 from hustings.forecasting.charts.tiles import tile_map
-from hustings.forecasting.charts.tipping import tipping_bars
 from hustings.output.figures import long_date
 from hustings.output.glossary import MAIN, Glossary
 from hustings.output.page.parts import Block, Figure, Page, Pair, Section, Text

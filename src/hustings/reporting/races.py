@@ -7,7 +7,7 @@ import polars as pl
 
 from hustings.core.districts import STATES
 from hustings.core.tables.races import SIDES
-from hustings.forecasting.charts.races import cause_steps, causes
+from hustings.forecasting.charts.forecast import cause_steps, causes
 from hustings.forecasting.charts.tiles import rating
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.names import candidate

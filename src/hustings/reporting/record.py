@@ -6,7 +6,7 @@ import polars as pl
 
 from hustings.core.tables.polls import NATION
 from hustings.forecasting.backtests.charts import calibration
-from hustings.forecasting.backtests.result import Backtest
+from hustings.forecasting.backtests.scores import Backtest
 from hustings.output.figures import short_date
 from hustings.output.glossary import Glossary
 from hustings.output.page.parts import Block, Column, Downloads, Figure, Listing, Pair, Text

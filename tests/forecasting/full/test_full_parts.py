@@ -12,18 +12,18 @@ from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.components import (
     EACH_ROW,
     Component,
+    Effects,
     ErrorModel,
     Slope,
 )
-from hustings.forecasting.full.effects import Effects
-from hustings.forecasting.full.fundamentals import Election, fit_fundamentals
-from hustings.forecasting.full.house import DISTRICTS
 from hustings.forecasting.full.money import money_terms
 from hustings.forecasting.full.nation import Nation
+from hustings.forecasting.full.offices import DISTRICTS
 from hustings.forecasting.full.outcomes import outcomes_of
-from hustings.forecasting.full.places import by_region, by_state
 from hustings.forecasting.full.poll_update import Prior, update
 from hustings.forecasting.full.records import national_weights
+from hustings.forecasting.full.regression import Election, fit_fundamentals
+from hustings.forecasting.full.specification import by_region, by_state
 from hustings.numerics.threads import serial_blas
 
 

@@ -9,7 +9,7 @@ from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.conditioning import given_winners
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.outcomes import outcomes_of
-from hustings.forecasting.full.own_errors import Shape
+from hustings.forecasting.full.regression import Shape
 from hustings.forecasting.outcomes import Outcomes
 
 RACES, STATES = 201, 25

@@ -10,9 +10,8 @@ from scipy.special import ndtr
 import hustings
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.nation import Nation
-from hustings.forecasting.full.outliers import surprise_variance
 from hustings.forecasting.full.poll_errors import RACE_POLLS
-from hustings.forecasting.full.poll_update import Prior, update
+from hustings.forecasting.full.poll_update import Prior, surprise_variance, update
 
 ELECTION, RACES = dt.date(2028, 11, 7), 36
 NATION = Nation(0.5, 0.03, 0.5, 0.0, lambda ages: (0 * ages, 0 * ages + 0.015**2))

@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 import hustings
 from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
-from hustings.forecasting.incerti.hierarchical import fit_hierarchical
+from hustings.forecasting.incerti.fundamentals_model import fit_hierarchical
 
 BETA = np.array([0.1, 0.03, 0.5])
 

@@ -9,7 +9,7 @@ import hustings
 from hustings.files.elections.polls import read_polls
 from hustings.forecasting.incerti.polls_model import forecast_with_polls
 from hustings.forecasting.outcomes import Outcomes
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls
 from hustings.forecasting.results.forecast import Forecast
 from hustings.simulate.polls import simulate_polls
 

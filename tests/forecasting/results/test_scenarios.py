@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import hustings
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes
 from hustings.forecasting.results.forecast import Forecast
 from hustings.numerics.nodes import normal_nodes
@@ -91,7 +91,7 @@ def test_the_command_calls_races_in_a_saved_forecast(cli, tmp_path):
 
 def test_a_national_vote_with_its_own_error_matches_rejection_sampling():
     base = five_races(tail_weight=0)
-    nation = Gauge(0.51, 0.015, np.array([0.02, 0.0, 0.0]))
+    nation = LinkedShare(0.51, 0.015, np.array([0.02, 0.0, 0.0]))
     scenario = replace(base, nation=nation, own_national_vote=0.51).given(national_vote=0.53)
     random = np.random.default_rng(0)
     shocks = random.normal(size=(2_000_000, 3))

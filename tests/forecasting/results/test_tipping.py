@@ -7,7 +7,7 @@ from scipy import integrate, stats
 
 import hustings
 from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.conditioning import LinkedShare
 
 MEANS, SD = np.array([0.56, 0.52, 0.5, 0.45]), 0.03
 RACES = pl.DataFrame({"district": ["PA-01", "PA-07", "NY-17", "OH-09"], "dem_share": MEANS})
@@ -43,7 +43,7 @@ def test_a_tie_moves_it_towards_whoever_breaks_the_tie(forecast):
     even = Chamber(races=4, needed=3, can_tie=True)
     unbroken = forecast.with_chambers(even)
     assert chances(unbroken) == pytest.approx((exact(2) + exact(3)) / 2, abs=0.01)
-    democratic = replace(even, tie_break=Gauge(0.9, 0.01, np.zeros(1)))
+    democratic = replace(even, tie_break=LinkedShare(0.9, 0.01, np.zeros(1)))
     assert chances(forecast.with_chambers(democratic)) == pytest.approx(exact(2), abs=0.01)
 
 

@@ -11,7 +11,7 @@ from scipy.stats import norm
 
 import hustings
 from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes, count_seats
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.objective.contest import Aim, Contest
@@ -36,7 +36,7 @@ def congress(seed=0):
         rep_held=3,
         needed=3,
         can_tie=True,
-        tie_break=Gauge(PRESIDENT, 0.015, np.array([0.02])),
+        tie_break=LinkedShare(PRESIDENT, 0.015, np.array([0.02])),
     )
     races = table.select("district", "voters")
     return table, Forecast.of(races, outcomes, chambers=[house, senate], title="Test", model="user")

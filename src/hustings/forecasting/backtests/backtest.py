@@ -1,6 +1,8 @@
 """``hustings.backtest``."""
 
+import datetime as dt
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,15 +18,12 @@ from hustings.data.publishers import returns
 from hustings.data.publishers.past_forecasts import published
 from hustings.data.record.calendar import as_of_day
 from hustings.data.record.race_table import check_year, unofficial_notes
-from hustings.errors import some
+from hustings.errors import InputError, some
 from hustings.files.elections.predictions import read_predictions
 from hustings.files.reading.own import Source, accounted, given, source_list
 from hustings.files.reading.unpack import content_ending
 from hustings.files.typed import Numbers, number_list
-from hustings.forecasting.backtests.comparison import compared
-from hustings.forecasting.backtests.horizons import EVE, horizon_day
-from hustings.forecasting.backtests.result import Backtest
-from hustings.forecasting.backtests.scoring import lean_only
+from hustings.forecasting.backtests.scores import Backtest, compared, lean_only
 from hustings.forecasting.backtests.truth import Truth, truth_of
 from hustings.forecasting.chamber import race_names
 from hustings.forecasting.forecaster import Choices, Forecaster, ModelName
@@ -46,6 +45,8 @@ _FIELD = Note(
     ASSUMPTION,
     "At every horizon the models know the final map and who was on the ballot.",
 )
+
+EVE = "eve"
 
 
 @accounted
@@ -202,3 +203,19 @@ def _election_years(listed: list[int], office: Office) -> list[int]:
 def _words(given: str | Sequence[str]) -> list[str]:
     text = given if isinstance(given, str) else ",".join(given)
     return list(dict.fromkeys(word.strip().lower() for word in text.split(",") if word.strip()))
+
+
+def horizon_day(election: dt.date, horizon: str) -> dt.date:
+    """The day that a horizon such as ``eve``, ``30d``, ``6m`` or ``09-01`` means."""
+    year = election.year
+    if match := re.fullmatch(r"(\d{1,3})([dm])", "1d" if horizon == EVE else horizon):
+        then, month = divmod(12 * year + election.month - 1 - int(match[1]), 12)
+        if match[2] == "m":
+            return election.replace(year=then, month=month + 1)
+        return election - dt.timedelta(days=int(match[1]))
+    try:
+        return dt.datetime.strptime(f"{year}-{horizon}", "%Y-%m-%d").date()
+    except ValueError:
+        raise InputError(
+            f"horizon must be eve, a month and day like 09-01, or like 30d or 6m; got {horizon!r}."
+        ) from None

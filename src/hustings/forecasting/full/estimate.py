@@ -8,13 +8,24 @@ import polars as pl
 
 from hustings.forecasting.causes import OTHER_POLLS, OWN_POLLS
 from hustings.forecasting.full.belief import Belief, side_by_side
-from hustings.forecasting.full.components import FittedErrors
-from hustings.forecasting.full.district_polls import adjusted
-from hustings.forecasting.full.districts import Districts
-from hustings.forecasting.full.lessons import Climate
-from hustings.forecasting.full.placement import place
+from hustings.forecasting.full.components import (
+    EACH_ROW,
+    Component,
+    ErrorModel,
+    FittedErrors,
+    Slope,
+)
+from hustings.forecasting.full.districts import Districts, place
+from hustings.forecasting.full.nation import NationalEnvironment
+from hustings.forecasting.full.poll_errors import adjusted
 from hustings.forecasting.full.poll_update import Prior, update
-from hustings.forecasting.full.state_link import linked
+from hustings.forecasting.full.regression import Election
+from hustings.numerics.arrays import Floats
+
+_LINK = Slope("link", 0.0, 1.0, pl.col("house"))
+_MODEL = ErrorModel((Component("election", 0.02), Component("own", 0.05, by=EACH_ROW)), (_LINK,))
+_PRIOR_SEATS = 4  # about (a race's own error / its state's shock)²: a small state's mean is shrunk
+_MOST_OF_OWN = 0.5  # the link may explain no more of a statewide race's own variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +64,16 @@ class Estimate:
 
 
 def estimate(
-    offices: Sequence[OfficeToday], climate: Climate, state_links: Sequence[float] = ()
+    offices: Sequence[OfficeToday],
+    environment: NationalEnvironment,
+    state_links: Sequence[float] = (),
 ) -> Estimate:
     """Place the races, tie them together, and bring in their polls.
 
     Args:
         state_links: How far each office after the first follows that one's races in its state.
     """
-    nation = climate.nation
+    nation = environment.nation
     placed = [place(each.districts, nation.mean, each.composition) for each in offices]
     the_nation = Belief(np.array([nation.mean]), np.zeros((1, 1)), np.zeros(1))
     apart = side_by_side([*(each.belief for each in placed), the_nation])
@@ -78,7 +91,7 @@ def estimate(
     polls = []
     for number, office in enumerate(offices):
         rows = office.polls.join(uncertain.filter(part=number), "district", maintain_order="left")
-        polls.append((adjusted(rows, climate.trend), office.poll_error))
+        polls.append((adjusted(rows, environment.trend), office.poll_error))
     contested = np.zeros((len(offices), len(swing)), bool)
     contested[uncertain["part"].to_numpy(), uncertain["race"].to_numpy()] = True
     updated = update(Prior(apart, swing, nation, contested), polls)
@@ -100,3 +113,56 @@ def _with_certain_seats(belief: Belief, certain: pl.Series) -> Belief:
         belief.shared * np.outer(uncertain, uncertain),
         belief.own * uncertain,
     )
+
+
+def learn_link(
+    house: Sequence[tuple[pl.DataFrame, Election]],
+    statewide: Sequence[tuple[pl.DataFrame, Election]],
+    coefficients: Floats,
+) -> float:
+    """The slope of statewide races' residuals on the shrunk mean residual of the state's seats."""
+    by_year = {election.year: _state_means(races, election) for races, election in house}
+    elections = []
+    for races, election in statewide:
+        if election.year in by_year:
+            residual = pl.Series(election.vote - election.design @ coefficients).fill_nan(None)
+            rows = races.select("state", error=residual, variance=0.0).drop_nulls("error")
+            elections.append(
+                (rows.join(by_year[election.year], "state", maintain_order="left"), 1.0)
+            )
+    return _MODEL.learn([each for each in elections if each[0].height]).slope(_LINK)
+
+
+def linked(apart: Belief, states: Sequence[pl.Series], links: Sequence[float]) -> Belief:
+    """Tie independent beliefs about several offices' races to those of the first.
+
+    With M the mean over a state's races for the first office, each other race gains
+    ``link·M·(the first office's shocks)``. Its variance comes out of its own, so no total changes.
+
+    Args:
+        states: The state of each race, for each office in turn.
+        links: The slope of each office after the first.
+    """
+    first, *others = states
+    leading = slice(0, len(first))
+    following = slice(leading.stop, leading.stop + sum(map(len, others)))
+    members = pl.concat(others).to_numpy()[:, None] == first.to_numpy()
+    link = np.repeat(links, [len(each) for each in others])[:, None]
+    means = link * members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    variance = ((means @ apart.shared[leading, leading]) * means).sum(axis=1)
+    room = _MOST_OF_OWN * apart.own[following]
+    means *= np.sqrt(room / np.maximum(variance, room))[:, None]
+    across = means @ apart.shared[leading, leading]
+    shared, own = apart.shared.copy(), apart.own.copy()
+    shared[following, leading], shared[leading, following] = across, across.T
+    shared[following, following] += across @ means.T
+    own[following] -= np.minimum(variance, room)
+    return Belief(apart.mean, shared, own)
+
+
+def _state_means(races: pl.DataFrame, election: Election) -> pl.DataFrame:
+    seen = ~np.isnan(election.vote)
+    design = np.column_stack([np.ones(seen.sum()), election.design[seen]])
+    residual = election.vote[seen] - design @ np.linalg.lstsq(design, election.vote[seen])[0]
+    rows = pl.DataFrame({"state": races["state"].filter(seen), "residual": residual})
+    return rows.group_by("state").agg(house=pl.sum("residual") / (pl.len() + _PRIOR_SEATS))

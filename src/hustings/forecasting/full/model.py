@@ -1,28 +1,33 @@
 """The full model, once it has learnt from earlier elections: call it with an as-of day."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
+from hustings.core.calendar import is_presidential, vice_president
 from hustings.core.offices import joint_name
 from hustings.core.tables.polls import NATION
-from hustings.forecasting.chamber import race_names
-from hustings.forecasting.full.chambers import chambers_of
+from hustings.core.tables.races import Races
+from hustings.forecasting.chamber import Chamber, race_names
+from hustings.forecasting.conditioning import LinkedShare
+from hustings.forecasting.full.cycle import presidential_gap
 from hustings.forecasting.full.election import ElectionData, history_of
-from hustings.forecasting.full.estimate import Estimate, OfficeToday, estimate
-from hustings.forecasting.full.lessons import POLL_YEARS, Lessons
-from hustings.forecasting.full.notes import approval_notes, office_notes
+from hustings.forecasting.full.estimate import Estimate, OfficeToday, estimate, learn_link
+from hustings.forecasting.full.explanation import (
+    approval_notes,
+    national_parameters,
+    office_notes,
+    office_parameters,
+)
+from hustings.forecasting.full.nation import POLL_YEARS, NationalModel
 from hustings.forecasting.full.office_model import OfficeModel
 from hustings.forecasting.full.outcomes import outcomes_of
-from hustings.forecasting.full.parameters import national_parameters, office_parameters
-from hustings.forecasting.full.presidency import presidential_gap
-from hustings.forecasting.full.state_link import learn_link
 from hustings.forecasting.full.trend import NO_HOUSE_EFFECTS, NO_TREND
-from hustings.forecasting.gauge import Gauge
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls
 from hustings.forecasting.results.forecast import Forecast
 from hustings.numerics.threads import serial_blas
 
@@ -47,16 +52,16 @@ class FullModel:
             earlier[-1] if earlier and office.specification.carried else None
             for office, earlier in zip(data.offices, self._undecided, strict=True)
         ]
-        self.lessons = _national_model(data, last[0])
+        self.national = _national_model(data, last[0])
         self.offices = [
-            OfficeModel(office, data, self.lessons, forecast)
+            OfficeModel(office, data, self.national, forecast)
             for office, forecast in zip(data.offices, last, strict=True)
         ]
         self._state_links = [_state_link(self.offices[0], other) for other in self.offices[1:]]
         self._generic = data.polls.filter(district=NATION, year=data.nation.table["year"][-1])
         self._presidential_gap = None
         if data.presidential_votes is not None:
-            self._presidential_gap = presidential_gap(data.presidential_votes, self.lessons.cycles)
+            self._presidential_gap = presidential_gap(data.presidential_votes, self.national.cycles)
 
     @serial_blas()
     def __call__(self, as_of: dt.date) -> Forecast:
@@ -71,16 +76,16 @@ class FullModel:
         # Once the generic ballot stops, the election gets no nearer to what it measured.
         polled = min(as_of, max(generic.table["published"], default=as_of) + _POLLING_GAP)
         day = tables[0].of(year)["election"].sort()[-1]
-        climate = self.lessons.climate(generic.table, as_of, polled, day)
-        found = estimate(today, climate, self._state_links)
-        alone = [found] if len(today) == 1 else [estimate([each], climate) for each in today]
+        environment = self.national.environment(generic.table, as_of, polled, day)
+        found = estimate(today, environment, self._state_links)
+        alone = [found] if len(today) == 1 else [estimate([each], environment) for each in today]
 
         counts = [table.of(year).height for table in tables]
         races = _asked_for(today, counts)
         places = np.append(races["race"].to_numpy(), -1)
         shape = today[0].districts.best.fit.shape
         outcomes, mean_district = outcomes_of(found.belief.of(places), counts, shape)
-        nation = _beside(mean_district, self.lessons.popular_gap)
+        nation = _beside(mean_district, self.national.popular_gap)
         presidency = self._presidential_gap and _beside(mean_district, self._presidential_gap)
         causes = found.causes.join(races, on="race", how="semi", maintain_order="left").drop("race")
         causes = causes.unpivot(index="district", variable_name="cause", value_name="effect")
@@ -94,8 +99,10 @@ class FullModel:
             as_of=as_of,
             nation=nation,
             causes=causes.drop_nulls("effect").sort("district", maintain_order=True),
-            trend=climate.trend.table() if climate.trend else NO_TREND,
-            house_effects=climate.trend.house_effects() if climate.trend else NO_HOUSE_EFFECTS,
+            trend=environment.trend.table() if environment.trend else NO_TREND,
+            house_effects=environment.trend.house_effects()
+            if environment.trend
+            else NO_HOUSE_EFFECTS,
             polls=polls.sort("district", maintain_order=True),
             money=races.select(*_MONEY, chamber_win_prob=_chances(alone).gather(races["race"])),
             details={"parameters": self._parameters(today)},
@@ -103,15 +110,15 @@ class FullModel:
             national_sd=float(np.sqrt(found.belief.shared[-1, -1])),
             mean_district_share=mean_district.mean,
             diagnostics={
-                "mean_district_share_without_polls": climate.nation.cycle_mean,
-                "generic_ballot_weight": climate.nation.poll_weight,
-                "net_approval": climate.approval,
+                "mean_district_share_without_polls": environment.nation.cycle_mean,
+                "generic_ballot_weight": environment.nation.poll_weight,
+                "net_approval": environment.approval,
                 "uses_money": any(each.districts.uses_money for each in today),
             },
             dropped=pl.concat([*(each.dropped for each in today), generic.dropped]),
             notes=[
                 *office_notes(self.data.offices, [each.districts for each in today], as_of),
-                *approval_notes(self.lessons.approval, climate.approval, as_of),
+                *approval_notes(self.national.approval, environment.approval, as_of),
             ],
         )
 
@@ -121,10 +128,10 @@ class FullModel:
             office_parameters(each, link).with_columns(office=pl.lit(data.races.office.key))
             for each, link, data in zip(today, links, self.data.offices, strict=True)
         ]
-        return pl.concat([*parts, national_parameters(self.lessons)], how="diagonal")
+        return pl.concat([*parts, national_parameters(self.national)], how="diagonal")
 
 
-def _national_model(data: ElectionData, last: Forecast | None) -> Lessons:
+def _national_model(data: ElectionData, last: Forecast | None) -> NationalModel:
     """``last`` is the forecast of the nation's election before, if its result is not known."""
     office, cycle = data.offices[0].races.office, data.nation.table["year"][-1]
     # Governors are elected between House elections, so part of this cycle may be in their past.
@@ -133,7 +140,7 @@ def _national_model(data: ElectionData, last: Forecast | None) -> Lessons:
         pl.col("year") >= cycle - POLL_YEARS, pl.col("published") <= settled, district=NATION
     )
     history, _ = history_of(data.nation, cycle)
-    return Lessons(
+    return NationalModel(
         history,
         data.nation.office,
         known_polls(past, pl.col("election")).table,
@@ -176,7 +183,85 @@ def _chances(alone: list[Estimate]) -> pl.Series:
         return pl.Series(ndtr((mean - 0.5) / np.sqrt(variance)))
 
 
-def _beside(gauge: Gauge, gap: tuple[float, float]) -> Gauge:
+def _beside(linked: LinkedShare, gap: tuple[float, float]) -> LinkedShare:
     """A share that lies an independent normal ``gap`` (mean, variance) from another."""
     mean, variance = gap
-    return replace(gauge, mean=gauge.mean + mean, sd=float(np.sqrt(gauge.sd**2 + variance)))
+    return replace(linked, mean=linked.mean + mean, sd=float(np.sqrt(linked.sd**2 + variance)))
+
+
+def chambers_of(
+    tables: Sequence[Races],
+    year: int,
+    presidency: LinkedShare | None,
+    undecided: Sequence[Sequence[Forecast]],
+) -> list[Chamber]:
+    """A chamber for each office's races of ``year``.
+
+    Args:
+        presidency: It may break a tie.
+        undecided: For each office, the forecasts of its elections that left seats undecided.
+    """
+    chambers: list[Chamber] = []
+    for races, earlier in zip(tables, undecided, strict=True):
+        chamber = _chamber(races, year, _tie_break(presidency, year, earlier), earlier)
+        chambers.append(replace(chamber, first=sum(each.races for each in chambers)))
+    return chambers
+
+
+def _tie_break(
+    presidency: LinkedShare | None, year: int, earlier: Sequence[Forecast]
+) -> LinkedShare | None:
+    """In a midterm, the presidency is that of the election before, if it is undecided."""
+    if presidency is None or is_presidential(year):
+        return presidency
+    for forecast in earlier:
+        if is_presidential(forecast.year or 0) and (elected := forecast.chamber.tie_break):
+            sd = float(np.sqrt(elected.sd**2 + elected.loadings @ elected.loadings))
+            presidency = LinkedShare(elected.mean, sd, np.zeros_like(presidency.loadings))
+    return presidency
+
+
+def _chamber(
+    races: Races, year: int, presidency: LinkedShare | None, earlier: Sequence[Forecast]
+) -> Chamber:
+    office, up = races.office, races.of(year)
+    chamber = Chamber(
+        office=office.key, name=office.name, races=up.height, has_majority=office.has_majority
+    )
+    if up["weight"].count():
+        chamber = replace(chamber, weights=tuple(up["weight"].fill_null(1)))
+    if not office.has_majority or races.omitted.height:  # some races alone make no majority
+        return chamber
+    dem_held, rep_held = races.held(year)
+    chamber = replace(chamber, dem_held=dem_held, rep_held=rep_held)
+    if earlier and chamber.size > chamber.seats_up:
+        chamber = _with_undecided(chamber, races.undecided(year), earlier)
+    half, odd = divmod(chamber.size, 2)
+    needed = half + 1 - chamber.dem_held
+    if odd:
+        return replace(chamber, needed=needed)
+    if not (office.tie_to_vice_president and races.public):
+        return replace(chamber, needed=needed, can_tie=True)
+    match vice_president(year):
+        case "D":
+            return replace(chamber, needed=needed - 1)
+        case "R":
+            return replace(chamber, needed=needed)
+        case _:
+            return replace(chamber, needed=needed, can_tie=True, tie_break=presidency)
+
+
+def _with_undecided(chamber: Chamber, seats: pl.DataFrame, earlier: Sequence[Forecast]) -> Chamber:
+    """Count the undecided ``seats`` by their forecasts, and not for the parties that held them."""
+    chances, dem_held, rep_held = np.ones(1), chamber.dem_held, chamber.rep_held
+    for forecast in earlier:
+        places = forecast.table.select("district").with_row_index("place")
+        races = places.join(seats.filter(year=forecast.year), "district", maintain_order="left")
+        if races.height:
+            outcomes = forecast.outcomes.of_races(races["place"].to_numpy())
+            chances = np.convolve(chances, outcomes.seat_probability())
+            dem_held -= races.filter(party="D").height
+            rep_held -= races.filter(party="R").height
+    chamber = replace(chamber, undecided=tuple(chances))
+    fewest, most = map(int, chamber.held_changes[[0, -1]])
+    return replace(chamber, dem_held=dem_held - fewest, rep_held=rep_held + most)

@@ -7,14 +7,19 @@ With ``age`` days to go,
 
 import datetime as dt
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from hustings.core.calendar import president_elected_before
+from hustings.core.offices import Office
+from hustings.core.tables.races import SIGN
 from hustings.forecasting.full.components import Component, ErrorModel, FittedErrors, Slope
-from hustings.forecasting.full.cycle import Cycle
-from hustings.forecasting.full.trend import Trend, fit_trend
+from hustings.forecasting.full.cycle import Cycle, from_the_cycle, learn_cycle, popular_gap
+from hustings.forecasting.full.records import national_weights
+from hustings.forecasting.full.trend import Trend, fit_trend, learn_trend
+from hustings.forecasting.polls import net_approval
 from hustings.numerics.arrays import Floats
 
 _SHARED = Component("shared error", 0.012)
@@ -24,6 +29,11 @@ _MIDTERM = Slope("midterm drift", 0.0, 0.02, pl.col("midterm") * (pl.col("age") 
 _POLL_AVERAGE = ErrorModel((_SHARED, _DRIFT), (_BIAS, _MIDTERM))
 
 _HORIZONS = (1, 60, 180, 365, 540)  # days before earlier elections at which the average is judged
+
+POLL_YEARS = 24
+"""How far back earlier elections' polls are read."""
+
+_APPROVAL_STEP = 30  # days; the cycle's regression is refitted this often
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,3 +109,105 @@ def forecast_nation(
         poll_weight=float(weight),
         poll_miss=miss,
     )
+
+
+@dataclass(frozen=True, eq=False)
+class NationalEnvironment:
+    """The nation on one day: its forecast, the generic ballot, and the president's net approval."""
+
+    nation: Nation
+    trend: Trend | None
+    approval: float | None
+
+
+class NationalModel:
+    """The model of the nation, learnt from the elections of one chamber.
+
+    Attributes:
+        cycles: Every election up to the one forecast, which is last and has no vote or polls.
+        trend: How generic-ballot polls scatter about their average.
+        generic: How that average has missed.
+        approval: The polls of the president's approval, if there are any.
+        popular_gap: The mean and variance of the popular vote less the mean district's share.
+    """
+
+    def __init__(
+        self,
+        races: pl.DataFrame,
+        office: Office,
+        generic: pl.DataFrame,
+        approval: pl.DataFrame | None,
+        last: tuple[float, float] | None = None,
+    ) -> None:
+        """``races`` ends with the election to forecast, and ``generic`` has earlier polls.
+
+        ``last`` is the forecast's mean and variance for an election before with no results.
+        """
+        years = races["year"].sort()
+        self.cycles = [
+            _cycle(races.filter(year=year), generic.filter(year=year), office, year)
+            for year in office.elections(years[0], years[-1])
+        ]
+        if last is not None:
+            self.cycles[-2] = replace(self.cycles[-2], forecast=last)
+        polled = [cycle for cycle in self.cycles[:-1] if cycle.generic.height]
+        self.trend = learn_trend([(cycle.generic, cycle.election) for cycle in polled])
+        self.generic = learn_generic_error(polled, self.trend)
+        self.popular_gap = popular_gap(races, self.cycles)
+        self.approval = approval
+        self._cycle_fits: dict[int | None, tuple[list[float], FittedErrors]] = {}
+        self._past_trends: dict[dt.date, Trend | None] = {}
+
+    def environment(
+        self, generic: pl.DataFrame, as_of: dt.date, polled: dt.date, day: dt.date
+    ) -> NationalEnvironment:
+        """The nation on election ``day`` as seen on ``as_of``, with polls up to ``polled``."""
+        approval = None if self.approval is None else net_approval(self.approval, as_of)
+        trend = fit_trend(generic, polled, self.trend)
+        prior, days = self._cycle_prior(as_of, approval), max((day - polled).days, 0)
+        nation = forecast_nation(self.cycles[-1], prior, trend, self.generic, days)
+        return NationalEnvironment(nation, trend, approval)
+
+    def past_trend(self, day: dt.date) -> Trend | None:
+        """The generic ballot up to an earlier election's day."""
+        if day not in self._past_trends:
+            cycle = next((c for c in self.cycles if c.election >= day), self.cycles[-1])
+            known = cycle.generic.filter(pl.col("published") <= day)
+            self._past_trends[day] = fit_trend(known, day, self.trend)
+        return self._past_trends[day]
+
+    def past_vote(self, day: dt.date) -> float:
+        """The mean district share on an earlier election day; between two, the generic ballot's."""
+        vote = next((cycle.vote for cycle in self.cycles if cycle.election == day), np.nan)
+        if not np.isnan(vote):
+            return vote
+        trend = self.past_trend(day)
+        return 0.5 if trend is None else trend.today()[0]
+
+    def _cycle_prior(self, as_of: dt.date, approval: float | None) -> tuple[float, float]:
+        """Earlier presidents' approval is taken at about the same distance from the election."""
+        *earlier, cycle = self.cycles
+        sworn_in = dt.date(president_elected_before(cycle.election.year) + 1, 1, 20)
+        rows = self.approval if approval is not None and as_of >= sworn_in else None
+        days = (cycle.election - as_of).days // _APPROVAL_STEP * _APPROVAL_STEP
+        key = None if rows is None else days
+        if key not in self._cycle_fits:
+            before = [each.election - dt.timedelta(days=days) for each in earlier]
+            nets = [0.0 if rows is None else net_approval(rows, day) or 0.0 for day in before]
+            self._cycle_fits[key] = nets, learn_cycle(earlier, nets)
+        nets, fit = self._cycle_fits[key]
+        return from_the_cycle(self.cycles, [*nets, 0.0 if rows is None else approval or 0.0], fit)
+
+
+def composition(races: pl.DataFrame, office: Office) -> float:
+    """How far the seats that are up lean from the whole chamber; zero if all are up."""
+    return float(races["lean"].fill_null(0).to_numpy().mean()) * (office.term > office.interval)
+
+
+def _cycle(races: pl.DataFrame, generic: pl.DataFrame, office: Office, year: int) -> Cycle:
+    shares, vote = races["dem_share"], np.nan
+    if shares.count():
+        weights = national_weights(races, shares.is_not_null())
+        vote = float(weights @ shares.fill_null(0).to_numpy()) - composition(races, office)
+    president = SIGN.get(next(iter(races["president"].drop_nulls()), ""), 0)
+    return Cycle(office.election_day(year), president, vote, generic)

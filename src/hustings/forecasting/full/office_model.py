@@ -6,7 +6,6 @@ import polars as pl
 
 from hustings.core.tables.polls import dropped_polls
 from hustings.forecasting.full.components import FittedErrors
-from hustings.forecasting.full.district_polls import adjusted, learn_poll_error
 from hustings.forecasting.full.districts import DistrictFits, Districts
 from hustings.forecasting.full.election import (
     ElectionData,
@@ -15,11 +14,11 @@ from hustings.forecasting.full.election import (
     years_learnt_from,
 )
 from hustings.forecasting.full.estimate import OfficeToday
-from hustings.forecasting.full.lessons import POLL_YEARS, Lessons, composition
 from hustings.forecasting.full.money import stage_of, with_receipts
+from hustings.forecasting.full.nation import POLL_YEARS, NationalModel, composition
+from hustings.forecasting.full.poll_errors import adjusted, learn_poll_error
 from hustings.forecasting.full.specification import Background, Specification
-from hustings.forecasting.polls.match_ups import of_nominees, of_races
-from hustings.forecasting.polls.screening import known_polls
+from hustings.forecasting.polls import known_polls, of_nominees, of_races
 from hustings.forecasting.results.forecast import Forecast
 
 
@@ -27,7 +26,7 @@ class OfficeModel:
     """Call :meth:`on` with an as-of day."""
 
     def __init__(
-        self, data: OfficeData, election: ElectionData, nation: Lessons, last: Forecast | None
+        self, data: OfficeData, election: ElectionData, nation: NationalModel, last: Forecast | None
     ) -> None:
         """``last`` is the forecast of the election before, if some of its winners are unknown."""
         self.data, self.year = data, election.year
@@ -83,12 +82,15 @@ class OfficeModel:
 
 
 def _poll_error(
-    polls: pl.DataFrame, history: pl.DataFrame, specification: Specification, lessons: Lessons
+    polls: pl.DataFrame,
+    history: pl.DataFrame,
+    specification: Specification,
+    national: NationalModel,
 ) -> FittedErrors:
     results = history.select("year", "district", "state", "incumbent", result="dem_share")
     polls = polls.join(results.drop_nulls("result"), on=["year", "district"], maintain_order="left")
     moved = [adjusted(polls.clear(), None)]
     for rows in polls.partition_by("year"):
         day = history.filter(year=rows["year"][0])["election"].mode().sort()[0]
-        moved.append(adjusted(rows, lessons.past_trend(day)))
-    return learn_poll_error(pl.concat(moved), lessons.generic.misses, specification.polls)
+        moved.append(adjusted(rows, national.past_trend(day)))
+    return learn_poll_error(pl.concat(moved), national.generic.misses, specification.polls)

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.linalg import eigh, null_space
 from scipy.special import ndtr
 
+from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.full.belief import Belief
-from hustings.forecasting.full.own_errors import Shape
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.full.regression import Shape
 from hustings.forecasting.outcomes import Outcomes
 from hustings.numerics.arrays import Floats
 from hustings.numerics.nodes import normal_nodes
@@ -28,8 +28,10 @@ _MOST_STRETCHED = 4  # standard deviations, past which the national error's tail
 _NATIONAL_DEGREES = 8  # about the number of elections from which the national error is learnt
 
 
-def outcomes_of(belief: Belief, chambers: Sequence[int], shape: Shape) -> tuple[Outcomes, Gauge]:
-    """The races' outcomes and the nation's gauge, from a belief in which the nation comes last.
+def outcomes_of(
+    belief: Belief, chambers: Sequence[int], shape: Shape
+) -> tuple[Outcomes, LinkedShare]:
+    """The races' outcomes and the nation's share, from a belief in which the nation comes last.
 
     Args:
         chambers: How many of the races belong to each chamber, in their order.
@@ -51,7 +53,7 @@ def outcomes_of(belief: Belief, chambers: Sequence[int], shape: Shape) -> tuple[
         tail_ratio=shape.tail_ratio,
         spread=null_space(directions),
     )
-    return outcomes, Gauge(float(belief.mean[-1]), float(np.sqrt(own[-1])), loadings[-1])
+    return outcomes, LinkedShare(float(belief.mean[-1]), float(np.sqrt(own[-1])), loadings[-1])
 
 
 def _factors(belief: Belief, importance: Floats) -> Floats:

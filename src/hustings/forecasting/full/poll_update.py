@@ -1,14 +1,7 @@
-"""What today's polls of single races say about every race, and about the nation.
+"""What today's polls of single races say about every race, with bounds on each one's influence.
 
-Polls see z: the polled races apart from the nation, and then the nation. It has a normal prior of
-covariance K, and a covariance C with the shares on election day. The polls are y = A·z + error,
-with an error of covariance V. With J = A'·V⁻¹·A and h = A'·V⁻¹·(y − E(y)),
-
-    shift of the mean = C·s,          s = (I + J·K)⁻¹·h
-    fall in the covariance = C·G·C',  G = (I + J·K)⁻¹·J
-
-What races share builds up as a random walk from one federal election to the next, so a poll sees
-only the part that has happened by its day. ``outliers`` bounds the pull of a poll and of a race.
+Under normal errors a poll pulls in proportion to its surprise, however absurd that is. Each bound
+is Huber's: past a limit, evidence gets the extra variance that holds its pull at the limit.
 """
 
 from collections.abc import Sequence
@@ -20,19 +13,119 @@ from scipy import sparse
 from scipy.linalg import block_diag, lu_factor, lu_solve
 
 from hustings.forecasting.full.belief import Belief
-from hustings.forecasting.full.components import EACH_ROW, Component, FittedErrors
-from hustings.forecasting.full.district_polls import against
-from hustings.forecasting.full.effects import Effects
+from hustings.forecasting.full.components import EACH_ROW, Component, Effects, FittedErrors
 from hustings.forecasting.full.nation import Nation
-from hustings.forecasting.full.outliers import Influence, race_variance, surprise_variance
+from hustings.forecasting.full.poll_errors import against
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.numerics.matrices import square_root
+
+_MOST_SURPRISE = 2.0  # standard deviations, which leaves 19 honest polls in 20 as they are
+# The most that one race moves an office's other races, in seats, as a part of the standard
+# deviation of as many coin tosses: 0.15 of 34 seats, and 0.52 of 435. Half of what a new poll may
+# do, since it can turn its race's pull around.
+_MOST_INFLUENCE = 0.05
+_MOST_ROUNDS = 50
+_SETTLED = 1e-3  # the relative change in every variance at which reweighting stops
 
 _LEAST_RESPONSE = 0.2  # however much polls understate a lead, they show a fifth of it
 _CYCLE_DAYS = 730  # from one federal election to the next
 _CHECKED_POLLS = 100  # the worst fitted; where there are more, each of the others counts for little
 _POLL_ALLOWANCE = 1.25  # of a race's limit, so that a lone poll is held back as a race, not twice
 _GENERIC_REST = Component("rest of the generic ballot's error", 0.0)
+
+
+def surprise_variance(surprise: Floats, variance: Floats, prior: Floats, race: Ints) -> Floats:
+    """(polls,): extra variance for polls that are far from the prior and their race's other polls.
+
+    Args:
+        surprise: Each poll less what the prior expects of it.
+        variance: That of its whole error.
+        prior: The prior variance of what it measures.
+        race: Which race it is of, counted from 0.
+    """
+    extra = np.zeros_like(variance)
+    for _ in range(_MOST_ROUNDS):
+        weight = 1 / (variance + extra)
+        others_precision = 1 / prior + np.bincount(race, weight)[race] - weight
+        others_sum = np.bincount(race, weight * surprise)[race] - weight * surprise
+        expected_variance = variance + 1 / others_precision
+        distance = np.abs(surprise - others_sum / others_precision) / np.sqrt(expected_variance)
+        before, extra = extra, expected_variance * np.maximum(distance / _MOST_SURPRISE - 1, 0)
+        if (np.abs(extra - before) < _SETTLED * (variance + extra)).all():
+            break
+    return extra
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """Measures how far evidence about one race moves the others.
+
+    Attributes:
+        effect: (shares, seen): the covariance of each share with what polls see.
+        stakes: (offices, shares): the seats in a unit of each share, over its office's limit.
+    """
+
+    effect: Floats
+    stakes: Floats
+
+    @classmethod
+    def of(cls, effect: Floats, mean: Floats, sd: Floats, contested: Bools) -> "Influence":
+        """For shares with this prior. ``contested`` (offices, shares) marks each office's races."""
+        tie_density = np.exp(-0.5 * ((mean - 0.5) / sd) ** 2) / (np.sqrt(2 * np.pi) * sd)
+        limits = _MOST_INFLUENCE * np.sqrt(contested.sum(axis=1, keepdims=True).clip(1)) / 2
+        return cls(effect, contested * tie_density / limits)
+
+    def excess(self, signals: Floats, races: Ints) -> Floats:
+        """(pieces,): how far past the limit each piece of evidence is, in limits; else zero.
+
+        Moves in opposite directions do not cancel.
+
+        Args:
+            signals: (seen, pieces): what each adds to the signal, given all other evidence.
+            races: (pieces,): the place among the shares of the race that it is about.
+        """
+        moves = np.abs(self.effect @ signals)
+        moves[races, np.arange(len(races))] = 0
+        excess: Floats = np.maximum((self.stakes @ moves).max(axis=0) - 1, 0)
+        return excess
+
+
+def race_variance(gain: Floats, signal: Floats, polled: Ints, influence: Influence) -> Floats:
+    """(seen,): extra variance, shared by a race's polls, where they would move others too far.
+
+    Race j's polls add G[:, j]·s[j]/G[j, j] to the signal. Bounding what that does, and not the
+    residual alone, is Schweppe's form of robust regression.
+
+    Args:
+        gain: (seen, seen): G, for the ``polled`` races and last the nation, which gets none.
+        signal: (seen,): s.
+    """
+    extra = np.zeros_like(signal)
+    for _ in range(_MOST_ROUNDS):
+        held = np.flatnonzero(extra)
+        spread = np.diag(1 / extra[held]) + gain[np.ix_(held, held)]
+        through = np.linalg.solve(spread, gain[held]).T
+        gain_now, signal_now = gain - through @ gain[held], signal - through @ signal[held]
+        variance = 1 / gain_now.diagonal()[:-1]
+        plain = variance - extra[:-1]
+        unbounded = (gain_now * signal_now)[:, :-1] * variance**2 / plain
+        before, extra = extra, np.append(plain * influence.excess(unbounded, polled), 0)
+        if (np.abs(extra - before)[:-1] < _SETTLED * variance).all():
+            break
+    return extra
+
+
+# What today's polls of single races say about every race, and about the nation.
+#
+# Polls see z: the polled races apart from the nation, and then the nation. It has a normal prior of
+# covariance K, and a covariance C with the shares on election day. The polls are y = A·z + error,
+# with an error of covariance V. With J = A'·V⁻¹·A and h = A'·V⁻¹·(y − E(y)),
+#
+#     shift of the mean = C·s,          s = (I + J·K)⁻¹·h
+#     fall in the covariance = C·G·C',  G = (I + J·K)⁻¹·J
+#
+# What races share builds up as a random walk from one federal election to the next, so a poll sees
+# only the part that has happened by its day. ``outliers`` bounds the pull of a poll and of a race.
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,13 +4,18 @@ import numpy as np
 import polars as pl
 
 from hustings.core.calendar import CENSUS_YEARS
-from hustings.core.tables.races import TRAITS
+from hustings.core.tables.races import SIDES, SIGN, TRAITS
+from hustings.forecasting.full.specification import Background
 from hustings.numerics.arrays import Floats
 
 SAFE_LEAN = 0.2
 
 _NEW_MAP = 2  # seats are numbered anew in the year that ends in 2
 _MOST_LOPSIDED = 0.97  # past this share, the logit would make much of a few votes
+
+_YEARLY_MEMORY = 0.87  # a result counts half after five years
+_PRIOR_RACES = 0.3  # of no over-performance, towards which a thin record shrinks
+_MOST_AHEAD = 0.2  # a rout of a token opponent says no more than this
 
 
 def stretch(share: pl.Expr) -> pl.Expr:
@@ -142,3 +147,105 @@ def with_demographics(races: pl.DataFrame, figures: pl.DataFrame) -> pl.DataFram
         centred = (share - share.mean().over("year")).fill_null(0).alias(trait)
         races = races.hstack(rows.select(centred))
     return races
+
+
+# Carrying forward the forecast of an election whose results are not known.
+#
+# Where nobody knows who won a seat, its incumbent is a Democrat with the forecast's chance p. The
+# predictor takes the expected value 2p − 1, the member's record comes from the forecast share, and
+# the doubt about both widens the race's own error.
+
+
+def with_carried(races: pl.DataFrame, year: int, earlier: pl.DataFrame | None) -> pl.DataFrame:
+    """Add ``expected_share`` to the election before ``year``, and the holders' chances to ``year``.
+
+    Args:
+        earlier: That election's forecast, ``district, dem_share, dem_win_prob, sd``; or ``None``
+            if every seat's holder is known.
+    """
+    races = races.with_columns(pl.col("incumbent").cast(pl.Float64))
+    if earlier is None:
+        return races.with_columns(expected_share="dem_share", holder_prob=0.0, last_share_sd=0.0)
+    forecast = earlier.select("district", share="dem_share", chance="dem_win_prob", sd="sd")
+    opposed = (pl.col("year") == races["previous_year"][-1]) & pl.col("certain").is_null()
+    unknown = (pl.col("year") == year) & pl.col("holder_unknown") & pl.col("chance").is_not_null()
+    return (
+        races.join(forecast, on="district", how="left", maintain_order="left")
+        .with_columns(
+            expected_share=pl.coalesce("dem_share", pl.when(opposed).then("share")),
+            incumbent=pl.when(unknown).then(2 * pl.col("chance") - 1).otherwise("incumbent"),
+            last_district=pl.when(unknown).then("district").otherwise("last_district"),
+            holder_prob=pl.when(unknown).then("chance").otherwise(0.0),
+            last_share_sd=pl.when(unknown).then("sd").otherwise(0.0),
+        )
+        .drop("share", "chance", "sd")
+    )
+
+
+def carried_variance(races: pl.DataFrame, per_incumbent: float, per_record: float) -> Floats:
+    """(races,): the variance of ``per_incumbent·sign(s − ½) + per_record·s`` for the last share s.
+
+    For a normal s, the sign has variance 4p(1 − p) and covariance 2·sd·φ(Φ⁻¹(p)) with s.
+    """
+    from scipy.special import ndtri
+
+    chance, sd = races["holder_prob"].to_numpy(), races["last_share_sd"].to_numpy()
+    density = np.exp(-0.5 * ndtri(chance) ** 2) / np.sqrt(2 * np.pi)
+    variance: Floats = (
+        per_incumbent**2 * 4 * chance * (1 - chance)
+        + (per_record * sd) ** 2
+        + 2 * per_incumbent * per_record * 2 * sd * density
+    )
+    return variance
+
+
+def with_statewide_records(races: pl.DataFrame, background: Background) -> pl.DataFrame:
+    """Add the predictors of a statewide race. No row reads its own result or a later one.
+
+    A result is ``ahead`` by its distance from the state's lean plus the nation's vote. The
+    ``record`` is the incumbent's mean of that over their own earlier races, the
+    ``challenger_record`` is everyone else's, and the ``state_record`` that of all the state's.
+    ``won_statewide`` is signed for a challenger who has won a statewide race.
+    """
+    known = pl.concat([races, background.related]).drop_nulls("winner")
+    votes = {day: background.national_vote(day) - 0.5 for day in known["election"].unique()}
+    national = pl.col("election").replace_strict(votes, default=0.0, return_dtype=pl.Float64)
+    lean = stretch(0.5 + pl.coalesce("lean_after", "lean"))
+    ahead = (stretch(pl.col("dem_share")) - lean - national).clip(-_MOST_AHEAD, _MOST_AHEAD)
+    known = known.with_columns(ahead=ahead, then="year")
+    races = races.with_row_index("row").with_columns(nation=national)
+
+    states = _summed(races.select("row", "year", "state"), known.select("state", "then", "ahead"))
+    races = races.join(states.rename({"ahead": "state_record"}), on="row", how="left")
+    records, challengers, winners = [], [], []
+    for party, side in SIDES.items():
+        person = f"{side}_person"
+        runs = known.select(person, "then", "ahead", won=pl.col("winner") == party)
+        past = _summed(races.select("row", "year", person), runs, pl.col("won").any())
+        races = races.join(
+            past.rename({"ahead": f"{side}_ahead", "won": f"{side}_won"}), on="row", how="left"
+        )
+        sitting = pl.col("incumbent") == SIGN[party]
+        records.append(pl.when(sitting).then(f"{side}_ahead"))
+        challengers.append(pl.when(~sitting).then(f"{side}_ahead"))
+        winners.append(SIGN[party] * (~sitting & pl.col(f"{side}_won")))
+    return races.sort("row").with_columns(
+        record=pl.sum_horizontal(records),
+        challenger_record=pl.sum_horizontal(challengers),
+        won_statewide=pl.sum_horizontal(winners),
+        doubt=0.0,
+        vote=pl.when(pl.col("lean").is_not_null()).then(stretch(pl.col("dem_share"))),
+        lean=pl.col("lean").fill_null(0),
+    )
+
+
+def _summed(races: pl.DataFrame, known: pl.DataFrame, *more: pl.Expr) -> pl.DataFrame:
+    """For each ``row``, the fading mean of ``ahead`` in the earlier races that share its key."""
+    [key] = set(races.columns) & set(known.columns)
+    weight = _YEARLY_MEMORY ** (pl.col("year") - pl.col("then")) * pl.col("ahead").is_not_null()
+    return (
+        races.join(known, on=key, maintain_order="left_right")
+        .filter(pl.col("then") < pl.col("year"))
+        .group_by("row")
+        .agg(*more, ahead=(weight * pl.col("ahead")).sum() / (weight.sum() + _PRIOR_RACES))
+    )

@@ -1,7 +1,4 @@
-"""The generic ballot: a random walk seen through pollsters' house effects.
-
-poll = level today + walk(age) + house effect + population + sponsor + noise
-"""
+"""The generic ballot's trend, and the traits of a poll that every model of polls uses."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -9,10 +6,31 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from hustings.forecasting.full.components import EACH_ROW, Component, ErrorModel, FittedErrors
-from hustings.forecasting.full.effects import Effects, walk_loadings
-from hustings.forecasting.full.poll_traits import FIRM, PER_FRESH_POLL, SPONSOR, UNSCREENED
+from hustings.core.tables.races import SIGN
+from hustings.forecasting.full.components import (
+    EACH_ROW,
+    Component,
+    Effects,
+    ErrorModel,
+    FittedErrors,
+    walk_loadings,
+)
 from hustings.numerics.arrays import Floats
+
+FIRM = pl.coalesce("pollster", "poll")
+"""Who shares a house effect. A poll with no pollster has one of its own."""
+
+SPONSOR = pl.col("sponsor").replace_strict(SIGN, default=0, return_dtype=pl.Float64)
+"""1 if Democrats paid for the poll, −1 if Republicans did, else 0."""
+
+UNSCREENED = pl.col("population").is_in(["rv", "a"]).fill_null(False).cast(pl.Float64)
+"""1 for a poll of registered voters or adults, 0 for likely voters."""
+
+PER_FRESH_POLL = 1 / pl.col("fresh").sqrt()
+"""Scales a poll's own error: a tracker's release that is half new counts as half a poll."""
+
+YEARLY_MEMORY = 0.87**0.5
+"""How much a year counts, relative to the next, in learning about polls: half in ten years."""
 
 LEVEL = Component("level", 0.2, learnt=False)  # as good as flat
 STEP = Component("daily step", 0.001, walk=True)
@@ -40,6 +58,11 @@ _LEARNT_DAYS = 300
 _FIRST_PERIOD_DAYS = 3
 _LISTED_POLLSTERS = 500
 _Z95 = 1.96
+
+
+# The generic ballot: a random walk seen through pollsters' house effects.
+#
+# poll = level today + walk(age) + house effect + population + sponsor + noise
 
 
 class Trend:

@@ -20,7 +20,7 @@ from hustings.forecasting.incerti.random_walk import (
     smooth,
 )
 from hustings.forecasting.outcomes import Outcomes
-from hustings.forecasting.polls.screening import Polls
+from hustings.forecasting.polls import Polls
 from hustings.forecasting.results.forecast import Forecast
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.numerics.nodes import normal_nodes

@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from hustings.errors import InputError
-from hustings.forecasting.charts.races import even_line
+from hustings.forecasting.charts.forecast import even_line
 from hustings.forecasting.postmortem.errors import PARTS
 from hustings.output.chart_style import INK, OTHERS, WIDTH, Chart, data, finish, party_color
 

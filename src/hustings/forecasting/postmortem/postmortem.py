@@ -14,8 +14,7 @@ from hustings.forecasting.backtests.truth import truth_of
 from hustings.forecasting.forecaster import Choices, Forecaster, ModelName
 from hustings.forecasting.load_incerti import has_predictors
 from hustings.forecasting.load_saved import load_forecast
-from hustings.forecasting.postmortem.comparison import compared
-from hustings.forecasting.postmortem.result import Postmortem
+from hustings.forecasting.postmortem.comparison import Postmortem, compared
 from hustings.forecasting.results.forecast import Forecast
 from hustings.wording import command
 

@@ -16,10 +16,9 @@ import polars as pl
 
 from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.errors import InputError
-from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.chamber import Chamber, seat_tables
+from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes
-from hustings.forecasting.results.counts import seat_tables
 from hustings.forecasting.results.summary import Summary
 from hustings.output.atomic import PathLike, replacing
 
@@ -111,16 +110,16 @@ def _fields(archive: zipfile.ZipFile, origin: str) -> dict[str, Any]:
         _, typed["control"] = seat_tables(stored["outcomes"], [chamber])
         return stored | typed | {"chambers": (chamber,)}
     chambers = tuple(
-        Chamber(**chamber | {"tie_break": _gauge(chamber["tie_break"])})
+        Chamber(**chamber | {"tie_break": _linked_share(chamber["tie_break"])})
         for chamber in header["chambers"]
     )
-    return stored | typed | {"chambers": chambers, "nation": _gauge(header["nation"])}
+    return stored | typed | {"chambers": chambers, "nation": _linked_share(header["nation"])}
 
 
-def _gauge(stored: dict[str, Any] | None) -> Gauge | None:
+def _linked_share(stored: dict[str, Any] | None) -> LinkedShare | None:
     if stored is None:
         return None
-    return Gauge(stored["mean"], stored["sd"], np.array(stored["loadings"]))
+    return LinkedShare(stored["mean"], stored["sd"], np.array(stored["loadings"]))
 
 
 def _stored(note: Note) -> dict[str, Any]:

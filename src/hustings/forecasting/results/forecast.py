@@ -74,9 +74,8 @@ class Forecast(Summary):
         )
 
     def _draw(self, chart: str, table: pl.DataFrame, races: Sequence[str]) -> Any:
-        from hustings.forecasting.charts import races as charts
-        from hustings.forecasting.charts.seats import seat_distribution
-        from hustings.forecasting.charts.tipping import tipping_bars
+        from hustings.forecasting.charts import forecast as charts
+        from hustings.forecasting.charts.forecast import seat_distribution, tipping_bars
 
         if chart == "causes":
             if len(races) > 1:

@@ -58,7 +58,7 @@ class Series(Result):
 
     def plot(self) -> Any:
         """Seats and the chance of a majority, day by day."""
-        from hustings.forecasting.charts.movement import over_time
+        from hustings.forecasting.charts.forecast import over_time
 
         chambers = [(chamber, self.of_chamber(chamber)) for chamber in self.chambers]
         return over_time(chambers, self.title, " ".join(self.headline()))
@@ -98,7 +98,7 @@ class Changes(Result):
 
     def plot(self) -> Any:
         """The races that moved most."""
-        from hustings.forecasting.charts.movement import largest_moves
+        from hustings.forecasting.charts.forecast import largest_moves
 
         return largest_moves(self.table, self.title, self.headline()[-1])
 

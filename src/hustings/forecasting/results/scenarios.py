@@ -11,11 +11,11 @@ from hustings.core.notes import CHANGES, Note
 from hustings.core.parties import party_code
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.forecasting.conditioning import (
+    LinkedShare,
     effective_nodes,
-    given_gauge,
+    given_share,
     given_winners,
 )
-from hustings.forecasting.gauge import Gauge
 from hustings.forecasting.results.summary import Summary
 from hustings.numerics.arrays import Floats
 from hustings.wording import option
@@ -34,8 +34,8 @@ def scenario(base: Kind, national_vote: float | None, called: Mapping[str, str])
     nation = base.nation or _mean_race(base)
     if national_vote is not None:
         check_range("national_vote", national_vote, 0.3, 0.7)
-        outcomes = given_gauge(outcomes, nation, national_vote)
-        nation = Gauge(national_vote, 0.0, np.zeros_like(nation.loadings))
+        outcomes = given_share(outcomes, nation, national_vote)
+        nation = LinkedShare(national_vote, 0.0, np.zeros_like(nation.loadings))
         supposed.append(f"a Democratic national vote of {national_vote:.1%}")
     calls = _calls(base, called)
     if calls:
@@ -66,7 +66,7 @@ def scenario(base: Kind, national_vote: float | None, called: Mapping[str, str])
     )
 
 
-def _mean_race(base: Summary) -> Gauge:
+def _mean_race(base: Summary) -> LinkedShare:
     """The national vote of a model that gives none apart from its races.
 
     A model's own figure moves as the uncertain races do. The plain mean over all races is diluted
@@ -76,7 +76,7 @@ def _mean_race(base: Summary) -> Gauge:
     counted = (outcomes.total_sd > 0) | (base.own_national_vote is None)
     loadings = outcomes.loadings[counted].sum(axis=0) / max(int(counted.sum()), 1)
     mean = base.national_vote - outcomes.weights @ outcomes.shocks @ loadings
-    return Gauge(float(mean), 0.0, loadings)
+    return LinkedShare(float(mean), 0.0, loadings)
 
 
 def _calls(base: Summary, called: Mapping[str, str]) -> dict[str, str]:

@@ -16,10 +16,9 @@ from hustings.core.offices import HOUSE
 from hustings.core.result import Result, detail, diagnostic, setting
 from hustings.core.tables.polls import NATION
 from hustings.errors import InputError, check_choice
-from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.gauge import Gauge
+from hustings.forecasting.chamber import TIE, Chamber, race_summaries, seat_tables
+from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes
-from hustings.forecasting.results.counts import TIE, race_table, seat_tables
 from hustings.forecasting.results.names import with_marked_names
 from hustings.version import __version__
 
@@ -66,7 +65,7 @@ class Summary(Result):
     year: int | None = None
     as_of: dt.date | None = None
     chambers: tuple[Chamber, ...]
-    nation: Gauge | None = None
+    nation: LinkedShare | None = None
     inputs: Mapping[str, str] = field(default_factory=dict)
     version: str = __version__
 
@@ -108,7 +107,7 @@ class Summary(Result):
         chambers = tuple(chambers) or (plain_chamber(races, seats_needed),)
         seats, control = seat_tables(outcomes, chambers)
         return cls(
-            table=race_table(races, outcomes),
+            table=race_summaries(races, outcomes),
             seats=seats,
             control=control,
             outcomes=outcomes,
@@ -119,7 +118,7 @@ class Summary(Result):
 
     def with_outcomes(self, outcomes: Outcomes) -> Self:
         """The same races under other outcomes."""
-        moved = replace(self, outcomes=outcomes, table=race_table(self.table, outcomes))
+        moved = replace(self, outcomes=outcomes, table=race_summaries(self.table, outcomes))
         return moved.with_chambers(*self.chambers)
 
     def with_chambers(self, *chambers: Chamber) -> Self:

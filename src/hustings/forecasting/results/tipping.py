@@ -48,7 +48,7 @@ class Tipping(Result):
 
     def plot(self) -> Any:
         """The likeliest tipping points."""
-        from hustings.forecasting.charts.tipping import tipping_bars
+        from hustings.forecasting.charts.forecast import tipping_bars
 
         return tipping_bars(self.table, self.title)
 

@@ -205,7 +205,7 @@ def _findings(exhibits: Exhibits) -> tuple[str, ...]:
 def _charts(
     exhibits: Exhibits, models: Mapping[int, Forecast], eve: Forecast
 ) -> dict[str, Callable[[], Any]]:
-    from hustings.forecasting.charts import races as forecast
+    from hustings.forecasting.charts import forecast as forecast
     from hustings.replication.incerti import charts as incerti
 
     values = exhibits.values.select("year", "dem_share", *tables.FORMULAS).rename(tables.FORMULAS)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hustings.core.tables.fundamentals import PREDICTORS
-from hustings.forecasting.backtests.scoring import scores
+from hustings.forecasting.backtests.scores import scores
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit.comparison import Pot
 from hustings.money.audit.statistics import correlation

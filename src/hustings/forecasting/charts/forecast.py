@@ -1,8 +1,13 @@
-"""A forecast's races, national trend, house effects and causes."""
+"""A forecast's charts: its races, its seats, its tipping points and its movement."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import polars as pl
 
+from hustings.forecasting.chamber import Chamber
+from hustings.forecasting.charts.tiles import RATINGS, rating
 from hustings.output.chart_style import DEMOCRAT, INK, NEUTRAL, REPUBLICAN, Chart, data, finish
 from hustings.output.figures import chance
 
@@ -10,6 +15,14 @@ _ROWS = 30
 _ROW = alt.Step(15)
 _LEAST_EFFECT = 0.0005
 _LABEL_ROOM = 36  # pixels
+
+_PANEL_WIDTH, _PANEL_HEIGHT = 560, 170
+_CONTROL = {"Republican majority": REPUBLICAN, "Tie": NEUTRAL, "Democratic majority": DEMOCRAT}
+
+_TIPPING_ROWS = 15
+
+_MOVED_ROWS = 25
+_MARGIN = 25  # pixels, or a steady interval would fill the chart and pass for its background
 
 
 def side_color(field: str, even: float = 0) -> alt.ColorValue:
@@ -149,3 +162,128 @@ def poll_weights(weights: pl.DataFrame, title: str) -> Chart:
         )
     )
     return finish(dots, title, "The weight on polls; the rest is on the fundamentals")
+
+
+def seat_distribution(
+    seats: pl.DataFrame, chambers: Sequence[Chamber], title: str, subtitle: str
+) -> Chart:
+    """A bar for each number of seats (``dem_seats, probability``), coloured by who holds power."""
+    if len(chambers) == 1:
+        return finish(_seat_bars(seats, chambers[0], "Democratic seats"), title, subtitle)
+    panels = [
+        _seat_bars(seats.filter(office=chamber.office), chamber, f"Democratic {chamber.name} seats")
+        for chamber in chambers
+    ]
+    sized = [panel.properties(width=_PANEL_WIDTH, height=_PANEL_HEIGHT) for panel in panels]
+    return finish(alt.vconcat(*sized).resolve_scale(color="independent"), title, subtitle)
+
+
+def _seat_bars(seats: pl.DataFrame, chamber: Chamber, axis: str) -> alt.Chart:
+    count, chance = pl.col("dem_seats"), pl.col("probability")
+    enough = chamber.dem_held + (chamber.needed or 0)
+    republican, tie, democratic = map(pl.lit, _CONTROL)
+    shown = seats.filter(chance > chance.max() / 500).with_columns(
+        start=count - 0.42,
+        end=count + 0.42,
+        control=pl.when(count >= enough)
+        .then(democratic)
+        .when(count == enough - 1, pl.lit(chamber.can_tie))
+        .then(tie)
+        .otherwise(republican),
+    )
+    kinds = [kind for kind in _CONTROL if kind != "Tie" or chamber.can_tie]
+    control = alt.Scale(domain=kinds, range=[_CONTROL[kind] for kind in kinds])
+    bars: alt.Chart = (
+        alt.Chart(data(shown))
+        .mark_rect()
+        .encode(
+            x=alt.X("start:Q", title=axis)
+            .scale(zero=False, nice=False)
+            .axis(grid=False, format="d", tickMinStep=1, tickCount=10),
+            x2="end:Q",
+            y=alt.Y("probability:Q", title="Chance").axis(format="%", tickCount=4),
+            y2=alt.datum(0),
+            color=alt.Color("control:N", scale=control, title=None)
+            if chamber.needed is not None
+            else alt.value(NEUTRAL),
+            tooltip=[
+                alt.Tooltip("dem_seats:Q", title="Democratic seats"),
+                alt.Tooltip("probability:Q", title="Chance", format=".1%"),
+            ],
+        )
+    )
+    return bars
+
+
+def tipping_bars(table: pl.DataFrame, title: str) -> Chart:
+    """A bar for each likeliest ``tipping_prob``, in a panel for each ``office``."""
+    offices = table.partition_by("office") if "office" in table.columns else [table]
+    panels = [_tipping_bars(races, named=len(offices) > 1) for races in offices]
+    chart = alt.vconcat(*panels) if len(panels) > 1 else panels[0]
+    return finish(chart, title, "The chance that each race gives the winner its deciding seat.")
+
+
+def _tipping_bars(races: pl.DataFrame, *, named: bool) -> Chart:
+    chance = pl.col("tipping_prob")
+    shown = races.filter(chance > 0).head(_TIPPING_ROWS)
+    shown = shown.select("district", chance, rating=rating(pl.col("dem_win_prob")).cast(pl.String))
+    used = [name for name in RATINGS if name in shown["rating"]]
+    axis = f"{races['office'][0].capitalize()}: chance" if named else "Chance"
+    room = 1.12 * max(shown["tipping_prob"], default=1)  # for the longest bar's label
+    base = alt.Chart(data(shown)).encode(
+        x=alt.X("tipping_prob:Q", title=f"{axis} of being the tipping point")
+        .scale(domain=[0, room], nice=False)
+        .axis(format=".1~%", tickCount=4),
+        y=alt.Y("district:N", sort=None, title=None),
+    )
+    bars = base.mark_bar(cursor="pointer").encode(
+        color=alt.Color("rating:N", title=None).scale(domain=used, range=[RATINGS[x] for x in used])
+    )
+    labels = base.mark_text(align="left", dx=4, color=INK).encode(
+        text=alt.Text("tipping_prob:Q", format=".1%")
+    )
+    return (bars + labels).properties(height=alt.Step(20))
+
+
+def over_time(chambers: Sequence[tuple[Chamber, pl.DataFrame]], title: str, subtitle: str) -> Chart:
+    """Each chamber's Democratic seats with their 80% interval, above its chance of a majority."""
+    panels = []
+    for chamber, days in chambers:
+        seats, *majority = _panels(chamber, days)
+        panels += [seats.properties(title=chamber.name) if len(chambers) > 1 else seats, *majority]
+    if len(panels) == 1:
+        return finish(panels[0], title, subtitle)
+    return finish(alt.vconcat(*(panel.properties(height=200) for panel in panels)), title, subtitle)
+
+
+def _panels(chamber: Chamber, days: pl.DataFrame) -> list[Any]:
+    base = alt.Chart(data(days)).encode(x=alt.X("date:T", title=None).axis(format="%-d %b %y"))
+    count = alt.Y("dem_seats:Q", title="Democratic seats, 80% interval")
+    count = count.scale(zero=False, padding=_MARGIN)
+    seats = alt.layer(
+        base.mark_area(color=DEMOCRAT, opacity=0.2).encode(y="lower80:Q", y2="upper80:Q"),
+        base.mark_line(color=DEMOCRAT).encode(y=count),
+    )
+    if chamber.needed is None:
+        return [seats]
+    chance = alt.Y("dem_majority_prob:Q", title="Chance of a Democratic majority")
+    majority = base.mark_line(color=DEMOCRAT).encode(y=chance.scale(domain=[0, 1]).axis(format="%"))
+    return [seats + even_line(y=chamber.dem_held + chamber.needed), majority + even_line(y=0.5)]
+
+
+def largest_moves(changes: pl.DataFrame, title: str, subtitle: str) -> Chart:
+    """A line from each race's earlier win probability to a dot at its later one."""
+    base = alt.Chart(data(changes.head(_MOVED_ROWS))).encode(
+        y=alt.Y("district:N", sort=None, title=None),
+        color=side_color("win_prob_change"),
+        tooltip=["district:N", alt.Tooltip("win_prob_change:Q", format="+.0%")],
+    )
+    chance = alt.X("dem_win_prob_before:Q", title="Chance that the Democrat wins; the dot is later")
+    chart = alt.layer(
+        base.mark_rule(strokeWidth=2).encode(
+            x=chance.scale(domain=[0, 1]).axis(format="%"), x2="dem_win_prob:Q"
+        ),
+        base.mark_circle(size=60, opacity=1).encode(x="dem_win_prob:Q"),
+        even_line(x=0.5),
+    )
+    return finish(chart.properties(height=alt.Step(15)), title, subtitle)

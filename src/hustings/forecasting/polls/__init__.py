@@ -1,1 +1,0 @@
-"""Which polls count on a given day."""

@@ -1,1 +1,0 @@
-"""Moving a forecast towards experts' ratings, as far as their record earns."""
