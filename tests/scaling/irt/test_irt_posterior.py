@@ -152,7 +152,7 @@ def test_the_smallest_legislature_has_finite_answers():
         ({"draws": 100, "chains": 1}, "chains must be"),
         ({"draws": 100, "max_draws": 50}, "max_draws must be"),
         ({"draws": 100, "seed": -1}, "seed must be"),
-        ({"max_draws": 50}, "Give draws too"),
+        ({"max_draws": 50}, "Give `draws` too"),
         ({"draws": 10**9}, "past the limit"),
         ({"draws": 100, "anchor": "nobody"}, "not among those scaled"),
     ],

@@ -115,7 +115,7 @@ def test_held_out_votes_find_the_true_dimensions(dims):
         ({"anchor": ["1", "2"]}, "at most one anchor"),
         ({"covariates": "age"}, "no covariate 'age'"),
         ({"covariates": "party", "priors": "pscl"}, "do not go with"),
-        ({"step_variance": 0.1}, "Add dynamic"),
+        ({"step_variance": 0.1}, "Add `dynamic=True`"),
         ({"dynamic": True, "dims": 2}, "one dimension"),
     ],
 )

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import log_ndtr, ndtri
 
 from hustings.core.result import Result, diagnostic
 from hustings.errors import check_choice, check_range
@@ -97,6 +96,8 @@ def fit_scree(responses: Responses, *, dims: int, folds: int, seed: int) -> Scre
 
 def _held_out(task: tuple[Responses, Ints, Any, int]) -> tuple[float, float, float]:
     """The share of held-out votes in error, and the mean log probability of held and of fitted."""
+    from scipy.special import log_ndtr
+
     responses, cells, held, dims = task
     votes = responses.votes.votes
     seen = votes.copy()
@@ -110,6 +111,8 @@ def _held_out(task: tuple[Responses, Ints, Any, int]) -> tuple[float, float, flo
 
 def _predicted(training: Responses, cells: Ints, dims: int) -> Floats:
     """Φ⁻¹ of each cell's chance of a yea, which is E[z] / √(1 + var z) for a normal index z."""
+    from scipy.special import ndtri
+
     votes = training.votes.votes
     member, item = np.divmod(cells, votes.shape[1])
     if dims == 0:
