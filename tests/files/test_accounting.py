@@ -13,11 +13,10 @@ from hustings.core.result import OWN_COLUMN, OWN_ROW
 from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.core.tables.limits import CHANNELS
 from hustings.errors import InputError
-from hustings.files.elections.approval import read_approval
 from hustings.files.elections.calls import read_calls
 from hustings.files.elections.forecast_files import read_shares
 from hustings.files.elections.fundamentals import read_fundamentals
-from hustings.files.elections.polls import read_polls
+from hustings.files.elections.polls import read_approval, read_polls
 from hustings.files.elections.predictions import read_predictions
 from hustings.files.elections.race_files import read_races, read_results
 from hustings.files.plans.plan_files import read_plan, read_positions, read_race_limits

@@ -4,8 +4,7 @@ from functools import partial
 
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE
 from hustings.data.cache.entry import Entry, github
-from hustings.files.elections.approval import read_approval
-from hustings.files.elections.polls import read_polls
+from hustings.files.elections.polls import read_approval, read_polls
 
 _CREDIT = "FiveThirtyEight / ABC News"
 _TERMS = "CC BY 4.0"

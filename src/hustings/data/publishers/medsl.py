@@ -10,14 +10,13 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan
 from hustings.files.elections import mit_layout
 from hustings.files.reading import values
-from hustings.files.reading.table import read_table
 
 FIRST_YEAR, LAST_YEAR = mit_layout.FIRST_YEAR, mit_layout.LAST_YEAR
 
 
 def read_house(path: Path) -> pl.DataFrame:
     """The House file, as :func:`candidates` gives it."""
-    return mit_layout.candidates(read_table(path, expect=("candidatevotes",)))
+    return mit_layout.candidates(mit_layout.RETURNS.table(path))
 
 
 def read_president(path: Path) -> dict[int, float]:
@@ -39,7 +38,7 @@ def state_president(store: Store) -> pl.DataFrame:
 
 
 def _president_by_state(path: Path) -> pl.DataFrame:
-    table = read_table(path, expect=("candidatevotes",))
+    table = mit_layout.RETURNS.table(path)
     lines = pl.DataFrame(
         {
             "year": values.integers(table, table.require("year")),

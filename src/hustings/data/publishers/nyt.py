@@ -13,8 +13,7 @@ from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
 from hustings.core.tables.polls import ROW_SCHEMA
 from hustings.data.cache.download import has_no_rows
 from hustings.data.cache.entry import FOREVER, Entry, github
-from hustings.files.elections.approval import read_approval
-from hustings.files.elections.polls import read_polls
+from hustings.files.elections.polls import read_approval, read_polls
 from hustings.files.reading.unpack import unpacked
 
 _CREDIT = "The New York Times"

@@ -10,7 +10,7 @@ from hustings.core.districts import parse_statewide
 from hustings.core.offices import HOUSE, UNNAMED, Office, offices_named, own_office
 from hustings.core.tables.races import Races, conformed
 from hustings.errors import InputError, check_range
-from hustings.files.elections.race_places import fits
+from hustings.files.elections.race_files import fits
 
 LONGEST_TERM = 8
 

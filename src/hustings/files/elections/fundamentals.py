@@ -1,15 +1,43 @@
 """A user's own table of fundamentals for the ``incerti`` model."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from hustings.core.tables.fundamentals import PREDICTORS
-from hustings.files.elections.office_rows import one_contest
-from hustings.files.elections.shares import two_party_share
-from hustings.files.reading import values
+from hustings.files.elections.office_rows import (
+    CONTEST,
+    DISTRICT,
+    MAJOR_PARTY,
+    YEAR,
+    one_contest,
+    race_names,
+)
+from hustings.files.elections.shares import DEM_SHARE, REP_SHARE
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.schema import NUMBER, SHARE, Column, Schema
+from hustings.files.reading.table import Table
 
-_SHARES = ("last_share", "generic_ballot")
+
+def _predictor(name: str) -> Column:
+    limit = 2 if name == "relative_nominate" else 1
+    remedy = f"must be from -{limit} to {limit}. Write 5 points as 0.05."
+    numbers = SHARE if name in ("last_share", "generic_ballot") else NUMBER
+    bounded = numbers.refusing(lambda predictor: predictor.abs() > limit, remedy)
+    return Column(name, bounded, PREDICTORS[name], required=True)
+
+
+FUNDAMENTALS = Schema(
+    "The races table",
+    (
+        replace(YEAR, also=(), required=True),
+        replace(DEM_SHARE, required=True),
+        Column("certain", MAJOR_PARTY, "The party that is alone on the ballot."),
+        *map(_predictor, PREDICTORS),
+    ),
+    consulted=(DISTRICT, REP_SHARE, *CONTEST),
+    headers=("district",),
+)
 
 
 def is_fundamentals(table: Table) -> bool:
@@ -17,28 +45,9 @@ def is_fundamentals(table: Table) -> bool:
     return table.find("relative_nominate") is not None
 
 
-def read_fundamentals(source: Source) -> pl.DataFrame:
+def read_fundamentals(source: Source | Table) -> pl.DataFrame:
     """``year, district, dem_share``, an optional ``certain``, and the nine predictors."""
-    table = read_table(source, expect=("district",), name="The races table")
-    table = one_contest(table, table.require("district"))
-    races = pl.DataFrame(
-        {
-            "year": values.integers(table, table.require("year"), required=True),
-            "district": values.districts(table, table.require("district"), house_only=False),
-            "dem_share": two_party_share(table, table.require("dem_share")),
-        }
-    )
+    table = one_contest(FUNDAMENTALS.table(source), DISTRICT)
+    races = FUNDAMENTALS.read(table).insert_column(1, race_names(table, DISTRICT))
     table.reject_repeats(races.select("year", "district"), "the race")
-    races = races.with_columns(certain=pl.lit(None, pl.String))
-    if column := table.find("certain"):
-        certain = values.parties(table, column)
-        table.reject_where(~certain.is_in(["D", "R"]), column, "must be D, R or empty.")
-        races = races.with_columns(certain=certain)
-    for name in PREDICTORS:
-        column = table.require(name)
-        predictor = (values.shares if name in _SHARES else values.numbers)(table, column)
-        limit = 2 if name == "relative_nominate" else 1
-        remedy = f"must be from -{limit} to {limit}. Write 5 points as 0.05."
-        table.reject_where(predictor.abs() > limit, column, remedy)
-        races = races.with_columns(predictor.alias(name))
     return races

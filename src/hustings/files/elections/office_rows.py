@@ -1,6 +1,7 @@
-"""The rows of a table of races that are of the chosen offices, and their races' names."""
+"""Which contest a row is of: the columns that say so, and the rows of the chosen offices."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from hustings.core.offices import GOVERNOR, HOUSE, SENATE, UNNAMED, Office
 from hustings.core.spelling import identity_keys
 from hustings.errors import InputError, some
 from hustings.files.reading import values
+from hustings.files.reading.schema import FLAG, INTEGER, PARTY, TEXT, WORDS, Column
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 
@@ -19,8 +21,23 @@ OTHER = "other"
 """An office or a stage that is never read."""
 GENERAL, SPECIAL, RUNOFF = "general", "special", "runoff"
 
-OFFICE_COLUMNS = ("office", "chamber", "contest", "race_type")
-_STAGE_COLUMNS = ("stage", "election_type", "election_stage")
+DISTRICT = Column("district", TEXT, "The race, such as PA-07 or GA.", required=True)
+RACE = replace(DISTRICT, also=("seat", "race", "state"))
+"""The same, in a table that has no other use for these names."""
+YEAR = Column("year", INTEGER, "The year of the election.", also=("cycle",), filled=True)
+OFFICE = Column("office", WORDS, "What the race is for.", also=("chamber", "contest", "race_type"))
+_STAGE = Column(
+    "stage", WORDS, "General, primary, runoff or special.", also=("election_type", "election_stage")
+)
+_PRIMARY = Column("primary", FLAG, "Whether it is a primary.", also=("is_primary",))
+IS_SPECIAL = Column("special", FLAG, "Whether the race is for the rest of a term.")
+_STATE = Column("state", TEXT, "The state of a district given by its number.", also=("state_po",))
+CONTEST = (YEAR, OFFICE, _STAGE, _PRIMARY, IS_SPECIAL, _STATE)
+"""The columns by which any table of races may say which contest a row is of."""
+
+MAJOR_PARTY = PARTY.refusing(lambda party: ~party.is_in(["D", "R"]), "must be D, R or empty.")
+
+_NOT_OF: dict[tuple[Office, ...], str] = {(HOUSE,): OTHER_OFFICE}  # it has delegates too
 _US = r"(u\.? ?s\.?|united states)"
 _REST = r"(,? \(?(special|class|race|seat|general|election)\b.*)?$"
 _OFFICES = {
@@ -49,18 +66,18 @@ def office_keys(table: Table, offices: Sequence[Office] = (HOUSE,)) -> pl.Series
 
     A user's chamber among ``offices`` is known by its name. If it has none, so is "House".
     """
-    column = table.find(*OFFICE_COLUMNS)
-    remedy = "is not a known office. Write US House, or another such as Senate or State House."
-    own = next((office for office in offices if office.is_own), None)
-    if own is None or column is None:
-        return _kinds(table, column, _OFFICES, remedy)
-    typed = identity_keys(values.words(table, column))
-    ours = typed.is_in(identity_keys(pl.Series([own.name, own.key])).implode())
-    public = _first_fit(typed, _OFFICES)
-    if own.name == UNNAMED:
-        public = public.replace(HOUSE.key, own.key)
-    unknown = pl.when(typed.is_not_null()).then(pl.lit(OTHER))
-    return pl.select(pl.coalesce(pl.when(ours).then(pl.lit(own.key)), public, unknown)).to_series()
+    own = [office for office in offices if office.is_own]
+    if not own:
+        remedy = "is not a known office. Write US House, or another such as Senate or State House."
+        return _kinds(table, OFFICE, _OFFICES, remedy)
+    typed = identity_keys(OFFICE.read(table))
+    keys = _first_fit(typed, _OFFICES)
+    for office in own:
+        if office.name == UNNAMED:
+            keys = keys.replace(HOUSE.key, office.key)
+        named = typed.is_in(identity_keys(pl.Series([office.name, office.key])).implode())
+        keys = keys.scatter(named.arg_true(), office.key)
+    return keys.scatter((keys.is_null() & typed.is_not_null()).arg_true(), OTHER)
 
 
 def other_office(table: Table, offices: Sequence[Office] = (HOUSE,)) -> pl.Series:
@@ -71,30 +88,22 @@ def other_office(table: Table, offices: Sequence[Office] = (HOUSE,)) -> pl.Serie
 
 def not_of(offices: Sequence[Office]) -> str:
     """Why a row of another office is set aside."""
-    if list(offices) == [HOUSE]:
-        return OTHER_OFFICE
-    return f"it is of another office than {' or '.join(office.name for office in offices)}"
+    names = " or ".join(office.name for office in offices)
+    return _NOT_OF.get(tuple(offices), f"it is of another office than {names}")
 
 
 def stages(table: Table) -> pl.Series:
     """Each row's stage: ``GENERAL``, ``SPECIAL``, ``RUNOFF`` or ``OTHER``. Empty is general."""
     remedy = "is not a known stage. Write general, primary, runoff or special."
-    found = _kinds(table, table.find(*_STAGE_COLUMNS), _STAGES, remedy).fill_null(GENERAL)
-    if column := table.find("primary", "is_primary"):
-        found = found.scatter(values.flags(table, column).arg_true(), OTHER)
-    return found
-
-
-def other_stage(table: Table) -> pl.Series:
-    """Whether each row is of a primary, a runoff or a special election."""
-    return stages(table) != GENERAL
+    found = _kinds(table, _STAGE, _STAGES, remedy).fill_null(GENERAL)
+    return found.scatter(_PRIMARY.read(table).arg_true(), OTHER)
 
 
 def one_contest(
     table: Table,
-    district: str,
+    race: Column,
     *,
-    sums: tuple[str, ...] = (),
+    sums: Sequence[str] = (),
     offices: Sequence[Office] = (HOUSE,),
 ) -> Table:
     """The general-election rows of a table by district, without its totals.
@@ -103,13 +112,14 @@ def one_contest(
     ``offices`` are meant.
 
     Args:
-        district: The column that names the races.
-        sums: The columns that must add up to a row of totals.
+        race: The column that names the races.
+        sums: The names of any columns that must add up to a row of totals.
     """
-    table = without_total_rows(table, district, *year_columns(table), sums=sums)
+    district = race.require(table)
+    table = without_total_rows(table, district, *year_columns(table), sums=table.find_each(*sums))
     statewide = any(office.statewide for office in offices)
-    if column := table.find(*OFFICE_COLUMNS):
-        typed = values.words(table, column)
+    if column := OFFICE.find(table):
+        typed = OFFICE.read(table)
         own = any(office.is_own for office in offices)
         of_house = not own and typed.str.contains(_OFFICES[HOUSE.key]).any()
         if statewide or of_house or typed.has_nulls() or (own and typed.n_unique() > 1):
@@ -127,40 +137,41 @@ def one_contest(
     return table.set_aside(unwanted, OTHER_STAGE)
 
 
-def race_names(table: Table, column: str, offices: Sequence[Office] = (HOUSE,)) -> pl.Series:
+def race_names(table: Table, race: Column, offices: Sequence[Office] = (HOUSE,)) -> pl.Series:
     """Races as ``PA-07`` or, for a statewide office, ``GA`` and ``GA-special``.
 
     Any other seat keeps its typed name.
     """
-    names = values.districts(table, column, house_only=False)
+    names = values.districts(table, race.require(table), house_only=False).alias(race.name)
     if not any(office.statewide for office in offices):
         return names
-    special = stages(table) == SPECIAL
-    if marked := table.find("special"):
-        special |= values.flags(table, marked).fill_null(False)
+    special = (stages(table) == SPECIAL) | IS_SPECIAL.read(table).fill_null(False)
     keys, spelt = [office.key for office in offices], []
     for row, (name, flagged) in enumerate(zip(names, special, strict=True)):
-        race = parse_statewide(name)
-        if race and race.office not in (None, *keys):
-            table.reject(row, column, f"is a race for {race.office}. Remove the row.")
-        spelt.append(Statewide(race.state, race.special or flagged).name if race else name)
+        place = parse_statewide(name)
+        if place and place.office not in (None, *keys):
+            table.reject(row, race.require(table), f"is a race for {place.office}. Remove the row.")
+        spelt.append(Statewide(place.state, place.special or flagged).name if place else name)
     return pl.Series(names.name, spelt, pl.String)
 
 
-def rows_of(table: Table, column: str, office: Office, among: Sequence[Office]) -> Table:
-    """The rows for ``office``, of a table that serves all of ``among``. There may be none."""
+def rows_for(table: Table, office: Office, among: Sequence[Office]) -> Table:
+    """The rows for ``office``, of a table that serves all of ``among``. There may be none.
+
+    A row that names no office is of the House if its race is a House district.
+    """
     if len(among) < 2:
         return table
-    statewide = next(one for one in (office, *among) if one.statewide)
-    names = values.districts(table, column, house_only=False)
-    by_name = [HOUSE.key if parse_district(name) else statewide.key for name in names]
+    otherwise = next(one for one in (office, *among) if one.statewide or one.is_own)
+    names = values.districts(table, DISTRICT.require(table), house_only=False)
+    by_name = [HOUSE.key if parse_district(name) else otherwise.key for name in names]
     keys = office_keys(table, among).fill_null(pl.Series(by_name, dtype=pl.String))
     return table.filter(keys == office.key)
 
 
 def year_columns(table: Table) -> list[str]:
     """The column of years, if there is one. It often comes first, so "Total" is typed in it."""
-    return [column] if (column := table.find("year", "cycle")) else []
+    return [column] if (column := YEAR.find(table)) else []
 
 
 def refuse_several_years(table: Table) -> None:
@@ -173,14 +184,12 @@ def refuse_several_years(table: Table) -> None:
             table.reject_where(years != first, column, remedy)
 
 
-def _kinds(table: Table, column: str | None, patterns: dict[str, str], remedy: str) -> pl.Series:
-    if column is None:
-        return pl.repeat(None, table.frame.height, dtype=pl.String, eager=True)
-    typed = values.words(table, column)
+def _kinds(table: Table, column: Column, patterns: dict[str, str], remedy: str) -> pl.Series:
+    typed = column.read(table)
     kinds = _first_fit(typed, patterns)
     unknown = kinds.is_null() & typed.is_not_null()
     if table.reading.own:  # nobody can ask a publisher, whose new words are not ours
-        table.reject_where(unknown, column, remedy)
+        column.reject_where(table, unknown, remedy)
     return kinds.scatter(unknown.arg_true(), OTHER)
 
 

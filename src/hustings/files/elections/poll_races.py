@@ -13,14 +13,11 @@ from hustings.core.districts import (
 )
 from hustings.core.offices import HOUSE, Office, parse_senate_class, senate_class_up
 from hustings.core.tables.polls import NATION
-from hustings.files.elections.poll_fields import words
-from hustings.files.reading import values
+from hustings.files.elections.poll_columns import PLACE, SEAT_NAME, STATE
 from hustings.files.reading.table import Table
 
 ELSEWHERE = "elsewhere"
 """The ``district`` of a poll in a territory, or of an office that is not being forecast."""
-
-DISTRICT_COLUMNS = ("district", "location", "seat_number", "seat", "cd", "race", "state")
 
 _NATIONAL = ("us", "usa", "u.s.", "national", "nation", "generic", "generic ballot")
 _TERRITORIES = {"pr", "dc", "gu", "as", "vi", "mp", "puerto rico", "district of columbia", "guam"}
@@ -39,20 +36,19 @@ def poll_races(
         stated: The office that each row names, as :func:`office_rows.office_keys` gives it.
         special: Whether each row is of a special election.
     """
-    column = table.require(*DISTRICT_COLUMNS)
-    seats = values.text(table, column).str.replace(r"[.,]0+$", "")
-    places = list(zip(stated, words(table, "state"), seats, special, strict=True))
+    seats = PLACE.read(table).str.replace(r"[.,]0+$", "")
+    places = list(zip(stated, STATE.read(table), seats, special, strict=True))
     known = {place: _race(offices, *place) for place in set(places)}
     schema = {"office": pl.String, "district": pl.String}
     races = pl.DataFrame([known[place] for place in places], schema, orient="row")
-    blank = seats.is_null() & (table.find("state") is None) & (races["district"] != ELSEWHERE)
-    table.reject_where(races["district"].is_null() | blank, column, _remedy(offices))
+    blank = seats.is_null() & (STATE.find(table) is None) & (races["district"] != ELSEWHERE)
+    PLACE.reject_where(table, races["district"].is_null() | blank, _remedy(offices))
     return races
 
 
 def out_of_class(table: Table, years: pl.Series) -> pl.Series:
     """Whether a row's Senate class is not the one that is up in its year: a special election."""
-    rows = zip(words(table, "seat_name"), years, strict=True)
+    rows = zip(SEAT_NAME.read(table), years, strict=True)
     classes = ((parse_senate_class(name or ""), year) for name, year in rows)
     return pl.Series(
         [bool(up and year and up != senate_class_up(year)) for up, year in classes],

@@ -5,39 +5,47 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.core.offices import HOUSE, Office
-from hustings.core.tables.forecasts import PREDICTIONS, predictions
+from hustings.core.tables.forecasts import predictions
 from hustings.errors import InputError
-from hustings.files.elections.office_rows import one_contest, race_names
-from hustings.files.elections.shares import two_party_share
-from hustings.files.reading import values
+from hustings.files.elections.office_rows import CONTEST, DISTRICT, YEAR, one_contest, race_names
+from hustings.files.elections.shares import DEM_SHARE, REP_SHARE
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import read_table
+from hustings.files.reading.schema import SHARE, TEXT, Column, Schema
+from hustings.files.reading.table import Table
+
+PAST_FORECASTS = Schema(
+    "The forecast",
+    (
+        YEAR,
+        Column("model", TEXT, "Whose forecast it is.", filled=True),
+        DEM_SHARE,
+        Column("dem_win_prob", SHARE, "The Democrat's chance of winning.", filled=True),
+        Column("lower80", SHARE, "The lower bound of the share's 80% interval."),
+        Column("upper80", SHARE, "Its upper bound."),
+        Column("lower", SHARE, "The lower bound of the share's 95% interval."),
+        Column("upper", SHARE, "Its upper bound."),
+    ),
+    consulted=(DISTRICT, REP_SHARE, *CONTEST),
+    headers=("district",),
+)
 
 
 def read_predictions(
-    source: Source, year: int | None, model: str, offices: Sequence[Office] = (HOUSE,)
+    source: Source | Table, year: int | None, model: str, offices: Sequence[Office] = (HOUSE,)
 ) -> pl.DataFrame:
     """``district`` with ``dem_win_prob``, ``dem_share`` or both, and any interval bounds.
 
     ``year`` and ``model`` apply where the table has no such column.
     """
-    table = read_table(source, expect=("district",), name="The forecast")
-    table = one_contest(table, table.require("district"), offices=offices)
+    table = one_contest(PAST_FORECASTS.table(source), DISTRICT, offices=offices)
     if not table.find("dem_win_prob"):
-        table.require("dem_share")
-    if year is None and not table.find("year", "cycle"):
+        DEM_SHARE.require(table)
+    if year is None and not YEAR.find(table):
         raise InputError(f"{table.origin} has no year column. Add one, or give a single year.")
-    rows = pl.DataFrame(
-        {"district": race_names(table, table.require("district"), offices)}
-    ).with_columns(year=year, model=pl.lit(model))
-    if column := table.find("year", "cycle"):
-        rows = rows.with_columns(year=values.integers(table, column, required=True))
-    if column := table.find("model"):
-        rows = rows.with_columns(model=values.text(table, column, required=True))
-    for name in PREDICTIONS:
-        if column := table.find(name):
-            read = two_party_share if name == "dem_share" else values.shares
-            shares = read(table, column, required=name == "dem_win_prob")
-            rows = rows.with_columns(shares.alias(name))
+    rows = PAST_FORECASTS.read(table).with_columns(
+        race_names(table, DISTRICT, offices),
+        pl.coalesce("year", pl.lit(year, pl.Int64)),
+        pl.col("model").fill_null(model),
+    )
     table.reject_repeats(rows.select("year", "model", "district"), "the race")
     return predictions(rows)

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.ratings import LEAN, LIKELY, SAFE, TILT, TOSS_UP
-from hustings.files.elections.office_rows import one_contest, race_names
+from hustings.files.elections.office_rows import (
+    CONTEST,
+    DISTRICT,
+    YEAR,
+    one_contest,
+    race_names,
+)
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.schema import DATE, TEXT, WORDS, Column, Schema
+from hustings.files.reading.table import Table
 
 # The first that fits counts, so that "Toss-up/Tilt Democrat" is a tilt. "Tossup D" only says
 # which party holds the seat.
@@ -22,53 +30,56 @@ _STRENGTHS = {
     "safe|solid": SAFE,
 }
 _PARTIES = {r"\b(d|dem\w*)\b": 1, r"\b(r|rep\w*|gop)\b": -1}
-_RATING = ("rating", "final_rating", "description", "category")
 _UNNAMED = "yours"
 
+_RACE = replace(DISTRICT, also=("state",))
+_RATING = Column(
+    "rating", TEXT, "Such as Lean D.", also=("final_rating", "description", "category")
+)
+_RATER = Column("rater", WORDS, "Whose rating it is.", also=("source", "forecaster"))
+RATINGS = Schema(
+    "The ratings",
+    (YEAR, Column("date", DATE, "The day of the rating.", also=("as_of",))),
+    consulted=(_RACE, _RATING, _RATER, *CONTEST),
+    headers=("district",),
+)
 
-def read_ratings(source: Source, year: int, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
+
+def read_ratings(
+    source: Source | Table, year: int, offices: Sequence[Office] = (HOUSE,)
+) -> pl.DataFrame:
     """``year, rater, district, step, date`` from ``district, rating``, and whichever else it has.
 
     Without a ``year`` column every row is for ``year``. A race may be rated again on another day.
     In place of ``rating`` there may be a column for each rater.
     """
-    table = read_table(source, expect=("district",), name="The ratings").without_copies()
-    district = table.require("district", "state")
-    table = one_contest(table, district, offices=offices)
-    columns = _rating_columns(table)
-    blank = pl.DataFrame({name: values.text(table, name).is_null() for name in columns})
-    table = table.set_aside(
-        blank.select(pl.all_horizontal(pl.all())).to_series(), "it has no rating"
+    table = one_contest(RATINGS.table(source).without_copies(), _RACE, offices=offices)
+    by_rater = _raters_columns(table)
+    columns = by_rater or [_RATING.require(table)]
+    blank = pl.all_horizontal(values.text(table, column).is_null() for column in columns)
+    table = table.set_aside(pl.select(blank).to_series(), "it has no rating")
+    rows = RATINGS.read(table).with_columns(
+        race_names(table, _RACE, offices), pl.col("year").fill_null(year)
     )
-    rows = pl.DataFrame({"district": race_names(table, district, offices)}).with_columns(
-        year=pl.lit(year, pl.Int64), rater=pl.lit(None, pl.String), date=pl.lit(None, pl.Date)
-    )
-    if column := table.find("year", "cycle"):
-        rows = rows.with_columns(year=values.integers(table, column, required=True))
-    if _UNNAMED in columns.values() and (column := table.find("rater", "source", "forecaster")):
-        rows = rows.with_columns(rater=values.words(table, column))
-    if column := table.find("date", "as_of"):
-        rows = rows.with_columns(date=values.dates(table, column))
     parts = []
-    for column, rater in columns.items():
+    for column in columns:
+        rater = pl.lit(column.lower()) if by_rater else _RATER.read(table).fill_null(_UNNAMED)
         rated = values.text(table, column).is_not_null()
-        part = rows.filter(rated).with_columns(pl.col("rater").fill_null(rater))
+        part = rows.select("district", "year", rater.alias("rater"), "date").filter(rated)
         table.filter(rated).reject_repeats(part, "the rating")
         parts.append(part.with_columns(step=steps(table.filter(rated), column)))
     return pl.concat(parts)
 
 
-def _rating_columns(table: Table) -> dict[str, str]:
-    """Each column of ratings, and whose they are if no other column says."""
-    if not table.find(*_RATING) and not table.find("rater"):
-        raters = {
-            column.name: column.name.lower()
-            for column in table.frame.select(pl.col(pl.String))
-            if any(_step(text.lower()) is not None for text in column.drop_nulls().unique())
-        }
-        if raters:
-            return raters
-    return {table.require(*_RATING): _UNNAMED}
+def _raters_columns(table: Table) -> list[str]:
+    """The columns of ratings, if the table has one for each rater."""
+    if _RATING.find(table) or table.find("rater"):
+        return []
+    return [
+        column.name
+        for column in table.frame.select(pl.col(pl.String))
+        if any(_step(text.lower()) is not None for text in column.drop_nulls().unique())
+    ]
 
 
 def steps(table: Table, column: str) -> pl.Series:

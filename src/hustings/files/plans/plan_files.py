@@ -8,27 +8,18 @@ import polars as pl
 from hustings.core.offices import HOUSE, Office
 from hustings.core.spelling import rows_of
 from hustings.errors import InputError, some
-from hustings.files.elections.forecast_files import DISTRICT_COLUMNS
-from hustings.files.elections.office_rows import one_contest, race_names, refuse_several_years
-from hustings.files.reading import values
+from hustings.files.elections.office_rows import (
+    CONTEST,
+    RACE,
+    one_contest,
+    race_names,
+    refuse_several_years,
+)
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.schema import FLAG, MONEY, NUMBER, PARTY, Column, Schema
+from hustings.files.reading.table import Table
 from hustings.numerics.arrays import Floats
 
-_LIMIT_WORDS = {
-    "minimum": ("minimum", "min", "floor", "at least"),
-    "cap": ("cap", "maximum", "max", "ceiling", "at most"),
-    "locked": ("locked", "lock", "fixed"),
-}
-_MONEY_LIMITS = {
-    name: tuple(
-        spelling
-        for noun in ("", "spend", "spending", "amount", "dollars")
-        for word in words
-        for spelling in (f"{word} {noun}", f"{noun} {word}")
-    )
-    for name, words in _LIMIT_WORDS.items()
-}
 # An unread column that is named so was meant to bind the plan.
 BINDING = (
     r"\b(min|minimum|max|maximum|caps?|lock\w*|floor|ceiling|limits?|least|most|fixed|commit\w*"
@@ -36,46 +27,80 @@ BINDING = (
 )
 
 
-def read_plan(source: Source, districts: pl.Series, offices: Sequence[Office] = (HOUSE,)) -> Floats:
-    """(races,) from ``district, amount``. A race on several rows gets their sum."""
-    table, rows = _aligned(_read(source, "The plan"), districts, offices, "amount")
-    column = table.require("amount")
-    table.reject_repeats(table.frame, "the amount for", shown=1)
-    amounts = values.money(table, column).fill_null(0)
-    totals = np.bincount(rows.to_numpy(), amounts.to_numpy(), len(districts))
-    table.reject_where(
-        (amounts < 0) & pl.Series(totals[rows.to_numpy()] < 0),
-        column,
-        "leaves the race with less than nothing.",
+def _limit(meaning: str, name: str, *other_words: str) -> Column:
+    """A limit in dollars, which may go by a name such as ``Min spend`` or ``Amount at least``."""
+    spellings = tuple(
+        spelling
+        for noun in ("", "spend", "spending", "amount", "dollars")
+        for word in (name, *other_words)
+        for spelling in (f"{word} {noun}", f"{noun} {word}")
     )
+    dollars = MONEY.refusing(lambda limit: limit < 0, "cannot be negative.")
+    return Column(name, dollars, meaning, also=spellings)
+
+
+_COST = NUMBER.refusing(lambda cost: cost <= 0, "must be above 0; 1 is the usual cost.")
+_PARTY = PARTY.refusing(
+    lambda party: ~party.is_in(["D", "R"]), "must be D or R. Remove other candidates."
+)
+_ERROR = NUMBER.refusing(lambda error: error < 0, "cannot be negative.")
+
+PLAN = Schema(
+    "The plan",
+    (Column("amount", MONEY, "The dollars for the race.", required=True),),
+    consulted=(RACE, *CONTEST),
+    headers=RACE.names,
+)
+LIMITS = Schema(
+    "The limits table",
+    (
+        _limit("The least that the race gets.", "minimum", "min", "floor", "at least"),
+        _limit("The most that it gets.", "cap", "maximum", "max", "ceiling", "at most"),
+        _limit("Exactly what it gets.", "locked", "lock", "fixed"),
+        Column("cost", _COST, "The price of its advertising, where 1 is usual."),
+        Column("exclude", FLAG, "Whether it gets nothing.", also=("excluded",)),
+    ),
+    consulted=(RACE, *CONTEST),
+    doubtful=((BINDING, "Name it minimum, cap, locked, cost or exclude."),),
+    headers=RACE.names,
+)
+POSITIONS = Schema(
+    "The positions table",
+    (
+        Column("party", _PARTY, "The candidate's party.", required=True, filled=True),
+        Column("score", NUMBER, "The candidate's position.", required=True, filled=True),
+        Column("se", _ERROR, "Its standard error."),
+    ),
+    consulted=(RACE, *CONTEST),
+    harmless=("id", "name"),
+    headers=RACE.names,
+)
+
+
+def read_plan(
+    source: Source | Table, districts: pl.Series, offices: Sequence[Office] = (HOUSE,)
+) -> Floats:
+    """Each race's dollars, from ``district, amount``. A race on several rows gets their sum."""
+    table, rows = _aligned(PLAN.table(source), districts, offices, "amount")
+    amounts = PLAN.read(table)["amount"].fill_null(0)
+    table.reject_repeats(table.frame, "the amount for", shown=1)
+    totals = np.bincount(rows.to_numpy(), amounts.to_numpy(), len(districts))
+    overdrawn = (amounts < 0) & pl.Series(totals[rows.to_numpy()] < 0)
+    PLAN["amount"].reject_where(table, overdrawn, "leaves the race with less than nothing.")
     return totals.astype(np.float64)
 
 
 def read_race_limits(
-    source: Source, districts: pl.Series, offices: Sequence[Office] = (HOUSE,)
+    source: Source | Table, districts: pl.Series, offices: Sequence[Office] = (HOUSE,)
 ) -> pl.DataFrame:
     """``minimum, cap, locked, cost, exclude`` for every district, null where not given."""
-    table, rows = _aligned(_read(source, "The limits table"), districts, offices)
+    table, rows = _aligned(LIMITS.table(source), districts, offices)
     table.reject_repeats(districts[rows].to_frame(), "district")
-    given: dict[str, pl.Series] = {}
-    for name, spellings in _MONEY_LIMITS.items():
-        if column := table.find(*spellings):
-            given[name] = values.money(table, column)
-            table.reject_where(given[name] < 0, column, "cannot be negative.")
-    if column := table.find("cost"):
-        given["cost"] = values.numbers(table, column)
-        table.reject_where(given["cost"] <= 0, column, "must be above 0; 1 is the usual cost.")
-    if column := table.find("exclude", "excluded"):
-        given["exclude"] = values.flags(table, column)
-    table.refuse_unused(BINDING, "Name it minimum, cap, locked, cost or exclude.")
-    if not given:
+    limits = LIMITS.read(table).with_columns(row=rows)
+    if not any(column.find(table) for column in LIMITS.columns):
         raise InputError(f"{table.origin} needs a column minimum, cap, locked, cost or exclude.")
     everywhere = pl.DataFrame({"row": range(len(districts))})
-    limits = everywhere.join(
-        pl.DataFrame({"row": rows, **given}), on="row", how="left", maintain_order="left"
-    )
-    empty = dict.fromkeys([*_MONEY_LIMITS, "cost"], pl.Float64) | {"exclude": pl.Boolean}
-    return pl.concat([pl.DataFrame(schema=empty), limits.drop("row")], how="diagonal")
+    return everywhere.join(limits, on="row", how="left", maintain_order="left").drop("row")
 
 
 def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[str, Floats], int]:
@@ -83,19 +108,8 @@ def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[s
 
     A race with no candidate of a party gets that party's mean and spread; they are counted.
     """
-    table = _read(source, "The positions table").without_copies()
-    table, rows = _aligned(table, districts, (HOUSE,))
-    error = table.find("se")
-    candidates = pl.DataFrame(
-        {
-            "row": rows,
-            "party": values.parties(table, table.require("party"), required=True),
-            "score": values.numbers(table, table.require("score"), required=True),
-        }
-    ).with_columns(se=values.numbers(table, error).fill_null(0) if error else pl.lit(0.0))
-    major = candidates["party"].is_in(["D", "R"])
-    table.reject_where(~major, table.require("party"), "must be D or R. Remove other candidates.")
-    table.reject_where(candidates["se"] < 0, error or "", "cannot be negative.")
+    table, rows = _aligned(POSITIONS.table(source).without_copies(), districts, (HOUSE,))
+    candidates = POSITIONS.read(table).with_columns(pl.col("se").fill_null(0), row=rows)
     spread = (pl.col("score").var(ddof=0) + (pl.col("se") ** 2).mean()).sqrt()
     positions, filled = {}, 0
     for party in "DR":
@@ -110,22 +124,15 @@ def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[s
     return positions, filled
 
 
-def _read(source: Source | Table, name: str) -> Table:
-    return read_table(source, expect=DISTRICT_COLUMNS, name=name)
-
-
 def _aligned(
     table: Table, districts: pl.Series, offices: Sequence[Office], *sums: str
 ) -> tuple[Table, pl.Series]:
     """The table's races, and the place of each among the ``districts``."""
-    column = table.require(*DISTRICT_COLUMNS)
-    table = one_contest(
-        table, column, sums=tuple(filter(None, map(table.find, sums))), offices=offices
-    )
+    table = one_contest(table, RACE, sums=sums, offices=offices)
     refuse_several_years(table)
-    rows = rows_of(race_names(table, column, offices), districts)
+    rows = rows_of(race_names(table, RACE, offices), districts)
     remedy = (
         f"is not in the forecast, which has {some(districts, 3)}. Correct it or remove the row."
     )
-    table.reject_where(rows.is_null(), column, remedy)
+    RACE.reject_where(table, rows.is_null(), remedy)
     return table, rows

@@ -1,4 +1,4 @@
-"""Users' own tables of money by district."""
+"""Users' own tables of money by district, and of the nominees whom it is for."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,17 @@ import polars as pl
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.transactions import DONOR_TYPES, KINDS
 from hustings.errors import InputError, some
-from hustings.files.elections.forecast_files import DISTRICT_COLUMNS
-from hustings.files.elections.office_rows import one_contest, race_names, refuse_several_years
+from hustings.files.elections.office_rows import (
+    CONTEST,
+    RACE,
+    one_contest,
+    race_names,
+    refuse_several_years,
+)
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.schema import DATE, MONEY, PARTY, TEXT, CellType, Column, Schema
+from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 
 _SIDES = {"D": "dem_spent", "R": "rep_spent"}
@@ -19,27 +25,80 @@ _ROUNDING = 0.05  # amounts typed as $1.2m
 # Unread columns that would add to a side's money, or turn it against the side named.
 _MORE_MONEY = r"\b(outside|independent exp\w*|ies?|super ?pacs?)\b"
 _AGAINST = r"\b(oppose\w*|opp|against)\b"
-_EXPECTED = ("district", "side", *_SIDES.values())
 
 
-def read_spending(source: Source, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
+def _one_of(choices: Sequence[str]) -> CellType:
+    def read(table: Table, column: str) -> pl.Series:
+        return values.text(table, column).str.to_lowercase().str.replace_all(r"[\s-]+", "_")
+
+    remedy = f"must be one of {some(choices)}."
+    return CellType(pl.String, read).refusing(lambda typed: ~typed.is_in(choices), remedy)
+
+
+def _fec_id(table: Table, column: str) -> pl.Series:
+    ids = values.ids(table, column, required=False).str.to_uppercase()
+    remedy = "is not an FEC candidate id like H8PA07200. Leave it empty if there is none."
+    table.reject_where(~ids.str.contains(r"^[HSP][0-9A-Z]{8}$"), column, remedy)
+    return ids
+
+
+_SIDE = PARTY.refusing(lambda side: ~side.is_in(list(_SIDES)), "is not a side. Write D or R.")
+_SPENT = MONEY.refusing(
+    lambda dollars: dollars < 0, "is negative. Give what was spent, net of refunds."
+)
+_TOTAL = Column("total", MONEY, "All that was spent in the race.", also=("total_spent",))
+
+SPENT = Schema(
+    "The table of spending",
+    (
+        Column("dem_spent", _SPENT, "All that was spent for the Democrat.", required=True),
+        Column("rep_spent", _SPENT, "All that was spent for the Republican.", required=True),
+    ),
+    consulted=(RACE, _TOTAL, *CONTEST),
+    doubtful=((_MORE_MONEY, "Add all of a side's money into dem_spent or rep_spent."),),
+    headers=("district", "side", *_SIDES.values()),
+)
+PAYMENTS = Schema(
+    SPENT.title,
+    (
+        Column("side", _SIDE, "The party it helps.", also=("party",), required=True, filled=True),
+        Column("donor_type", _one_of(DONOR_TYPES), "Who paid."),
+        Column("kind", _one_of(KINDS), "How it was paid."),
+        Column("date", DATE, "When it was paid."),
+        Column("sector", TEXT, "The payer's line of business."),
+        Column("amount", MONEY, "Dollars; a refund is negative.", required=True, filled=True),
+    ),
+    consulted=(RACE, *CONTEST),
+    doubtful=((_AGAINST, "Give as the side the party that the money helps."),),
+    headers=SPENT.headers,
+)
+NOMINEES = Schema(
+    "The table of nominees",
+    (
+        Column("party", _SIDE, "The nominee's party.", required=True, filled=True),
+        Column("fec_id", CellType(pl.String, _fec_id), "Their id.", also=("id",), required=True),
+    ),
+    consulted=(RACE, *CONTEST),
+    harmless=("name",),
+    headers=("district", "fec_id"),
+)
+
+
+def read_spending(source: Source | Table, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
     """``district, side, donor_type, kind, date, sector, amount``; null where a table is silent.
 
-    The table is long (``district, side, amount`` and any of the rest, as ``hustings spending``
-    writes it) or wide (``district, dem_spent, rep_spent``).
+    The table is long (``PAYMENTS``, as ``hustings spending`` writes it) or wide (``SPENT``).
     """
     table = _spending_table(source, offices)
-    if _is_wide(table):
-        wide = _wide(table, offices).rename({column: side for side, column in _SIDES.items()})
-        rows = wide.unpivot(index="district", variable_name="side", value_name="amount")
-    else:
-        rows = _long(table, offices)
-    blank = dict.fromkeys(("district", "side", "donor_type", "kind"), pl.String())
-    schema = pl.Schema({**blank, "date": pl.Date(), "sector": pl.String(), "amount": pl.Float64()})
-    return pl.concat([schema.to_frame(), rows.drop_nulls("amount")], how="diagonal")
+    if not _is_wide(table):
+        return _long(table, offices)
+    wide = _wide(table, offices).rename({column: side for side, column in _SIDES.items()})
+    rows = wide.unpivot(index="district", variable_name="side", value_name="amount")
+    columns = {column.name: column.type.dtype for column in (RACE, *PAYMENTS.columns)}
+    return pl.concat([pl.DataFrame(schema=columns), rows.drop_nulls("amount")], how="diagonal")
 
 
-def read_spent(source: Source, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
+def read_spent(source: Source | Table, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
     """``district, dem_spent, rep_spent`` from either layout.
 
     A blank in the wide layout stays null. In the long layout a side with no rows, or with more
@@ -55,15 +114,21 @@ def read_spent(source: Source, offices: Sequence[Office] = (HOUSE,)) -> pl.DataF
     return _long(table, offices).group_by("district", maintain_order=True).agg(sums)
 
 
-def _spending_table(source: Source, offices: Sequence[Office]) -> Table:
-    table = read_table(source, expect=_EXPECTED, name="The table of spending")
-    district = table.require(*DISTRICT_COLUMNS)
-    labels = filter(
-        None, map(table.find, ("year", "side", "party", "donor_type", "kind", "sector"))
-    )
-    amounts = tuple(filter(None, map(table.find, (*_SIDES.values(), "amount"))))
-    table = without_total_rows(table, district, *labels, sums=amounts)
-    table = one_contest(table, district, offices=offices)
+def read_nominees(source: Source | Table, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
+    """``district, party, fec_id, fec_ids`` from a table of the first three."""
+    table = one_contest(NOMINEES.table(source), RACE, offices=offices)
+    rows = race_names(table, RACE, offices).to_frame().hstack(NOMINEES.read(table))
+    ids = rows["fec_id"]
+    table.filter(ids.is_not_null()).reject_repeats(ids.drop_nulls().to_frame(), "candidate")
+    return rows.with_columns(fec_ids=pl.concat_list("fec_id"))
+
+
+def _spending_table(source: Source | Table, offices: Sequence[Office]) -> Table:
+    table = SPENT.table(source)
+    labels = table.find_each("year", "side", "party", "donor_type", "kind", "sector")
+    amounts = table.find_each(*_SIDES.values(), "amount")
+    table = without_total_rows(table, RACE.require(table), *labels, sums=amounts)
+    table = one_contest(table, RACE, offices=offices)
     refuse_several_years(table)
     return table
 
@@ -73,43 +138,19 @@ def _is_wide(table: Table) -> bool:
 
 
 def _wide(table: Table, offices: Sequence[Office]) -> pl.DataFrame:
-    rows = _districts(table, offices).to_frame("district")
-    table.reject_repeats(rows, "district")
-    for name in _SIDES.values():
-        amounts = values.money(table, column := table.require(name))
-        table.reject_where(amounts < 0, column, "is negative. Give what was spent, net of refunds.")
-        rows = rows.with_columns(amounts.alias(name))
-    if stated := table.find("total", "total_spent"):
-        total, both = values.money(table, stated), rows["dem_spent"] + rows["rep_spent"]
-        remedy = "is less than the two parties' spending. Correct the row."
-        table.reject_where(total < both * (1 - _ROUNDING), stated, remedy)
-    table.refuse_unused(_MORE_MONEY, "Add all of a side's money into dem_spent or rep_spent.")
-    return rows
+    races = race_names(table, RACE, offices).to_frame()
+    table.reject_repeats(races, "district")
+    spent = SPENT.read(table)
+    too_little = _TOTAL.read(table) < (spent["dem_spent"] + spent["rep_spent"]) * (1 - _ROUNDING)
+    remedy = "is less than the two parties' spending. Correct the row."
+    _TOTAL.reject_where(table, too_little, remedy)
+    return races.hstack(spent)
 
 
 def _long(table: Table, offices: Sequence[Office]) -> pl.DataFrame:
-    side = values.parties(table, column := table.require("side", "party"), required=True)
-    table.reject_where(~side.is_in(list(_SIDES)), column, "is not a side. Write D or R.")
-    rows = {
-        "district": _districts(table, offices),
-        "side": side,
-        "amount": values.money(table, table.require("amount"), required=True),
-    }
-    for name, choices in (("donor_type", DONOR_TYPES), ("kind", KINDS)):
-        if found := table.find(name):
-            rows[name] = (
-                values.text(table, found).str.to_lowercase().str.replace_all(r"[\s-]+", "_")
-            )
-            table.reject_where(
-                ~rows[name].is_in(choices), found, f"must be one of {some(choices)}."
-            )
-    if found := table.find("date"):
-        rows["date"] = values.dates(table, found)
-    if found := table.find("sector"):
-        rows["sector"] = values.text(table, found)
-    table.refuse_unused(_AGAINST, "Give as the side the party that the money helps.")
-    _refuse_copies(table.filter(rows["amount"] != 0))
-    return pl.DataFrame(rows)
+    payments = PAYMENTS.read(PAYMENTS.table(table))
+    _refuse_copies(table.filter(payments["amount"] != 0))
+    return race_names(table, RACE, offices).to_frame().hstack(payments)
 
 
 def _refuse_copies(table: Table) -> None:
@@ -118,24 +159,5 @@ def _refuse_copies(table: Table) -> None:
         table.reject_repeats(table.frame, "the payment", shown=3)
     except InputError as error:
         raise InputError(
-            f"{error} If both were made, add a column that tells them apart."
+            f"{error.message} If both were made, add a column that tells them apart."
         ) from None
-
-
-def _districts(table: Table, offices: Sequence[Office]) -> pl.Series:
-    return race_names(table, table.require(*DISTRICT_COLUMNS), offices)
-
-
-def read_nominees(source: Source, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
-    """``district, party, fec_id, fec_ids`` from a table of the first three."""
-    table = read_table(source, expect=("district", "fec_id"), name="The table of nominees")
-    table = one_contest(table, table.require(*DISTRICT_COLUMNS), offices=offices)
-    party = values.parties(table, column := table.require("party"), required=True)
-    table.reject_where(~party.is_in(list(_SIDES)), column, "is not a side. Write D or R.")
-    column = table.require("fec_id", "id")
-    ids = values.ids(table, column, required=False).str.to_uppercase()
-    remedy = "is not an FEC candidate id like H8PA07200. Leave it empty if there is none."
-    table.reject_where(~ids.str.contains(r"^[HSP][0-9A-Z]{8}$"), column, remedy)
-    table.filter(ids.is_not_null()).reject_repeats(ids.drop_nulls().to_frame(), "candidate")
-    rows = pl.DataFrame({"district": _districts(table, offices), "party": party, "fec_id": ids})
-    return rows.with_columns(fec_ids=pl.concat_list("fec_id"))

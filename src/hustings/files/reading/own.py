@@ -5,6 +5,7 @@ A public function is decorated with :func:`accounted`, which hands it each of it
 ``dropped`` lists the rest. A table that is no ``OwnTable`` is a publisher's, or hustings' own.
 """
 
+import difflib
 import functools
 import inspect
 import os
@@ -71,7 +72,7 @@ class Renaming:
         }
 
     def check(self, tables: Iterable["OwnTable"]) -> None:
-        """Refuse a name that none of ``tables`` had, which would otherwise do nothing."""
+        """Refuse a name, the user's or ours, that fits none of ``tables`` and so does nothing."""
         readings = [reading for table in tables for reading in table.readings.values()]
         seen = {column_key(name): name for each in readings for name in each.columns.values()}
         if absent := [repr(name) for name in self.ours if column_key(name) not in seen]:
@@ -80,6 +81,16 @@ class Renaming:
                 f"{some(seen.values(), 20) or 'none'}. Give our name and then yours, as in "
                 f"{naming_column('district', 'Seat')}."
             )
+        for yours, ours in self.ours.items():
+            having = [each for each in readings if ours in each.columns]
+            if ours and having and not any(each.knows(ours) for each in having):
+                declared = sorted({name for each in having for name in each.declared})
+                nearest = difflib.get_close_matches(ours.lower(), declared, n=1)
+                remedy = f"Did you mean {nearest[0]!r}?" if nearest else "Give our name first."
+                raise InputError(
+                    f"{having[0].origin} is read for no column {ours!r}, the name given to "
+                    f"{yours!r}. {remedy}"
+                )
 
 
 class OtherFrame(Protocol):
@@ -118,6 +129,11 @@ class Reading:
     used: set[str] = field(default_factory=set)
     harmless: set[str] = field(default_factory=set)
     rows: dict[int, str] = field(default_factory=dict)
+
+    def knows(self, column: str) -> bool:
+        """Whether a column's name means something here. Without a schema, any name may."""
+        keys = set(map(column_key, self.declared))
+        return not keys or column in self.used or column_key(column) in keys
 
     def dropped(self) -> pl.DataFrame:
         """``kind, id, reason`` for the rows set aside and the columns that were not read."""
@@ -182,7 +198,8 @@ def columns(
 
     Args:
         table: A path, a frame or a result.
-        names: Your name for each of ours. A name that the table lacks is an error.
+        names: Your name for each of ours. A name that the table lacks is an error, and so is
+            one of ours that is mistyped.
         ignore: Columns to read as if they were not there.
         **more: The same as ``names``, as keywords.
 

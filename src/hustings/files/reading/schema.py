@@ -23,7 +23,7 @@ from functools import partial
 import polars as pl
 
 from hustings.files.reading import values
-from hustings.files.reading.own import Source
+from hustings.files.reading.own import Source, column_key
 from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table, read_table
 
@@ -153,6 +153,7 @@ class Schema:
 
     def check_unknown(self, table: Table) -> None:
         """Settle the columns that nothing has read: refuse the doubtful, and list the rest."""
-        table.ignore(*filter(None, map(table.find, self.harmless)))
+        harmless = set(map(column_key, self.harmless))
+        table.ignore(*(name for name in table.frame.columns if column_key(name) in harmless))
         for pattern, remedy in self.doubtful:
             table.refuse_unused(pattern, remedy)

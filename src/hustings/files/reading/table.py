@@ -79,6 +79,10 @@ class Table:
                 return matches[0]
         return None
 
+    def find_each(self, *names: str) -> list[str]:
+        """Those of several different columns that the table has."""
+        return [column for name in names if (column := self.find(name))]
+
     def require(self, *names: str) -> str:
         """As :meth:`find`, but a missing column is an error."""
         found = self.find(*names)

@@ -45,7 +45,7 @@ def text(table: Table, column: str, *, required: bool = False) -> pl.Series:
 
 def names(table: Table, column: str) -> pl.Series:
     """Names as typed, where ``NA`` is as an empty cell."""
-    return _without_blanks(text(table, column))
+    return without_blanks(text(table, column))
 
 
 def words(table: Table, column: str) -> pl.Series:
@@ -73,7 +73,7 @@ def ids(table: Table, column: str, *, required: bool = True) -> pl.Series:
 
 def parties(table: Table, column: str, *, required: bool = False) -> pl.Series:
     """``D``, ``R`` and ``I`` for their usual spellings; other parties as typed."""
-    values = _each(table, column, _without_blanks(text(table, column)), party_code, pl.String, "")
+    values = _each(table, column, without_blanks(text(table, column)), party_code, pl.String, "")
     return _checked(table, column, values, required)
 
 
@@ -110,7 +110,7 @@ def flags(table: Table, column: str, *, required: bool = False) -> pl.Series:
     """True or false, from yes/no, true/false or 1/0."""
     words = dict.fromkeys(("1", "true", "t", "yes", "y"), True)
     words |= dict.fromkeys(("0", "false", "f", "no", "n"), False)
-    typed = _without_blanks(ids(table, column, required=False)).str.to_lowercase()
+    typed = without_blanks(ids(table, column, required=False)).str.to_lowercase()
     values = _each(table, column, typed, words.get, pl.Boolean, "must be yes or no.")
     return _checked(table, column, values, required)
 
@@ -134,7 +134,7 @@ def money(table: Table, column: str, *, required: bool = False) -> pl.Series:
     _reject_split_amounts(table, column)
     if values.dtype != pl.String or _is_plain(values):
         return _numbers(table, column, values, required, large=True)
-    values = _without_blanks(values).str.to_lowercase().str.replace_all(r"us\$|usd|\$", "")
+    values = without_blanks(values).str.to_lowercase().str.replace_all(r"us\$|usd|\$", "")
     values = values.str.strip_chars().str.replace(r"^\((.*)\)$", "-$1")
     suffix = rf"([\d\s])({'|'.join(_MULTIPLES)})$"
     multiple = values.str.extract(suffix, 2).replace_strict(_MULTIPLES, default=1.0)
@@ -180,7 +180,7 @@ def dates(
     values = _cells(table, column)
     if values.dtype.is_temporal():
         return _checked(table, column, values.cast(pl.Date), required)
-    values = _without_blanks(_plain(values)).str.replace(r"(?i)[ T]+\d{1,2}:\d\d.*$", "")
+    values = without_blanks(_plain(values)).str.replace(r"(?i)[ T]+\d{1,2}:\d\d.*$", "")
     if month_first is None:
         month_first = _month_first(table, column, values)
     remedy = "is not a date. Write it like 2024-11-05."
@@ -278,7 +278,7 @@ def _numbers(
     if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null) or _is_plain(values):
         parsed = values.cast(pl.Float64).fill_nan(None)
     else:
-        typed = _without_blanks(_plain(values)).str.to_lowercase().str.replace("−", "-")
+        typed = without_blanks(_plain(values)).str.to_lowercase().str.replace("−", "-")
         typed = typed.str.replace_all(r"^\s+|\s+$|^([-+])\s+|[\s'’](\d{3})", "$1$2")
         parsed = _with_decimal_point(table, column, typed, large).cast(pl.Float64, strict=False)
         table.reject_where(
@@ -327,7 +327,8 @@ def _plain(values: pl.Series) -> pl.Series:
     return typed.str.strip_suffix(".0") if values.dtype.is_float() else typed
 
 
-def _without_blanks(values: pl.Series) -> pl.Series:
+def without_blanks(values: pl.Series) -> pl.Series:
+    """Text in which ``NA`` and its like are null."""
     blank = values.str.to_lowercase().is_in(BLANKS)
     return pl.select(pl.when(~blank).then(values).alias(values.name)).to_series()
 
