@@ -21,7 +21,7 @@ from benchmarks.harness import (
     timed,
 )
 from hustings.files.votes import voteview_layout
-from hustings.files.votes.points import read_points
+from hustings.files.votes.prior_tables import read_points
 
 
 def run():

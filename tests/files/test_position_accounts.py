@@ -21,7 +21,7 @@ from hustings.files.read_votes import read_votes
 from hustings.files.reading.own import Renaming, own_table
 from hustings.files.votes.answers import read_answers
 from hustings.files.votes.members import read_members
-from hustings.files.votes.points import read_points
+from hustings.files.votes.prior_tables import read_points
 from hustings.files.votes.score_tables import read_scores
 
 PEOPLE, THINGS = ["ann", "bo", "cy", "di", "ed"], ["q", "r", "s"]

@@ -98,7 +98,7 @@ def test_legiscan_codes_are_never_voteviews(legiscan):
     assert hustings.roll_calls(votes)[0].votes.tolist() == FLOOR
     with pytest.raises(InputError, match=r"'6' is not one of LegiScan's codes"):
         hustings.roll_calls(votes.with_columns(vote=6))
-    with pytest.raises(InputError, match="--yea and --nay"):
+    with pytest.raises(InputError, match="`yea` and `nay`"):
         hustings.roll_calls(votes.rename({"people_id": "id", "roll_call_id": "item"}))
 
 
@@ -117,6 +117,9 @@ def test_legiscan_json_equals_its_csv(tmp_path, legiscan):
         assert ours.label == theirs.label
         assert ours.members.equals(theirs.members) and ours.items.equals(theirs.items)
         assert np.array_equal(ours.votes, theirs.votes)
+    dump(folder / "people/0.json", {"person": {"people_id": None, "name": "Nobody"}})
+    [row] = listed(hustings.roll_calls(folder)[0], "your row")
+    assert row.endswith("people row 1")
     (folder / "vote/1.json").write_text("{")
     with pytest.raises(InputError, match=r"1\.json is not JSON"):
         hustings.roll_calls(folder)
@@ -161,6 +164,20 @@ def open_states(tmp_path, blanks=()):
     rows = [(f"x{n}", *voter) for n, voter in enumerate(voters)]
     write(tmp_path / f"{stem}_vote_people.csv", "id,vote_event_id,option,voter_name,voter_id", rows)
     return tmp_path / "export"
+
+
+def test_a_bad_row_in_a_file_beside_the_one_given_is_listed(tmp_path, legiscan):
+    with (legiscan / "rollcalls.csv").open("a") as calls:
+        calls.write("9,7,someday,House,Adjourn\n")
+    house, _ = hustings.roll_calls(legiscan / "votes.csv")
+    assert listed(house, "your row") == ["rollcalls.csv row 8"]
+
+    folder = open_states(tmp_path) / "TX/87"
+    counts = [("v1", "yes", "3"), ("v1", "no", "3"), ("v2", "yes", "many")]
+    write(folder / "TX_87_vote_counts.csv", "vote_event_id,option,value", counts)
+    lower, _ = hustings.roll_calls(folder / "TX_87_vote_people.csv")
+    assert listed(lower, "your row") == ["TX_87_vote_counts.csv row 4"]
+    assert listed(lower, "your column") == []
 
 
 def test_open_states_keeps_chambers_and_committees_apart(tmp_path):

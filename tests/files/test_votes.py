@@ -56,7 +56,7 @@ def test_words_need_no_option(read):
 
 def test_other_codes_need_yea_and_nay(read):
     text = "id,item,vote\na,1,1\nb,1,2\nc,1,3\nd,1,6\n"
-    with pytest.raises(InputError, match=r"row 3, column 'vote': '2'.*--yea and --nay"):
+    with pytest.raises(InputError, match=r"row 3, column 'vote': '2'.*`yea` and `nay`"):
         read(text)
     assert read(text, yea=1, nay="2")[0].votes.ravel().tolist() == [1, -1, 0, 0]
     with pytest.raises(InputError, match="both a yea and a nay"):
@@ -66,7 +66,7 @@ def test_other_codes_need_yea_and_nay(read):
 
 
 def test_a_wide_file_in_other_codes_is_not_half_read(read):
-    with pytest.raises(InputError, match="--yea and --nay"):
+    with pytest.raises(InputError, match="`yea` and `nay`"):
         read("id,v1,v2,v3\na,1,1,6\nb,1,1,6\nc,1,1,1\n")
 
 

@@ -1,7 +1,6 @@
 """Roll calls from any file or frame, in whichever layout it has."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,11 +20,14 @@ from hustings.files.votes import members as who
 from hustings.files.votes import voteview_layout
 from hustings.files.votes.vote_codes import Codes, VoteCodes
 from hustings.files.votes.vote_tables import (
-    ITEM_COLUMNS,
-    VOTE_COLUMNS,
+    ITEM,
+    LONG_VOTES,
+    refuse_repeated_sessions,
+    session_name,
     transposed,
     votes_from_table,
 )
+from hustings.wording import option
 
 
 def read_votes(
@@ -49,34 +51,31 @@ def read_votes(
     for number, source in enumerate(inputs, 1):
         parts = _read_transposed(source, codes) if transpose else _read(source, codes, known)
         if len(inputs) > 1:
-            name = Path(source).name if isinstance(source, str | os.PathLike) else str(number)
+            name = session_name(source, number)
             parts = [replace(part, session=part.session or name) for part in parts]
         sessions += parts
-    if repeated := [name for name, n in Counter(p.label for p in sessions).items() if n > 1]:
-        raise InputError(f"Two inputs both hold {repeated[0]}. Join them, or label them apart.")
+    refuse_repeated_sessions([part.label for part in sessions])
     sessions = _spelt_alike(_of_chamber(sessions, chamber))
     return sessions if known is None else who.with_known(sessions, known)
 
 
 def _read_transposed(source: Source, codes: VoteCodes) -> list[RollCalls]:
-    table = read_table(source, expect=ITEM_COLUMNS, name="The votes table")
+    table = read_table(source, expect=ITEM.names, name=LONG_VOTES.title)
     return votes_from_table(transposed(table), codes)
 
 
 def _read(source: Source, codes: VoteCodes, known: pl.DataFrame | None) -> list[RollCalls]:
     if isinstance(source, RollCalls):
         return [source]
-    path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
     if isinstance(source, str | os.PathLike) and (parts := _publishers_file(source, known)):
         return parts
-    expect = (*who.ID_COLUMNS, *who.NAME_COLUMNS, *VOTE_COLUMNS)
-    table = read_table(source, expect=expect, name="The votes table")
+    table = LONG_VOTES.table(source)
     if voteview_layout.is_long_layout(table) and not codes.given:
         return voteview_layout.votes_from_long(as_published(table))
     if legiscan.is_votes_layout(table) and not codes.given:
-        return legiscan.from_votes(table, path)
+        return legiscan.from_votes(table, source)
     if openstates.is_votes_layout(table):
-        return openstates.from_votes(table, path, known)
+        return openstates.from_votes(table, source, known)
     return votes_from_table(table, codes)
 
 
@@ -117,7 +116,9 @@ def _of_chamber(sessions: list[RollCalls], chamber: str | None) -> list[RollCall
         for part in sessions
         if part.committee and part not in kept and (part.body in floors or not chamber)
     ]
-    listed = dropped("body", aside, "committee votes, which --chamber committees reads")
+    listed = dropped(
+        "body", aside, "committee votes, which are read only as the chamber 'committees'"
+    )
     return [with_dropped(kept[0], listed), *kept[1:]]
 
 
@@ -132,7 +133,8 @@ def _about_unnamed(sessions: list[RollCalls]) -> str:
         return ""
     return (
         f" The export does not say which chamber voted: {'; '.join(bodies)}. Add its organizations "
-        f"file, choose one as in --chamber {openstates.UNNAMED}1, or leave out --chamber."
+        f"file, choose one as in {option('chamber', f'{openstates.UNNAMED}1')}, or leave out "
+        f"{option('chamber')}."
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.files.reading import values
+from hustings.files.reading.schema import ID, TEXT, Column, Schema
 from hustings.files.reading.table import Table
 
 MARK = "CC18_334A"
@@ -29,6 +30,14 @@ _LOCAL = {
     "N": "HouseCand2{}",
     "O": "CurrentHouse{}",
 }
+_RESPONDENTS = Schema(
+    "The CCES",
+    (
+        Column("caseid", ID, "The respondent.", filled=True),
+        Column("pid3", TEXT, "Their party, as a code or a word."),
+        Column("inputstate", ID, "Their state's FIPS code.", filled=True),
+    ),
+)
 _PARTY_OF_RATER = {
     "1": "D",
     "2": "R",
@@ -45,12 +54,12 @@ def as_long(table: Table) -> Table:
     An id is a name, with the state's FIPS code where two states have that name. A rater who is
     asked about one person in two roles keeps their first answer.
     """
-    case, party, state = (table.find(name) for name in ("caseid", "pid3", "inputstate"))
     unknown = pl.lit(None, pl.String)
-    raters = pl.DataFrame({"row": table.rows}).with_columns(
-        rater=values.ids(table, case) if case else pl.int_range(1, pl.len() + 1).cast(pl.String),
-        rater_party=values.text(table, party) if party else unknown,
-        state=values.ids(table, state) if state else unknown,
+    raters = _RESPONDENTS.read(table).select(
+        row=table.rows,
+        rater=pl.coalesce("caseid", pl.int_range(1, pl.len() + 1).cast(pl.String)),
+        rater_party="pid3",
+        state="inputstate",
     )
     parts = []
     for letter in (*_NATIONAL, *_LOCAL):

@@ -11,22 +11,45 @@ import polars as pl
 from hustings.core.spelling import one_spelling, spelt_as
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError
-from hustings.files.reading import values
-from hustings.files.reading.formats import ROW_LABELS
+from hustings.files.reading import schema, values
 from hustings.files.reading.own import column_key
+from hustings.files.reading.schema import (
+    ID,
+    CellType,
+    Column,
+)
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
-from hustings.files.votes.members import NAME_COLUMNS, PARTY_COLUMNS, TRAITS
+from hustings.files.votes import members as who
 from hustings.files.votes.vote_tables import without_repeated_rows
 from hustings.numerics.arrays import Ints
-
-CANDIDATE_COLUMNS = ("id", "candidate", "candidate_id", "cand_id", "recipient", "recipient_id")
 
 _ROW_LABELS = ("id", "name", "index")
 _GAPS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>")
 _NUMBER = r"^\W*\d[\d\W]*([km]|e[-+]?\d+)?$"
 _SPELT_ONE_WAY = (r"^(0|[1-9a-z][0-9a-z_]*)$", r"^(0|[1-9A-Z][0-9A-Z_]*)$")  # a quick test
-_UNNAMED = (ROW_LABELS, "Unnamed: 0")
+
+
+def _citizen_ids(table: Table, column: str) -> pl.Series:
+    """Ids. R's and spreadsheets' words for a gap would otherwise all be one citizen."""
+    ids = values.ids(table, column)
+    if table.frame[column].dtype == pl.String:
+        table.reject_where(ids.is_in(_GAPS), column, "is not an id. Fill it in or remove the row.")
+    return ids
+
+
+CITIZEN_ID = CellType(pl.String, _citizen_ids)
+CANDIDATE = Column(
+    "id",
+    ID,
+    "The candidate.",
+    also=("candidate", "candidate_id", "cand_id", "recipient", "recipient_id"),
+    required=True,
+    filled=True,
+)
+CANDIDATE_PARTY = Column(
+    "candidate_party", schema.PARTY, "The candidate's party.", also=who.PARTY.names
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -84,9 +107,9 @@ def filled_cells(table: Table, names: Sequence[str], *, zeros: bool) -> FilledCe
 
 def candidate_columns(table: Table, others: Sequence[str | None], layout: str) -> list[str]:
     """A wide table's columns, but for ``others``. ``layout`` describes the long form."""
-    keys = TRAITS | {column_key(name) for name in (*others, *_ROW_LABELS) if name}
+    keys = who.TRAITS | {column_key(name) for name in (*others, *_ROW_LABELS) if name}
     names = [name for name in table.frame.columns if column_key(name) not in keys]
-    names = without_total_columns([name for name in names if name not in _UNNAMED])
+    names = without_total_columns([name for name in names if name not in who.ROW_NAMES])
     if len(names) < 2:
         raise InputError(
             f"{table.origin} needs the columns {layout}, or else a column for each candidate. "
@@ -104,14 +127,6 @@ def holds_only_words(column: pl.Series, known: Collection[str]) -> bool:
     return len(typed) > 0 and not (typed.str.contains(_NUMBER) | typed.is_in(list(known))).any()
 
 
-def citizen_ids(table: Table, column: str) -> pl.Series:
-    """Ids. R's and spreadsheets' words for a gap would otherwise all be one citizen."""
-    ids = values.ids(table, column)
-    if table.frame[column].dtype == pl.String:
-        table.reject_where(ids.is_in(_GAPS), column, "is not an id. Fill it in or remove the row.")
-    return ids
-
-
 def citizens_rows(table: Table, column: str | None) -> Table:
     """A wide table less its totals and, if its rows have ids, its copies of a row."""
     column = _label_column(table, column)
@@ -121,7 +136,7 @@ def citizens_rows(table: Table, column: str | None) -> Table:
 
 
 def _label_column(table: Table, column: str | None) -> str | None:
-    unnamed = (name for name in _UNNAMED if name in table.frame.columns)
+    unnamed = (name for name in who.ROW_NAMES if name in table.frame.columns)
     return column or table.find(*_ROW_LABELS) or next(unnamed, None)
 
 
@@ -130,19 +145,15 @@ def row_labels(table: Table, column: str | None, first: int = 1) -> pl.Series:
     column = _label_column(table, column)
     if column is None:
         return pl.int_range(first, first + table.frame.height, eager=True).cast(pl.String)
-    return citizen_ids(table, column)
+    return _citizen_ids(table, column)
 
 
 def described(table: Table, ids: pl.Series) -> pl.DataFrame:
     """``id, name, party`` as a long table gives them, if it does."""
-    name, party = table.find(*NAME_COLUMNS), table.find("candidate_party", *PARTY_COLUMNS)
-    unknown = pl.lit(None, pl.String)
-    rows = (ids if name or party else ids.clear()).to_frame("id")
-    rows = rows.with_columns(
-        name=values.text(table, name) if name else unknown,
-        party=values.parties(table, party) if party else unknown,
-    )
-    return rows.unique()
+    if not (who.NAME.find(table) or CANDIDATE_PARTY.find(table)):
+        return pl.DataFrame(schema=dict.fromkeys(("id", "name", "party"), pl.String))
+    rows = {"id": ids, "name": who.NAME.read(table), "party": CANDIDATE_PARTY.read(table)}
+    return pl.DataFrame(rows).unique()
 
 
 def candidates_table(ids: pl.Series, descriptions: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -1,7 +1,7 @@
-"""Gifts (``donor, id, amount``) and follows (``user, id``), from files of any size."""
+"""Gifts (``donor, id, amount``) and follows (``user, id``) of any size, and saved fits."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -15,26 +15,76 @@ from hustings.core.spelling import identity_keys
 from hustings.core.tables.ties import Ties
 from hustings.errors import InputError
 from hustings.files.citizens import cells
-from hustings.files.citizens.cells import CANDIDATE_COLUMNS, Labels
+from hustings.files.citizens.cells import CANDIDATE, CANDIDATE_PARTY, CITIZEN_ID, Labels
 from hustings.files.reading import values
 from hustings.files.reading.batches import read_batches
 from hustings.files.reading.own import Source
+from hustings.files.reading.schema import (
+    DATE,
+    FLAG,
+    ID,
+    MONEY,
+    TEXT,
+    Column,
+    Schema,
+)
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
-from hustings.files.votes.members import REPEAT
+from hustings.files.votes import members as who
+from hustings.files.votes.vote_tables import without_repeated_rows
 from hustings.numerics.arrays import Floats, Ints
 
-DONOR_COLUMNS = ("donor", "donor_id", "contributor", "contributor_id", "user")
-AMOUNT_COLUMNS = ("amount", "dollars", "transaction_amt")
-TRANSACTION_COLUMNS = ("transaction_id", "tran_id", "gift_id", "sub_id")
-CYCLE_COLUMNS = ("cycle", "year")
-USER_COLUMNS = ("user", "user_id", "follower", "follower_id")
-ACCOUNT_COLUMNS = (*CANDIDATE_COLUMNS, "account", "account_id", "followed")
+_DONOR = Column(
+    "donor",
+    CITIZEN_ID,
+    "Who gave.",
+    also=("donor_id", "contributor", "contributor_id", "user"),
+    required=True,
+)
+_AMOUNT = Column(
+    "amount",
+    MONEY,
+    "Dollars; negative for a refund.",
+    also=("dollars", "transaction_amt"),
+    required=True,
+    filled=True,
+)
+_CYCLE = Column("cycle", ID, "The election that the gift is for.", also=("year",), filled=True)
+_DATE = Column("date", DATE, "The day of the gift.", required=True, filled=True)
+_TRANSACTION = Column(
+    "transaction_id",
+    TEXT,
+    "What tells a repeated row from a second gift.",
+    also=("tran_id", "gift_id", "sub_id"),
+)
+_NOT_ALL_GIFTS = r"^(sup(port)? (or )?opp(ose)?|transaction (tp|type)|memo (cd|code)|(is )?refund)"
+_GIFTS = Schema(
+    "The gifts table",
+    (_AMOUNT, _DONOR, CANDIDATE),
+    consulted=(_CYCLE, _DATE, _TRANSACTION, who.NAME, CANDIDATE_PARTY),
+    doubtful=((_NOT_ALL_GIFTS, "Keep only gifts, with refunds negative."),),
+    headers=(*_DONOR.names, "id"),
+)
+"""A row for each gift. A wide table has a row for each donor and a column for each candidate."""
+
+_USER = Column(
+    "user", CITIZEN_ID, "Who follows.", also=("user_id", "follower", "follower_id"), required=True
+)
+_ACCOUNT = replace(CANDIDATE, also=(*CANDIDATE.also, "account", "account_id", "followed"))
+_FLAG = Column("follows", FLAG, "Whether the user follows the account; by default yes.")
+_FOLLOWS = Schema(
+    "The follows table",
+    (_USER, _ACCOUNT),
+    consulted=(_FLAG, who.NAME, CANDIDATE_PARTY),
+    headers=(*_USER.names, "id"),
+)
+"""A row for each follow. A wide table has a row for each user and a column for each account."""
 
 MAX_CYCLES = 200
 
 _FLAGS = ("true", "false", "t", "f", "yes", "no", "y", "n")
-_NOT_ALL_GIFTS = r"^(sup(port)? (or )?opp(ose)?|transaction (tp|type)|memo (cd|code)|(is )?refund)"
+
+_SHARED = ("eigenvalue", "gamma", "propensity_sd")
 
 
 def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
@@ -45,17 +95,16 @@ def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
     """
     pile, later = _Pile("donor"), []
     for source in sources:
-        batches = read_batches(source, expect=(*DONOR_COLUMNS, "id"), name="The gifts table")
+        batches = read_batches(source, expect=_GIFTS.headers, name=_GIFTS.title)
         first = list(islice(batches, 2))
         for batch in chain(first, batches):
             table = _gift_rows(batch, whole=len(first) == 1)
             if as_of is not None:
-                known = values.dates(table, table.require("date"), required=True) <= as_of
+                known = _DATE.read(table) <= as_of
                 rows = map(table.reading.row_label, table.rows.filter(~known))
                 later.append(dropped(OWN_ROW, rows, f"it is dated after {as_of}"))
                 table = table.filter(known)
             _add_gifts(pile, table)
-            table.refuse_unused(_NOT_ALL_GIFTS, "Keep only gifts, with refunds negative.")
     ties = pile.ties()
     return replace(ties, dropped=pl.concat([ties.dropped, *later]))
 
@@ -64,7 +113,7 @@ def read_follows(sources: Sequence[Source]) -> Ties:
     """A 1 for each user and account that they follow, however often it is listed."""
     pile = _Pile("user")
     for source in sources:
-        for table in read_batches(source, expect=(*USER_COLUMNS, "id"), name="The follows table"):
+        for table in read_batches(source, expect=_FOLLOWS.headers, name=_FOLLOWS.title):
             _add_follows(pile, table)
     ties = pile.ties()
     ties.matrix.eliminate_zeros()
@@ -90,7 +139,7 @@ def _repeated_follows(ties: Ties) -> pl.DataFrame:
         }
     ).explode("copy")
     labels = copies.select(pl.format("{} follows {}, listing {}", "user", "id", "copy"))
-    return dropped(OWN_ROW, labels.to_series(), REPEAT)
+    return dropped(OWN_ROW, labels.to_series(), who.REPEAT)
 
 
 class _Pile:
@@ -120,9 +169,8 @@ class _Pile:
         # In about the matrix's order, which then has little left to sort.
         return cells.filled_cells(table, sorted(names), zeros=False)
 
-    def add_long(self, table: Table, citizen: str, candidate: str, amounts: Floats) -> None:
-        ids = values.ids(table, candidate)
-        self._rows.append(self._citizens.codes(cells.citizen_ids(table, citizen)))
+    def add_long(self, table: Table, citizens: pl.Series, ids: pl.Series, amounts: Floats) -> None:
+        self._rows.append(self._citizens.codes(citizens))
         self._columns.append(self._candidates.codes(ids))
         self._values.append(amounts)
         self._descriptions.append(cells.described(table, ids))
@@ -171,7 +219,7 @@ class _Pile:
             copies = pl.concat(self._transactions).filter(~pl.col("key").is_first_distinct())
             amounts[copies["entry"].to_numpy()] = 0
             labels = copies.select(pl.format("{} row {}", "origin", "row")).to_series()
-            repeats = dropped(OWN_ROW, labels, REPEAT)
+            repeats = dropped(OWN_ROW, labels, who.REPEAT)
         shape = (len(citizens), len(ids) * (len(cycles) or 1))
         return Ties(
             role=self._role,
@@ -196,37 +244,34 @@ def _placed(labels: Labels, batches: list[Ints], *, natural: bool) -> tuple[pl.S
 
 
 def _is_long(gifts: Table) -> bool:
-    named = gifts.find(*DONOR_COLUMNS) and gifts.find(*CANDIDATE_COLUMNS)
-    return bool(gifts.find(*AMOUNT_COLUMNS) or named)
+    named = _DONOR.find(gifts) and CANDIDATE.find(gifts)
+    return bool(_AMOUNT.find(gifts) or named)
 
 
 def _gift_rows(table: Table, *, whole: bool) -> Table:
     """A batch less its totals, which check the rows if it is the ``whole`` file."""
     if not _is_long(table):
-        return cells.citizens_rows(table, table.find(*DONOR_COLUMNS))
-    sums = [table.require(*AMOUNT_COLUMNS)]
-    labels = table.require(*DONOR_COLUMNS), table.require(*CANDIDATE_COLUMNS)
+        return cells.citizens_rows(table, _DONOR.find(table))
+    sums = [_AMOUNT.require(table)]
+    labels = _DONOR.require(table), CANDIDATE.require(table)
     return without_total_rows(table, *labels, sums=sums if whole else (), names=True)
 
 
 def _add_gifts(pile: _Pile, table: Table) -> None:
-    donor, cycle = table.find(*DONOR_COLUMNS), table.find(*CYCLE_COLUMNS)
-    date = table.find("date")
+    donor, cycle, date = (column.find(table) for column in (_DONOR, _CYCLE, _DATE))
     cycles = None
     if cycle:
-        cycles = values.ids(table, cycle)
+        cycles = _CYCLE.read(table)
     elif date:
-        year = values.dates(table, date, required=True).dt.year()
+        year = _DATE.read(table).dt.year()
         cycles = pl.select(federal_cycle(pl.lit(year))).to_series().cast(pl.String)
     if _is_long(table):
-        amounts = values.money(table, table.require(*AMOUNT_COLUMNS), required=True).to_numpy()
-        columns = table.require(*DONOR_COLUMNS), table.require(*CANDIDATE_COLUMNS)
-        pile.add_long(table, *columns, amounts)
-        if transaction := table.find(*TRANSACTION_COLUMNS):
+        gifts = _GIFTS.read(table)
+        pile.add_long(table, gifts["donor"], gifts["id"], gifts["amount"].to_numpy())
+        if transaction := _TRANSACTION.find(table):
             exact = (values.text(table, name) for name in (transaction, cycle, date) if name)
-            people = (identity_keys(values.ids(table, name)) for name in columns)
-            keys = pl.DataFrame([*exact, *people])
-            pile.add_transactions(table, keys.with_columns(dollars=amounts))
+            people = (identity_keys(gifts[name]) for name in ("donor", "id"))
+            pile.add_transactions(table, pl.DataFrame([*exact, *people, gifts["amount"]]))
     else:
         filled = pile.filled(table, (donor, cycle, date), "donor, id and amount")
         amounts = values.money(filled, "value").fill_null(0).to_numpy()
@@ -237,12 +282,13 @@ def _add_gifts(pile: _Pile, table: Table) -> None:
 
 
 def _add_follows(pile: _Pile, table: Table) -> None:
-    user, account = table.find(*USER_COLUMNS), table.find(*ACCOUNT_COLUMNS)
+    user, account = _USER.find(table), _ACCOUNT.find(table)
     if user and account:
         table = without_total_rows(table, user, account, names=True)
-        flag = table.find("follows")
+        flag = _FLAG.find(table)
         follows = _follows(table, flag) if flag else np.ones(table.frame.height, np.float32)
-        pile.add_long(table, user, account, follows)
+        rows = _FOLLOWS.read(table)
+        pile.add_long(table, rows["user"], rows["id"], follows)
     else:
         filled = pile.filled(cells.citizens_rows(table, user), (user,), "user and id")
         pile.add_wide(filled, user, _follows(filled, "value"))
@@ -253,3 +299,26 @@ def _follows(table: Table, column: str) -> Floats:
     if (typed.cast(pl.Float32, strict=False) == 1).sum() == len(typed):
         return np.ones(len(typed), np.float32)
     return values.flags(table, column).fill_null(False).to_numpy().astype(np.float32)
+
+
+def read_fitted(source: Source, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
+    """An id column and its figures, for the first key of ``columns`` that the table has."""
+    batches = read_batches(source, expect=tuple(columns), name="The fitted table")
+    rows = pl.concat([_figures(table, columns) for table in batches])
+    for name in set(_SHARED) & set(rows.columns):
+        if rows[name].n_unique() > 1 or rows[name][0] <= 0:
+            raise InputError(f"The fitted table must have one positive {name}. Use a single fit.")
+    return rows
+
+
+def _figures(table: Table, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
+    *others, last = columns
+    key = next((key for key in others if table.find(key)), last)
+    table.use(*table.frame.columns)  # it is our own layout
+    table = without_repeated_rows(table, table.require(key))
+    rows = values.ids(table, table.require(key)).to_frame(key)
+    table.reject_repeats(rows, key)
+    return rows.with_columns(
+        values.numbers(table, table.require(name), required=True).alias(name)
+        for name in columns[key]
+    )

@@ -1,7 +1,7 @@
 """Raters' placements of candidates: long (``rater, id, placement``), wide, or the 2018 CCES."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,27 +13,91 @@ from hustings.core.spelling import one_spelling
 from hustings.core.tables.ties import Ties
 from hustings.errors import InputError, some
 from hustings.files.citizens import cces, cells
-from hustings.files.citizens.cells import CANDIDATE_COLUMNS, Labels
-from hustings.files.citizens.placement_scale import (
-    WORDS,
-    Missing,
-    MissingCodes,
-    on_scale,
-    refuse_off_scale,
+from hustings.files.citizens.cells import CANDIDATE, CANDIDATE_PARTY, CITIZEN_ID, Labels
+from hustings.files.reading import schema, values
+from hustings.files.reading.own import Source, column_key, ignoring_column
+from hustings.files.reading.schema import (
+    PARTY,
+    TEXT,
+    Column,
+    Schema,
 )
-from hustings.files.reading import values
-from hustings.files.reading.own import Source, column_key
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
-from hustings.files.votes.members import REPEAT
+from hustings.files.votes import members as who
+from hustings.files.votes.vote_codes import likely_codes
+from hustings.wording import option
 
-RATER_COLUMNS = ("rater", "rater_id", "respondent", "respondent_id", "expert", "caseid")
-PLACEMENT_COLUMNS = ("placement", "rating")
-SELF_COLUMNS = ("self", "self_placement", "yourself")
+_RATER = Column(
+    "rater",
+    CITIZEN_ID,
+    "Who placed the candidate.",
+    also=("rater_id", "respondent", "respondent_id", "expert", "caseid"),
+    required=True,
+)
+_STIMULUS = replace(CANDIDATE, also=(*CANDIDATE.also, "stimulus"))
+_PLACEMENT = Column("placement", TEXT, "Where, as a number or a scale's words.", also=("rating",))
+_SELF = Column("self", TEXT, "Where raters place themselves.", also=("self_placement", "yourself"))
+_RATER_PARTY = Column("rater_party", PARTY, "The rater's party.")
+_SCALE = Column(
+    "dimension", schema.WORDS, "The scale that the row is on.", also=("issue", "scale", "question")
+)
+_PLACEMENTS = Schema(
+    "The placements table",
+    (_RATER, _STIMULUS),
+    consulted=(_PLACEMENT, _SELF, _RATER_PARTY, _SCALE, who.NAME, CANDIDATE_PARTY),
+    headers=(*_RATER.names, *_SELF.names, "id", cces.MARK),
+)
+"""A row for each placement. A wide table has one for each rater, and a column per candidate."""
 
 _NOT_CANDIDATES = ("year", "wave", "state", "district")
-_SCALE_COLUMNS = ("dimension", "issue", "scale", "question")
 _FEWEST_SERIALS = 40
+
+Missing = str | float | Iterable[float] | None
+"""Codes that mean no placement, such as ``"8,9"``; ``"none"`` says that there are no others."""
+
+_POINTS = (  # as the CCES and the ANES word them
+    ("very liberal", "extremely liberal"),
+    ("liberal",),
+    ("somewhat liberal", "slightly liberal"),
+    ("middle of the road", "moderate", "moderate; middle of the road"),
+    ("somewhat conservative", "slightly conservative"),
+    ("conservative",),
+    ("very conservative", "extremely conservative"),
+)
+_NO_ANSWER = (
+    *("not sure", "don't know", "dont know", "dk", "refused", "skipped", "not asked", "no answer"),
+    *("never heard of", "never heard of person", "never heard of this person"),
+    "haven't thought much about this",
+)
+WORDS = {word: str(point) for point, words in enumerate(_POINTS, 1) for word in words}
+WORDS |= dict.fromkeys(_NO_ANSWER, "NA")
+
+_LARGEST = 1e9
+_SHORT_SCALE, _OFF_A_SHORT_SCALE = 11, 20
+
+
+@dataclass(frozen=True)
+class MissingCodes:
+    """The codes that the user named. Unless they are ``complete``, a likely other is an error."""
+
+    codes: tuple[float, ...] = ()
+    complete: bool = False
+
+    @classmethod
+    def of(cls, missing: Missing) -> "MissingCodes":
+        """From one number, several, or text such as ``"8,9"`` or ``"99,none"``."""
+        if missing is None:
+            return cls()
+        typed = missing.split(",") if isinstance(missing, str) else missing
+        parts = [str(part).strip() for part in (typed if isinstance(typed, Iterable) else [typed])]
+        try:
+            codes = tuple(float(part) for part in parts if part != "none")
+        except ValueError as error:
+            raise InputError(
+                f"missing must be numbers like 8,9, or none; got {missing!r}."
+            ) from error
+        return cls(codes, complete="none" in parts or not parts)
 
 
 @dataclass(frozen=True)
@@ -57,13 +121,12 @@ def read_placements(sources: Sequence[Source], missing: Missing = None) -> Ties:
     codes = MissingCodes.of(missing)
     parts: list[_Part] = []
     for source in sources:
-        expect = (*RATER_COLUMNS, *SELF_COLUMNS, "id", cces.MARK)
-        table = read_table(source, expect=expect, name="The placements table")
+        table = _PLACEMENTS.table(source)
         if table.find(cces.MARK):
             table.use(*table.frame.columns)
             own = MissingCodes((*cces.MISSING, *codes.codes), complete=True)
             parts.append(_long(cces.as_long(table), own))
-        elif table.find(*PLACEMENT_COLUMNS):
+        elif _PLACEMENT.find(table):
             parts.append(_long(table, codes))
         else:
             parts.append(_wide(table, codes, sum(len(part.raters) for part in parts) + 1))
@@ -71,17 +134,17 @@ def read_placements(sources: Sequence[Source], missing: Missing = None) -> Ties:
 
 
 def _long(table: Table, codes: MissingCodes) -> _Part:
-    who, whom = table.require(*RATER_COLUMNS), table.require(*CANDIDATE_COLUMNS, "stimulus")
-    table = without_total_rows(table, who, whom, names=True)
-    if scale := table.find(*_SCALE_COLUMNS):
-        named = values.words(table, scale)
+    table = without_total_rows(table, _RATER.require(table), _STIMULUS.require(table), names=True)
+    if _SCALE.find(table):
+        scale = _SCALE.read(table)
         problem = "is not the scale of the first row. Give one scale's rows at a time."
-        table.reject_where(named != named.drop_nulls().first(), scale, problem)
-    rater, ids = one_spelling(cells.citizen_ids(table, who)), values.ids(table, whom)
-    placement, own_place = _placed(table, table, table.require(*PLACEMENT_COLUMNS), ids, codes)
+        _SCALE.reject_where(table, scale != scale.drop_nulls().first(), problem)
+    pairs = _PLACEMENTS.read(table)
+    rater, ids = one_spelling(pairs["rater"]), pairs["id"]
+    placement, own_place = _placed(table, table, _PLACEMENT.require(table), ids, codes)
     rows = pl.DataFrame({"rater": rater, "id": ids, "placement": placement, "row": table.rows})
-    own = ids.str.to_lowercase().is_in(SELF_COLUMNS)
-    raters = _raters(table, rater, own_place, table.find("rater_party"))
+    own = ids.str.to_lowercase().is_in(_SELF.names)
+    raters = _raters(table, rater, own_place, _RATER_PARTY.find(table))
     raters = raters.with_columns(pl.coalesce(pl.when(own).then(placement), "self").alias("self"))
     for name in ("self", "party"):
         first = raters.select(pl.col(name).drop_nulls().first().over("rater")).to_series()
@@ -94,8 +157,8 @@ def _long(table: Table, codes: MissingCodes) -> _Part:
 
 
 def _wide(table: Table, codes: MissingCodes, first: int) -> _Part:
-    column, party = table.find(*RATER_COLUMNS), table.find("rater_party", "party")
-    others = (column, party, table.find(*SELF_COLUMNS))
+    column, party = _RATER.find(table), table.find("rater_party", "party")
+    others = (column, party, _SELF.find(table))
     names = cells.candidate_columns(table, others, "rater, id and placement")
     table = cells.citizens_rows(table, column)
     rater = one_spelling(cells.row_labels(table, column, first))
@@ -141,8 +204,11 @@ def _placed(
     table: Table, filled: Table, column: str, ids: pl.Series, codes: MissingCodes
 ) -> tuple[pl.Series, pl.Series]:
     """The placements of ``ids`` in a column of ``filled``, and the raters' own in ``table``."""
-    own = table.find(*SELF_COLUMNS)
-    placement, *selves = on_scale([(filled, column), *([(table, own)] if own else [])], codes)
+    own = _SELF.find(table)
+    columns = [(filled, column)]
+    if own:
+        columns.append((table, own))
+    placement, *selves = on_scale(columns, codes)
     if not codes.complete:
         refuse_off_scale(filled, column, ids, placement)
     return placement, selves[0] if selves else placement.clear(table.frame.height)
@@ -186,7 +252,7 @@ def _ties(parts: Sequence[_Part]) -> Ties:
     file = np.searchsorted(np.cumsum([len(part.placements) for part in parts]), at[again], "right")
     copies = zip(file, rows["row"].gather(at[again]), strict=True)
     labels = dict.fromkeys(f"{Path(parts[number].origin).name} row {row}" for number, row in copies)
-    repeats = dropped(OWN_ROW, labels, REPEAT)
+    repeats = dropped(OWN_ROW, labels, who.REPEAT)
     at, cell = at[~again], cell[~again]
     starts = np.searchsorted(cell, np.arange(len(names) + 1) * len(ids)).astype(np.int32)
     columns = (cell % len(ids)).astype(np.int32)
@@ -197,3 +263,57 @@ def _ties(parts: Sequence[_Part]) -> Ties:
         matrix=csr_array((placed[at], columns, starts), shape=(len(names), len(ids))),
         dropped=pl.concat([*(part.dropped for part in parts), repeats]),
     )
+
+
+def on_scale(columns: Sequence[tuple[Table, str]], missing: MissingCodes) -> list[pl.Series]:
+    """Columns that share one scale, as numbers. They are null where there is no answer."""
+    placed = [_numbers(table, column, missing) for table, column in columns]
+    suspects = [] if missing.complete else likely_codes(pl.concat(placed).unique().to_numpy())
+    if suspects:
+        given = [f"{code:g}" for code in missing.codes]
+        every = ",".join(f"{code:g}" for code in sorted({*suspects, *missing.codes}))
+        problem = (
+            f"looks like a survey's code for no answer. If so, give {option('missing', every)}; if "
+            f"it is a placement, {option('missing', ','.join([*given, 'none']))}."
+        )
+        for (table, column), numbers in zip(columns, placed, strict=True):
+            table.reject_where(numbers.is_in(suspects), column, problem)
+    return placed
+
+
+def refuse_off_scale(table: Table, column: str, ids: pl.Series, placed: pl.Series) -> None:
+    """Refuse what cannot be on the short scale of whole numbers that most ``ids`` are placed on."""
+    fraction = placed != placed.round()
+    far = placed.abs() > _OFF_A_SHORT_SCALE
+    if not (far | fraction).any():
+        return
+    cells = pl.DataFrame({"id": ids, "size": placed.abs(), "fraction": fraction}).drop_nulls()
+    each = cells.group_by("id").agg(pl.max("size"), pl.mean("fraction"), count=pl.len())
+    short = (each["size"] <= _SHORT_SCALE) & (each["fraction"] == 0)
+    if 2 * short.sum() <= each.height:
+        return
+    off = far
+    if short.sum() == each.height - 1:  # a lone column of fractions is a weight or an average
+        lone = each.filter(pl.col("fraction") > 0.5, pl.col("count") > _OFF_A_SHORT_SCALE)
+        off |= fraction & ids.is_in(lone["id"].implode())
+    table.reject_where(
+        off,
+        column,
+        "is not on the scale of the other placements. Correct it, name it with "
+        f"{option('missing')}, or pass {ignoring_column('NAME')} if its column holds none. If it "
+        f"is a placement, give {option('missing', 'none')}.",
+    )
+
+
+def _numbers(table: Table, column: str, missing: MissingCodes) -> pl.Series:
+    typed = table.frame[column]
+    if typed.dtype == pl.String and typed.str.contains("[A-Za-z]{2}").any():
+        words = typed.str.to_lowercase().str.replace("’", "'", literal=True)
+        if words.str.starts_with("very ").any():
+            problem = "is on a scale that also has 'very'. Give the placements as numbers."
+            table.reject_where(words.str.starts_with("extremely "), column, problem)
+        table = replace(table, frame=words.replace_strict(WORDS, default=typed).to_frame(column))
+    placed = values.numbers(table, column)
+    table.reject_where(placed.abs() > _LARGEST, column, "is too large for a placement.")
+    numbers = placed.to_numpy()
+    return pl.Series(np.where(np.isin(numbers, missing.codes), np.nan, numbers), nan_to_null=True)

@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from hustings.errors import InputError
 from hustings.files.reading import formats
 from hustings.files.reading.own import Source
@@ -62,8 +64,20 @@ class Bundle:
     def table(self, name: str) -> Table:
         """One CSV file."""
         grid = formats.delimited(self.text(name), self.origin(name), set())
-        table = as_published(read_table(grid.frame, name=self.origin(name), part_of=self.source))
+        table = self.part(grid.frame, name)
         return replace(table, rows=table.rows + grid.first_row - 1)
+
+    def part(self, cells: pl.DataFrame, name: str) -> Table:
+        """What was read from the file ``name``, as a table whose unused rows are listed."""
+        return as_published(read_table(cells, name=self.origin(name), part_of=self.source))
+
+
+def beside(source: Source, name: str) -> Table | None:
+    """The file ``name`` in the folder of the file ``source``, read as a part of that download."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path = Path(source).expanduser().with_name(name)
+    return as_published(read_table(path, part_of=source)) if path.is_file() else None
 
 
 def as_published(table: Table) -> Table:

@@ -1,5 +1,6 @@
 """LegiScan's session datasets, in CSV or JSON."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,20 @@ import polars as pl
 from hustings.core.districts import state_code
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError
-from hustings.files.exports.bundle import Bundle, as_published
-from hustings.files.exports.chambers import by_chamber
-from hustings.files.exports.rolls import COUNTS, checked
+from hustings.files.exports.bundle import Bundle, as_published, beside
+from hustings.files.exports.rolls import COUNTS, by_chamber, checked
 from hustings.files.reading import values
 from hustings.files.reading.bad_cells import without_bad_rows
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.schema import (
+    ID,
+    INTEGER,
+    TEXT,
+    CellType,
+    Column,
+    Schema,
+)
+from hustings.files.reading.table import Table
 from hustings.files.votes.members import describe
 from hustings.files.votes.vote_codes import VoteCodes
 from hustings.files.votes.vote_tables import from_long
@@ -21,6 +30,42 @@ from hustings.files.votes.vote_tables import from_long
 _CODES = VoteCodes(frozenset({"1", "yea"}), frozenset({"2", "nay"}), given=True)
 _CHAMBERS = {"h": "house", "s": "senate", "a": "assembly"}
 _CALL_FIELDS = ("roll_call_id", "chamber", "date", "desc", "yea", "nay")
+
+
+def _vote_codes(votes: Table, column: str) -> pl.Series:
+    typed = values.text(votes, column, required=True)
+    decoded = _CODES.decode(typed)
+    known = typed.cast(pl.Float64, strict=False).is_between(1, 4).fill_null(True)
+    remedy = "is not one of LegiScan's codes: 1 yea, 2 nay, 3 not voting, 4 absent."
+    votes.reject_where(decoded.is_null() | ~known, column, remedy)
+    return decoded
+
+
+_ROLL_CALL = Column("roll_call_id", ID, "The roll call.", required=True, filled=True)
+_VOTES = Schema(
+    "LegiScan's votes",
+    (
+        Column("people_id", ID, "The member.", required=True, filled=True),
+        _ROLL_CALL,
+        Column("vote", CellType(pl.Int8, _vote_codes), "The member's vote.", required=True),
+    ),
+)
+_CALLS = Schema(
+    "LegiScan's roll calls",
+    (
+        _ROLL_CALL,
+        Column("chamber", TEXT, "The chamber's name or initial.", required=True, filled=True),
+        Column(
+            "date",
+            CellType(pl.Date, partial(values.dates, month_first=True)),
+            "The day of the vote.",
+            required=True,
+        ),
+        Column("description", TEXT, "The motion.", also=("desc",), required=True),
+        Column("yea", INTEGER, "The clerk's count of yeas."),
+        Column("nay", INTEGER, "The clerk's count of nays."),
+    ),
+)
 
 
 def read(bundle: Bundle) -> list[RollCalls]:
@@ -40,54 +85,39 @@ def read(bundle: Bundle) -> list[RollCalls]:
 
 def is_votes_layout(table: Table) -> bool:
     """Whether a table is LegiScan's ``votes.csv``, the only one that its codes apply to."""
-    return all(table.find(name) for name in ("roll_call_id", "people_id", "vote"))
+    return all(column.find(table) for column in _VOTES.columns)
 
 
-def from_votes(votes: Table, path: Path | None) -> list[RollCalls]:
+def from_votes(votes: Table, source: Source) -> list[RollCalls]:
     """``votes.csv``, with the files that lie beside it. Alone, it does not tell chambers apart."""
     as_published(votes)
-    others = [path.with_name(name) for name in ("rollcalls.csv", "people.csv")] if path else []
-    if path and all(other.is_file() for other in others):
-        calls, people = (as_published(read_table(other)) for other in others)
-        return _session(votes, calls, people, path.resolve().parent)
+    calls = beside(source, "rollcalls.csv")
+    if calls and (people := beside(source, "people.csv")):
+        return _session(votes, calls, people, Path(str(source)).expanduser().resolve().parent)
     unknown = pl.lit(None, pl.String)
     rows = without_bad_rows(votes, _cast).with_columns(name=unknown, party=unknown)
     return [from_long(rows.drop("row"), rows["row"], votes.origin)]
 
 
 def _cast(votes: Table) -> pl.DataFrame:
-    column = votes.require("vote")
-    typed = values.text(votes, column, required=True)
-    decoded = _CODES.decode(typed)
-    known = typed.cast(pl.Float64, strict=False).is_between(1, 4).fill_null(True)
-    remedy = "is not one of LegiScan's codes: 1 yea, 2 nay, 3 not voting, 4 absent."
-    votes.reject_where(decoded.is_null() | ~known, column, remedy)
-    return pl.DataFrame(
-        {
-            "row": votes.rows,
-            "id": values.ids(votes, votes.require("people_id")),
-            "item": values.ids(votes, votes.require("roll_call_id")),
-            "vote": decoded,
-        }
+    """``row, id, item, vote``."""
+    return _VOTES.read(votes).select(
+        row=votes.rows, id="people_id", item="roll_call_id", vote="vote"
     )
 
 
 def _calls(calls: Table) -> pl.DataFrame:
     """``item, chamber, committee, date, description``, and the count of ``yeas`` and ``nays``."""
-    chamber = values.text(calls, calls.require("chamber"), required=True).str.to_lowercase()
-    counts = {
-        f"{side}s": values.integers(calls, side).fill_null(0) if side in calls.frame else 0
-        for side in ("yea", "nay")
-    }
-    items = pl.DataFrame(
-        {
-            "item": values.ids(calls, calls.require("roll_call_id")),
-            "chamber": chamber.replace(_CHAMBERS),
-            "date": values.dates(calls, calls.require("date"), month_first=True),
-            "description": values.text(calls, calls.require("description", "desc")),
-        }
+    items = _CALLS.read(calls).select(
+        item="roll_call_id",
+        chamber=pl.col("chamber").str.to_lowercase().replace(_CHAMBERS),
+        date="date",
+        description="description",
+        yeas=pl.col("yea").fill_null(0),
+        nays=pl.col("nay").fill_null(0),
+        committee=False,
     )
-    return items.with_columns(**counts, committee=False).unique("item", keep="first")
+    return items.unique("item", keep="first")
 
 
 def _session(votes: Table, calls: Table, people: Table, folder: Path) -> list[RollCalls]:
@@ -97,7 +127,7 @@ def _session(votes: Table, calls: Table, people: Table, folder: Path) -> list[Ro
         rows = _cast(table)
         remedy = f"is not in {calls.origin}. Use the files of one download."
         unknown = ~rows["item"].is_in(items["item"].implode())
-        table.reject_where(unknown, table.require("roll_call_id"), remedy)
+        _ROLL_CALL.reject_where(table, unknown, remedy)
         return rows
 
     members = without_bad_rows(people, describe).unique("id", keep="first")
@@ -129,11 +159,9 @@ def _json_tables(bundle: Bundle, folder: str) -> tuple[Table, Table, Table]:
         ) from error
     votes = pl.DataFrame(cast, ["roll_call_id", "people_id", "vote"], orient="row")
     return (
-        read_table(votes, name=bundle.origin(f"{folder}vote")),
-        _table(calls, _CALL_FIELDS, bundle.origin(f"{folder}vote")),
-        _table(
-            people, ("people_id", "name", "party", "district"), bundle.origin(f"{folder}people")
-        ),
+        bundle.part(votes, f"{folder}vote (members' votes)"),
+        bundle.part(_cells(calls, _CALL_FIELDS), f"{folder}vote"),
+        bundle.part(_cells(people, ("people_id", "name", "party", "district")), f"{folder}people"),
     )
 
 
@@ -152,6 +180,7 @@ def _records(bundle: Bundle, folder: str, key: str, needs: tuple[str, ...]) -> l
     return records
 
 
-def _table(records: list[dict[str, Any]], fields: tuple[str, ...], origin: str) -> Table:
-    cells = {field: [str(record.get(field) or "") for record in records] for field in fields}
-    return read_table(pl.DataFrame(cells), name=origin)
+def _cells(records: list[dict[str, Any]], fields: tuple[str, ...]) -> pl.DataFrame:
+    return pl.DataFrame(
+        {field: [str(record.get(field) or "") for record in records] for field in fields}
+    )

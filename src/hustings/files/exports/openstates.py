@@ -1,5 +1,6 @@
 """Open States' session exports, in CSV or JSON."""
 
+import os
 from pathlib import Path
 
 import polars as pl
@@ -8,13 +9,19 @@ from hustings.core.districts import state_code
 from hustings.core.spelling import one_spelling
 from hustings.core.tables.rollcalls import RollCalls, with_dropped
 from hustings.errors import InputError
-from hustings.files.exports.bundle import Bundle, as_published
-from hustings.files.exports.chambers import by_chamber
-from hustings.files.exports.rolls import COUNTS, checked
-from hustings.files.exports.voters import identify
-from hustings.files.reading import values
+from hustings.files.exports.bundle import Bundle, as_published, beside
+from hustings.files.exports.rolls import COUNTS, by_chamber, checked, identify
 from hustings.files.reading.bad_cells import without_bad_rows
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.own import Source
+from hustings.files.reading.schema import (
+    ID,
+    INTEGER,
+    TEXT,
+    WORDS,
+    Column,
+    Schema,
+)
+from hustings.files.reading.table import Table
 from hustings.files.votes.vote_codes import VoteCodes
 from hustings.files.votes.vote_tables import from_long
 
@@ -23,6 +30,42 @@ _BESIDE_THE_VOTERS = ("votes", "organizations", "vote_counts")
 _CHAMBERS = ("lower", "upper", "legislature")
 UNNAMED = "unnamed-"
 """With a number, what a body is called if the export does not say which chamber it is."""
+
+_EVENT = Column("vote_event_id", ID, "The roll call.", required=True, filled=True)
+_VOTE_PEOPLE = Schema(
+    "Open States' voters",
+    (
+        _EVENT,
+        Column("option", TEXT, "The vote, such as yes, no or absent.", required=True),
+        Column("voter_name", TEXT, "The voter, as the journal names them.", required=True),
+        Column("voter_id", ID, "The voter, where Open States knows who it is."),
+    ),
+)
+_VOTE_COUNTS = Schema(
+    "Open States' counts",
+    (
+        _EVENT,
+        Column("option", WORDS, "A vote, such as yes or no.", required=True),
+        Column("value", INTEGER, "How many the clerk counted.", required=True),
+    ),
+)
+_VOTES = Schema(
+    "Open States' roll calls",
+    (
+        Column("id", ID, "The roll call.", required=True, filled=True),
+        Column("organization_id", ID, "The body that voted.", required=True, filled=True),
+        Column("start_date", TEXT, "The day, and perhaps the time.", required=True),
+        Column("motion_text", TEXT, "The motion.", required=True),
+    ),
+)
+_ORGANIZATIONS = Schema(
+    "Open States' organizations",
+    (
+        Column("id", TEXT, "The body.", required=True),
+        Column("classification", TEXT, "Its kind, such as lower or committee.", required=True),
+        Column("parent_id", TEXT, "The body that it belongs to.", required=True),
+    ),
+)
 
 
 def read(bundle: Bundle, known: pl.DataFrame | None) -> list[RollCalls]:
@@ -45,18 +88,15 @@ def read(bundle: Bundle, known: pl.DataFrame | None) -> list[RollCalls]:
 
 def is_votes_layout(table: Table) -> bool:
     """Whether a table is an export's ``vote_people.csv``."""
-    return all(table.find(name) for name in ("vote_event_id", "option", "voter_name"))
+    return all(column.find(table) for column in _VOTE_PEOPLE.columns if column.required)
 
 
-def from_votes(voters: Table, path: Path | None, known: pl.DataFrame | None) -> list[RollCalls]:
+def from_votes(voters: Table, source: Source, known: pl.DataFrame | None) -> list[RollCalls]:
     """``vote_people.csv``, with the files beside it. Alone, it does not tell chambers apart."""
     as_published(voters)
-    if path and path.name.endswith(_VOTERS):
-        stem = path.name.removesuffix(_VOTERS)
-        beside = (path.with_name(f"{stem}_{end}.csv") for end in _BESIDE_THE_VOTERS)
-        calls, bodies, counts = (
-            as_published(read_table(file)) if file.is_file() else None for file in beside
-        )
+    if isinstance(source, str | os.PathLike) and Path(source).name.endswith(_VOTERS):
+        stem = Path(source).name.removesuffix(_VOTERS)
+        calls, bodies, counts = (beside(source, f"{stem}_{end}.csv") for end in _BESIDE_THE_VOTERS)
         if calls is not None:
             return _session(voters, _events(calls, bodies), _counts(counts), stem, known)
     rows, left_out = checked(without_bad_rows(voters, _cast), _counts(None), known, voters.origin)
@@ -66,35 +106,28 @@ def from_votes(voters: Table, path: Path | None, known: pl.DataFrame | None) -> 
 
 
 def _cast(voters: Table) -> pl.DataFrame:
-    option, id_ = voters.require("option"), voters.find("voter_id")
-    decoded = VoteCodes().decode(values.text(voters, option))
-    voters.reject_where(decoded.is_null(), option, "is not one of Open States' vote options.")
-    return pl.DataFrame({"row": voters.rows}).with_columns(
-        id=values.ids(voters, id_, required=False) if id_ else pl.lit(None, pl.String),
-        name=one_spelling(values.text(voters, voters.require("voter_name"))),
-        item=values.ids(voters, voters.require("vote_event_id")),
+    """``row, id, name, item, vote``."""
+    cast = _VOTE_PEOPLE.read(voters)
+    decoded = VoteCodes().decode(cast["option"])
+    problem = "is not one of Open States' vote options."
+    _VOTE_PEOPLE["option"].reject_where(voters, decoded.is_null(), problem)
+    return cast.select(
+        row=voters.rows,
+        id="voter_id",
+        name=one_spelling(cast["voter_name"]),
+        item="vote_event_id",
         vote=decoded,
     )
 
 
 def _counts(table: Table | None) -> pl.DataFrame:
     """``item, yeas, nays`` from ``vote_event_id, option, value``."""
-
-    def read(counts: Table) -> pl.DataFrame:
-        return pl.DataFrame(
-            {
-                "item": values.ids(counts, counts.require("vote_event_id")),
-                "option": values.words(counts, counts.require("option")),
-                "value": values.integers(counts, counts.require("value")),
-            }
-        )
-
     if table is None:
         return COUNTS.to_frame()
     value = pl.col("value")
     return (
-        without_bad_rows(table, read)
-        .group_by("item")
+        without_bad_rows(table, _VOTE_COUNTS.read)
+        .group_by(item="vote_event_id")
         .agg(yeas=value.filter(option="yes").max(), nays=value.filter(option="no").max())
         .fill_null(0)
     )
@@ -102,25 +135,23 @@ def _counts(table: Table | None) -> pl.DataFrame:
 
 def _events(votes: Table, organizations: Table | None) -> pl.DataFrame:
     """``item, chamber, committee, date, description``."""
-    body = values.ids(votes, votes.require("organization_id"))
+    events = _VOTES.read(votes)
+    body = events["organization_id"]
     parents: dict[str, tuple[str, str | None]] = {}
     if organizations is not None:
-        columns = (organizations.require(name) for name in ("id", "classification", "parent_id"))
-        listed = zip(*(values.text(organizations, column) for column in columns), strict=True)
+        listed = _ORGANIZATIONS.read(organizations).iter_rows()
         parents = {id_: (kind, parent) for id_, kind, parent in listed}
     distinct = body.unique().sort().to_list()
     chambers = {id_: _chamber(id_, parents) for id_ in distinct}
     unknown = [id_ for id_ in distinct if chambers[id_] is None]
     chambers |= {id_: f"{UNNAMED}{number}" for number, id_ in enumerate(unknown, 1)}
     kinds = {id_: parents.get(id_, (None, None))[0] for id_ in distinct}
-    events = pl.DataFrame(
-        {
-            "item": values.ids(votes, votes.require("id")),
-            "chamber": body.replace_strict(chambers),
-            "committee": body.is_in([id_ for id_ in distinct if kinds[id_] == "committee"]),
-            "date": _days(values.text(votes, votes.require("start_date"))),
-            "description": values.text(votes, votes.require("motion_text")),
-        }
+    events = events.select(
+        item="id",
+        chamber=body.replace_strict(chambers),
+        committee=body.is_in([id_ for id_ in distinct if kinds[id_] == "committee"]),
+        date=_days(events["start_date"]),
+        description="motion_text",
     )
     return events.unique("item", keep="first")
 
@@ -168,7 +199,7 @@ def _from_json(bundle: Bundle, name: str) -> tuple[Table, pl.DataFrame, pl.DataF
         committee=committee,
     )
     items = items.with_columns(date=_days(items["date"]))
-    return read_table(voters, name=bundle.origin(name)), items, stated
+    return bundle.part(voters, name), items, stated
 
 
 def _session(
@@ -179,7 +210,7 @@ def _session(
             events.select("item", "chamber"), on="item", how="left", maintain_order="left"
         )
         remedy = "is not in the export's votes file. Use the files of one download."
-        table.reject_where(rows["chamber"].is_null(), table.require("vote_event_id"), remedy)
+        _EVENT.reject_where(table, rows["chamber"].is_null(), remedy)
         return rows
 
     rows, left_out = checked(without_bad_rows(voters, described), counts, known, voters.origin)

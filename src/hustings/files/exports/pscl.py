@@ -88,8 +88,8 @@ def _members(labels: pl.Series, about: Any, origin: str) -> tuple[pl.DataFrame, 
     table = read_table(frame, name=origin)
     icpsr = table.find("icpsrLegis", "icpsr")
     given = {
-        "id": icpsr or table.find(*who.ID_COLUMNS) or "row label",
-        "name": table.find(*who.NAME_COLUMNS) or "row label",
+        "id": icpsr or who.ID.find(table) or "row label",
+        "name": who.NAME.find(table) or "row label",
     }
     named = {key: values.text(table, column) for key, column in given.items()}
     kept = table.frame.drop(c for key in given if (c := table.find(key)))

@@ -1,16 +1,31 @@
-"""Mending the lists of voters that scrapers make, and holding them against the clerk's counts."""
+"""From a scraped export's lists of voters to each chamber's roll calls.
 
+The lists are mended and held against the clerk's counts, voters who have only a name are given
+ids, and floor votes are told from committee votes.
+"""
+
+from dataclasses import replace
 from itertools import permutations
 
 import polars as pl
 
 from hustings.core import names
 from hustings.core.result import dropped
-from hustings.core.tables.rollcalls import NAY, YEA
+from hustings.core.tables.rollcalls import NAY, YEA, RollCalls
 from hustings.errors import InputError
+from hustings.files import linking
+from hustings.files.votes.vote_tables import from_long
+from hustings.wording import option
+
+_FULL_HOUSE = 0.95  # this quantile of the members listed on a vote is the chamber's size
+_QUORUM = 0.5
+_LARGEST_COMMITTEE = 0.75
+_REPORTED = r"(?i)(^|: )reported (favorably|from|out|as|with)"  # what only a committee does
 
 _SUFFIX = r"(?i)^(jr|sr|ii|iii|iv)\.?$"
 COUNTS = pl.Schema({"item": pl.String, "yeas": pl.Int64, "nays": pl.Int64})
+
+_TOWN = r" of \p{Lu}.*$"  # Maine and Connecticut call the roll as "ALDER of York"
 
 
 def checked(
@@ -41,15 +56,141 @@ def checked(
     if rows.is_empty():
         raise InputError(
             f"{origin}: every roll call lists more yeas or nays than the export's own count. "
-            "Download it again, or give --members so that names split in two can be rejoined."
+            f"Download it again, or give {option('members')} so that names split in two can be "
+            "rejoined."
         )
     listing = [
-        _listed("copy", doubled, "item", "the export lists this roll's voters more than once"),
-        _listed("voter", pl.concat([suffixes, halves]), "name", "is part of another voter's name"),
-        _listed("vote", over, "item", "lists more yeas or nays than the export's own count"),
-        _listed("voters", under, "item", "the export counts more on this roll than it lists"),
+        _listed_by_item(
+            "copy", doubled, "item", "the export lists this roll's voters more than once"
+        ),
+        _listed_by_item(
+            "voter", pl.concat([suffixes, halves]), "name", "is part of another voter's name"
+        ),
+        _listed_by_item(
+            "vote", over, "item", "lists more yeas or nays than the export's own count"
+        ),
+        _listed_by_item(
+            "voters", under, "item", "the export counts more on this roll than it lists"
+        ),
     ]
     return rows, pl.concat(listing)
+
+
+def identify(rows: pl.DataFrame, known: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Fill blank ids by name, within each chamber.
+
+    A name is linked if it fits exactly one identified voter of the chamber, or else one person
+    in the members file, and that person has no other entry on any of the same votes. A name that
+    fits nobody becomes its own id. A name that could be two people is left out.
+    A town after a name is ignored, unless it tells two voters apart.
+
+    Args:
+        rows: ``row, id, name, chamber, item, vote``.
+        known: ``id, name`` from a members file.
+
+    Returns:
+        ``row, id, name, party, item, vote``, and the names not linked, listed by ``chamber``.
+    """
+    blank, rows = pl.col("id").is_null(), _without_towns(rows)
+    nameless = rows.filter(blank & pl.col("name").is_null())
+    named, identified = rows.filter(blank).drop_nulls("name").drop("id"), rows.filter(~blank)
+    wanted = named.select("name", "chamber").unique().sort("name", "chamber")
+    links = linking.link(wanted, _people(identified, known), blocks=[("chamber",)])
+    unclear = set(links.ambiguous.select("name", "chamber").rows())
+    linked = named.join(wanted.with_columns(id=links.ids), on=["name", "chamber"])
+    if known is not None:
+        linked, more = _from_members(linked, links.unmatched, identified, known)
+        unclear |= more
+    rows = pl.concat(
+        [
+            identified.with_columns(given=True, found=True),
+            linked.with_columns(
+                id=pl.coalesce("id", "typed"), given=False, found=pl.col("id").is_not_null()
+            ),
+        ],
+        how="diagonal",
+    )
+    twice = rows.filter(~pl.col("given") & (pl.len().over("id", "item") > 1))
+    unclear |= set(twice.select("name", "chamber").rows())
+    keys = pl.DataFrame(list(unclear), wanted.schema, orient="row").with_columns(given=False)
+    rows = rows.join(keys, on=keys.columns, how="anti").sort("row")
+    if rows.is_empty():
+        raise InputError("No voter in the export has an id or a name of their own.")
+    alone = rows.filter(~pl.col("found"))
+    listing = [
+        _listed_by_chamber("row", nameless, "row", "has neither a voter id nor a name"),
+        _listed_by_chamber("voter", keys, "name", "no id, and the name could be two people"),
+        _listed_by_chamber(
+            "link", alone, "typed", "no id, and the name fits nobody: scaled under the name"
+        ),
+    ]
+    rows = rows.with_columns(name="typed")
+    fullest = pl.col("name").sort_by(pl.col("name").str.len_chars().fill_null(0), "name").last()
+    called = rows.select("id", "name").unique().group_by("id").agg(fullest)
+    rows = rows.select("row", "id", "item", "vote").join(called, on="id", maintain_order="left")
+    return rows.with_columns(party=pl.lit(None, pl.String)), pl.concat(listing)
+
+
+def by_chamber(
+    rows: pl.DataFrame,
+    items: pl.DataFrame,
+    left_out: pl.DataFrame,
+    *,
+    origin: str,
+    state: str | None,
+    session: str | None,
+) -> list[RollCalls]:
+    """One ``RollCalls`` for each chamber's floor, and one for its committees.
+
+    A vote is a committee's if the export says so, if it lists at most half of the chamber, or
+    if it lists under three quarters and its description mentions a committee. A vote to report a
+    bill says nothing of the chamber's size, so where there are no others it is a committee's too.
+
+    Args:
+        rows: ``row, item, vote, id, name, party``, with ``row`` as numbered in ``origin``.
+        items: ``item, chamber, committee, date, description`` for every item in ``rows``.
+        left_out: ``kind, id, reason, item`` for what has been taken out of ``rows``.
+        origin: The file of ``rows``, for messages.
+        state: Put before each chamber's name.
+        session: The session's name.
+    """
+    items = items.join(rows.group_by("item").len("listed"), on="item", how="left")
+    reported = pl.col("description").str.contains(_REPORTED).fill_null(False)
+    size = pl.col("listed").filter(~pl.col("committee") & ~reported).quantile(_FULL_HOUSE, "higher")
+    share = (pl.col("listed") / size.over("chamber")).fill_null(0)
+    mentioned = reported | pl.col("description").str.contains("(?i)committee").fill_null(False)
+    small = (share <= _QUORUM) | (mentioned & (share < _LARGEST_COMMITTEE))
+    empty = items.filter(pl.col("listed").is_null()).join(left_out, on="item", how="anti")
+    left_out = pl.concat(
+        [
+            left_out,
+            dropped("vote", empty["item"].sort(), "no member's vote is recorded").with_columns(
+                item="id"
+            ),
+        ]
+    ).join(items.select("item", "chamber"), on="item", maintain_order="left")
+    items = items.drop_nulls("listed").with_columns(committee=pl.col("committee") | small)
+    parts = []
+    for chamber, committee in sorted(set(items.select("chamber", "committee").rows())):
+        own = items.filter(chamber=chamber, committee=committee)
+        cast = rows.join(own, on="item", how="semi", maintain_order="left")
+        part = from_long(cast.drop("row"), cast["row"], origin)
+        about = own.drop("chamber", "committee", "listed")
+        # The floor comes first and lists what its chamber left out, if it has any votes.
+        unlisted = left_out.filter(chamber=chamber).drop("item", "chamber")
+        left_out = left_out.filter(pl.col("chamber") != chamber)
+        body = [state, chamber, "committees"] if committee else [state, chamber]
+        parts.append(
+            replace(
+                part,
+                items=part.items.join(about, on="item", how="left", maintain_order="left"),
+                session=session,
+                body=" ".join(filter(None, body)),
+                committee=committee,
+                dropped=pl.concat([part.dropped, unlisted]),
+            )
+        )
+    return parts
 
 
 def _once_each(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -113,6 +254,46 @@ def _excess(rows: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _listed(kind: str, rows: pl.DataFrame, column: str, reason: str) -> pl.DataFrame:
+def _listed_by_item(kind: str, rows: pl.DataFrame, column: str, reason: str) -> pl.DataFrame:
     distinct = rows.unique(column, keep="first", maintain_order=True)
     return dropped(kind, distinct[column], reason).with_columns(distinct["item"])
+
+
+def _without_towns(rows: pl.DataFrame) -> pl.DataFrame:
+    """With the ``name`` to link by, and the name as ``typed``."""
+    bare = pl.col("typed").str.replace(_TOWN, "")
+    alone = pl.col("typed").n_unique().over("chamber", bare) == 1
+    rows = rows.rename({"name": "typed"})
+    voters = rows.select("typed", "chamber").unique()
+    voters = voters.with_columns(name=pl.when(alone).then(bare).otherwise("typed"))
+    return rows.join(voters, on=["typed", "chamber"], how="left", maintain_order="left")
+
+
+def _listed_by_chamber(kind: str, rows: pl.DataFrame, column: str, reason: str) -> pl.DataFrame:
+    distinct = rows.select(column, "chamber").unique().sort(column, "chamber")
+    return dropped(kind, distinct[column], reason).with_columns(distinct["chamber"])
+
+
+def _people(identified: pl.DataFrame, known: pl.DataFrame | None) -> pl.DataFrame:
+    """Each chamber's identified voters, under every name that either file has for them."""
+    people = identified.select("id", "chamber", "name").unique()
+    if known is None:
+        return people
+    return pl.concat([people, people.drop("name").join(known.select("id", "name"), on="id")])
+
+
+def _from_members(
+    linked: pl.DataFrame, unmatched: pl.DataFrame, identified: pl.DataFrame, known: pl.DataFrame
+) -> tuple[pl.DataFrame, set[tuple[str, str]]]:
+    """Try the members who never vote under their id. Each can be claimed by one chamber only."""
+    links = linking.link(
+        unmatched, known.select("id", "name").join(identified, on="id", how="anti")
+    )
+    contested = pl.col("chamber").n_unique().over("match") > 1
+    matches = links.matched.filter(~contested)
+    linked = linked.join(matches, on=["name", "chamber"], how="left")
+    unclear = [links.ambiguous, links.matched.filter(contested)]
+    return (
+        linked.with_columns(id=pl.coalesce("id", "match")).drop("match"),
+        {key for frame in unclear for key in frame.select("name", "chamber").rows()},
+    )

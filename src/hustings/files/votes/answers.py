@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import OWN_COLUMN, dropped
 from hustings.core.spelling import one_spelling
 from hustings.core.tables.answers import Answers
@@ -13,30 +14,38 @@ from hustings.core.tables.rollcalls import check_size, natural_order
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.own import Reading, Source, column_key
+from hustings.files.reading.schema import TEXT, Column, Schema
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes import members as who
-from hustings.files.votes.answer_scale import AnswerScale
-from hustings.files.votes.vote_codes import Codes
+from hustings.files.votes.vote_codes import AnswerScale, Codes
 from hustings.files.votes.vote_tables import (
-    ITEM_COLUMNS,
+    ITEM,
     NOT_VOTES,
-    VOTE_COLUMNS,
+    VOTE,
     from_long,
+    refuse_repeated_sessions,
+    session_name,
     without_repeated_rows,
 )
+from hustings.wording import option
 
 Items = str | Sequence[str] | None
 """Column names, or text such as ``"q1,q4:q9"``, where a colon takes in all between."""
 
-_ANSWER_COLUMNS = ("answer", "response")
-_ID_COLUMNS = (
-    *who.ID_COLUMNS,
-    "respondent_id",
-    "respondent",
-    *who.NAME_COLUMNS,
-    *who.UNNAMED_COLUMNS,
+_ANSWER_NAMES = ("answer", "response")  # which say that numbers are answers, and not vote codes
+_RESPONDENT = replace(
+    who.MEMBER, also=(*who.ID.also, "respondent_id", "respondent", *who.NAME.names, *who.ROW_NAMES)
 )
+_ANSWER = Column("answer", TEXT, "The answer, as a word or a code.", also=("response", *VOTE.names))
+_WAVE = replace(who.SESSION, also=(*who.SESSION.also, "wave"))
+_ANSWERS = Schema(
+    "The answers table",
+    (),
+    consulted=(_RESPONDENT, ITEM, _ANSWER, _WAVE, who.NAME, who.PARTY),
+    headers=(*_RESPONDENT.names, *_ANSWER.names),
+)
+"""A row for each respondent and item. A wide table has a column for each item instead."""
 
 
 def read_answers(
@@ -62,49 +71,90 @@ def read_answers(
             in a column named ``answer`` or ``response``, since they may be vote codes.
         by_session: Give each row's ``member`` and ``session`` too, if there is a column of them.
     """
-    expect = (*_ID_COLUMNS, *VOTE_COLUMNS, *_ANSWER_COLUMNS)
-    table = read_table(source, expect=expect, name="The answers table")
-    item, answer = table.find(*ITEM_COLUMNS), table.find(*_ANSWER_COLUMNS, *VOTE_COLUMNS)
-    person = table.find(*_ID_COLUMNS)
-    labelled = [name for name in (person, table.find(*who.NAME_COLUMNS), item) if name]
-    table = without_total_rows(table, *labelled, names=True)
-    if item and answer:
-        asked = one_spelling(values.ids(table, item))
-        known = asked.unique(maintain_order=True).to_list()
-        chosen = _chosen(known, items, table.origin) or known
-        left_out = dropped("vote", sorted(set(known) - set(chosen)), "not among the chosen items")
-        table, columns = table.filter(asked.is_in(chosen)), [answer]
-        certain = certain or column_key(answer) in _ANSWER_COLUMNS
+    table = _ANSWERS.table(source)
+    labels = [column.find(table) for column in (_RESPONDENT, who.NAME, ITEM)]
+    table = without_total_rows(table, *filter(None, labels), names=True)
+    if ITEM.find(table) and (answer := _ANSWER.find(table)):
+        table, unchosen = _rows_of_items(table, items)
+        certain = certain or column_key(answer) in _ANSWER_NAMES
+        scale, typed = _scale(table, [answer], answers, missing, certain)
+        found = _from_long(table, scale.decode(typed), scale, by_session)
+        found = replace(found, dropped=pl.concat([unchosen, found.dropped]))
     else:
-        labels = NOT_VOTES | {column_key(name) for name in _ID_COLUMNS}
-        names = table.frame.columns
-        columns = _chosen(names, items, table.origin)
-        others = [name for name in names if column_key(name) not in labels]
-        columns = columns or without_total_columns(others)
-        table = without_repeated_rows(table, person) if person else table
-        if not columns:
-            raise InputError(
-                f"{table.origin} has no answers. Give the columns id, item and answer, or one row "
-                "per person with a column for each question."
-            )
-        check_size(table.frame.height, len(columns))
-    scale, typed = _scale(table, columns, answers, missing, certain)
-    if item and answer:
-        found = _from_long(table, item, answer, scale.decode(typed), scale, by_session)
-        found = replace(found, dropped=pl.concat([left_out, found.dropped]))
-    else:
+        if person := _RESPONDENT.find(table):
+            table = without_repeated_rows(table, person)
+        columns = _item_columns(table, items)
+        scale, typed = _scale(table, columns, answers, missing, certain)
         found = _from_wide(
             table, columns, scale.decode(typed), scale, chosen=bool(items), by_session=by_session
         )
     if answers is None and len(scale.levels) > 2:
-        note = f"Answers were read as ordered: {' < '.join(scale.levels)}."
-        found = replace(found, notes=(note,))
-    if members is None:
-        return found
-    listed = who.read_members(members)
-    joined = who.with_members(found.members, listed)
-    left_out = pl.concat([found.dropped, who.mismatches(joined, listed)])
+        ordered, order = "Answers were read as ordered: {order}.", " < ".join(scale.levels)
+        found = replace(found, notes=(Note("answers-ordered", ASSUMPTION, ordered, order=order),))
+    return found if members is None else _with_members(found, who.read_members(members))
+
+
+def read_ordered_votes(
+    sources: Sequence[Source],
+    *,
+    answers: Codes,
+    missing: Codes,
+    items: Items,
+    members: Source | None,
+) -> list[Answers]:
+    """Votes such as no, abstain and yes: one ``Answers`` for each body and session.
+
+    An input that names neither is a session.
+    """
+    known = None if members is None else who.read_members(members)
+    parts = []
+    for number, source in enumerate(sources, 1):
+        table = read_table(source, expect=who.HEADERS, name="The votes table")
+        columns = {"body": who.body_column(table), "session": who.SESSION.find(table)}
+        labels = {key: one_spelling(values.ids(table, x)) for key, x in columns.items() if x}
+        if not labels:
+            labels = {
+                "session": pl.repeat(session_name(source, number), table.frame.height, eager=True)
+            }
+        keys = pl.DataFrame(labels)
+        for label in keys.unique(maintain_order=True).iter_rows(named=True):
+            own = keys.select(pl.all_horizontal(pl.col(k) == v for k, v in label.items()))
+            rows = table.filter(own.to_series())
+            found = read_answers(rows, answers=answers, missing=missing, items=items)
+            if known is not None:
+                found = _with_members(found, known)
+            parts.append(replace(found, body=label.get("body"), session=label.get("session")))
+    refuse_repeated_sessions([part.label for part in parts])
+    return parts
+
+
+def _with_members(found: Answers, members: pl.DataFrame) -> Answers:
+    joined = who.with_members(found.members, members)
+    left_out = pl.concat([found.dropped, who.mismatches(joined, members)])
     return replace(found, members=joined, dropped=left_out)
+
+
+def _rows_of_items(table: Table, items: Items) -> tuple[Table, pl.DataFrame]:
+    """A long table's rows for the chosen items, and a listing of the other items."""
+    asked = ITEM.read(table)
+    known = asked.unique(maintain_order=True).to_list()
+    chosen = _chosen(known, items, table.origin) or known
+    unchosen = dropped("vote", sorted(set(known) - set(chosen)), "not among the chosen items")
+    return table.filter(asked.is_in(chosen)), unchosen
+
+
+def _item_columns(table: Table, items: Items) -> list[str]:
+    """A wide table's chosen columns; by default all that do not describe the respondent."""
+    labels = NOT_VOTES | {column_key(name) for name in _RESPONDENT.names}
+    others = [name for name in table.frame.columns if column_key(name) not in labels]
+    columns = _chosen(table.frame.columns, items, table.origin) or without_total_columns(others)
+    if not columns:
+        raise InputError(
+            f"{table.origin} has no answers. Give the columns id, item and answer, or one row "
+            "per person with a column for each question."
+        )
+    check_size(table.frame.height, len(columns))
+    return columns
 
 
 def _scale(
@@ -120,7 +170,8 @@ def _scale(
         raise InputError(
             f"{table.origin} does not show the order of its answers "
             f"({some(typed.drop_nulls().unique().sort(), 8)}). List them from lowest to highest, "
-            "as in --answers 1-5, and give any code for no answer, as in --missing 0."
+            f"as in {option('answers', '1-5')}, and give any code for no answer, as in "
+            f"{option('missing', 0)}."
         )
     return scale, typed
 
@@ -145,18 +196,18 @@ def _chosen(names: list[str], items: Items, origin: str) -> list[str]:
 
 def _unknown(scale: AnswerScale) -> str:
     return (
-        f"is not one of the answers ({some(scale.levels, 11)}). Add it to --answers or --missing, "
-        "or name the questions with --items."
+        f"is not one of the answers ({some(scale.levels, 11)}). Add it to {option('answers')} or "
+        f"{option('missing')}, or name the questions with {option('items')}."
     )
 
 
 def _people(table: Table, *, numbered: bool, by_session: bool) -> pl.DataFrame:
     """``id, name, party``. Someone who answered in several years has an id for each."""
-    column = table.find(*_ID_COLUMNS) if numbered else table.require(*_ID_COLUMNS)
+    column = _RESPONDENT.find(table) if numbered else _RESPONDENT.require(table)
     ids = values.ids(table, column) if column else pl.int_range(1, len(table.rows) + 1, eager=True)
     frame = table.frame.drop(name) if (name := table.find("id")) else table.frame
     people = who.describe(replace(table, frame=frame.with_columns(id=ids)))
-    if column and (session := table.find(*who.SESSION_COLUMNS, "wave")):
+    if column and (session := _WAVE.find(table)):
         when = pl.lit(values.ids(table, session, required=False))
         dated = pl.concat_str("id", when, separator=" ", ignore_nulls=True)
         people = people.with_columns(when=when, dated=dated)
@@ -168,12 +219,10 @@ def _people(table: Table, *, numbered: bool, by_session: bool) -> pl.DataFrame:
     return people
 
 
-def _from_long(
-    table: Table, item: str, answer: str, levels: pl.Series, scale: AnswerScale, by_session: bool
-) -> Answers:
-    table.reject_where(levels.is_null(), answer, _unknown(scale))
+def _from_long(table: Table, levels: pl.Series, scale: AnswerScale, by_session: bool) -> Answers:
+    _ANSWER.reject_where(table, levels.is_null(), _unknown(scale))
     rows = _people(table, numbered=False, by_session=by_session).with_columns(
-        item=one_spelling(values.ids(table, item)), vote=levels
+        item=ITEM.read(table), vote=levels
     )
     grid = from_long(rows, table.rows, table.origin)
     return Answers(
@@ -206,8 +255,8 @@ def _from_wide(
     names = pl.Series("item", columns)
     people = _people(table, numbered=True, by_session=by_session)
     table.reject_repeats(people.select("id"), "respondent")
-    used = {*names.filter(~other), table.find(*_ID_COLUMNS)}
-    used |= {table.find(*who.NAME_COLUMNS), table.find(*who.PARTY_COLUMNS)}
+    used = {*names.filter(~other), _RESPONDENT.find(table)}
+    used |= {who.NAME.find(table), who.PARTY.find(table)}
     # Other columns ride along to the result, but are not used, and so are still listed.
     unlisted = replace(table, reading=Reading(table.origin))
     people = people.with_columns(

@@ -9,19 +9,75 @@ from hustings.core.result import OWN, dropped
 from hustings.core.spelling import one_spelling, spelt_as
 from hustings.core.tables.rollcalls import RollCalls, with_dropped
 from hustings.errors import InputError, some
-from hustings.files.reading import values
+from hustings.files.reading import schema, values
 from hustings.files.reading.formats import ROW_LABELS
 from hustings.files.reading.own import Source, column_key
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.schema import (
+    TEXT,
+    CellType,
+    Column,
+    Schema,
+)
+from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 
-ID_COLUMNS = ("id", "icpsr", "member_id", "legislator_id", "people_id", "member", "legislator")
-NAME_COLUMNS = ("name", "bioname", "member_name", "full_name")
-UNNAMED_COLUMNS = (ROW_LABELS, "Unnamed: 0")  # row names, as R writes and as pandas reads them
-PARTY_COLUMNS = ("party", "party_name", "party_code", "current_party")
-SESSION_COLUMNS = ("session", "congress", "year")
-BODY_COLUMNS = ("body", "chamber", "legislature")
-PLACE_COLUMNS = {"state": ("state", "state_abbrev"), "district": ("district", "district_code")}
+
+def _spelt_ids(table: Table, column: str) -> pl.Series:
+    return one_spelling(values.ids(table, column, required=False))
+
+
+def _parties(table: Table, column: str) -> pl.Series:
+    """Numbers such as 100 and 200 are American parties only beside Voteview's own columns."""
+    parties = values.parties(table, column)
+    if {column_key(name) for name in table.frame.columns} & _VOTEVIEW_COLUMNS:
+        return parties
+    typed = values.text(table, column)
+    return typed.zip_with(typed.str.contains(r"^[0-9.]+$").fill_null(False), parties)
+
+
+LABEL = CellType(pl.String, _spelt_ids)
+"""An id or a name, in which ``007`` and ``7`` are one and take the first spelling."""
+
+ROW_NAMES = (ROW_LABELS, "Unnamed: 0")  # as R writes them and as pandas reads them
+
+ID = Column(
+    "id",
+    LABEL,
+    "The member's id.",
+    also=("icpsr", "member_id", "legislator_id", "people_id", "member", "legislator"),
+)
+NAME = Column("name", TEXT, "The member's name.", also=("bioname", "member_name", "full_name"))
+MEMBER = Column(
+    "id",
+    LABEL,
+    "Who the row is of: an id, or else a name, or else the row's own name.",
+    also=(*ID.also, *NAME.names, *ROW_NAMES),
+    required=True,
+    filled=True,
+)
+PARTY = Column(
+    "party",
+    CellType(pl.String, _parties),
+    "The member's party.",
+    also=("party_name", "party_code", "current_party"),
+)
+STATE = Column("state", schema.ID, "The member's state.", also=("state_abbrev",))
+DISTRICT = Column("district", schema.ID, "The member's district.", also=("district_code",))
+SESSION = Column(
+    "session", schema.ID, "The session that the row is for.", also=("congress", "year")
+)
+BODY = Column("body", TEXT, "The chamber that the row is for.", also=("chamber", "legislature"))
+
+HEADERS = (*ID.names, *NAME.names)
+"""The names that mark the header of a table with a row for each member."""
+
+MEMBERS = Schema(
+    "The members table",
+    (MEMBER, NAME, PARTY, STATE, DISTRICT),
+    consulted=(SESSION, BODY),
+    headers=HEADERS,
+)
+
 TRAITS = {
     column_key(name)
     for name in (
@@ -39,25 +95,20 @@ _CHAMBERS = {"lower": "house", "assembly": "house", "representative": "house", "
 _CHAMBERS |= {"upper": "senate", "senator": "senate", "sen": "senate", "h": "house", "s": "senate"}
 
 
-def id_column(table: Table) -> str:
-    """The column that identifies members: an id, a name, or unnamed row labels."""
-    return table.require(*ID_COLUMNS, *NAME_COLUMNS, *UNNAMED_COLUMNS)
-
-
 def label_columns(table: Table) -> list[str]:
     """The columns that say who a row is of, and so where a row may be called a total."""
-    found = (table.find(*ID_COLUMNS), table.find(*NAME_COLUMNS), table.find(*UNNAMED_COLUMNS))
+    found = (ID.find(table), NAME.find(table), table.find(*ROW_NAMES))
     return [column for column in found if column]
 
 
 def body_column(table: Table) -> str | None:
     """The column of chambers. One named ``office`` is that if it names them."""
     office = table.find("office")
-    if office and not table.find(*BODY_COLUMNS):
+    if office and not BODY.find(table):
         held = table.frame[office].drop_nulls().unique().cast(pl.String)
         words = [set(chamber_words(name).split()) for name in held]
         return office if words and all(one & {"house", "senate"} for one in words) else None
-    return table.find(*BODY_COLUMNS)
+    return BODY.find(table)
 
 
 def chamber_words(body: str | None) -> str:
@@ -73,34 +124,16 @@ def same_body(typed: str, body: str | None) -> bool:
 
 def describe(table: Table) -> pl.DataFrame:
     """``id, name, party`` for each row, with ``state`` and ``district`` if the table has them."""
-    name, party = table.find(*NAME_COLUMNS), table.find(*PARTY_COLUMNS)
-    unknown = pl.lit(None, pl.String)
-    places = {key: table.find(*names) for key, names in PLACE_COLUMNS.items()}
-    return pl.DataFrame({"id": one_spelling(values.ids(table, id_column(table)))}).with_columns(
-        name=values.text(table, name) if name else unknown,
-        party=_parties(table, party) if party else unknown,
-        **{key: values.ids(table, found, required=False) for key, found in places.items() if found},
-    )
-
-
-def _parties(table: Table, column: str) -> pl.Series:
-    """Numbers such as 100 and 200 are American parties only beside Voteview's own columns."""
-    parties = values.parties(table, column)
-    if {column_key(name) for name in table.frame.columns} & _VOTEVIEW_COLUMNS:
-        return parties
-    typed = values.text(table, column)
-    return typed.zip_with(typed.str.contains(r"^[0-9.]+$").fill_null(False), parties)
+    absent = [place.name for place in (STATE, DISTRICT) if not place.find(table)]
+    return MEMBERS.read(table).drop(absent)
 
 
 def read_members(source: Source) -> pl.DataFrame:
     """A members file: as :func:`describe`, with any ``session`` and ``body`` that a row is for."""
-    table = read_table(source, expect=(*ID_COLUMNS, *NAME_COLUMNS), name="The members table")
+    table = MEMBERS.table(source)
     table = without_total_rows(table, *label_columns(table), names=True)
     members, keys = describe(table), ["id"]
-    for key, column in {
-        "session": table.find(*SESSION_COLUMNS),
-        "body": body_column(table),
-    }.items():
+    for key, column in (("session", SESSION.find(table)), ("body", body_column(table))):
         if column:
             members = members.with_columns(values.ids(table, column, required=False).alias(key))
             keys.append(key)

@@ -1,50 +1,154 @@
-"""Small tables that tell an item response model what to assume: sessions, priors, covariates."""
+"""Small tables that tell a model what to assume: points, sessions, priors and covariates."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from hustings.core.spelling import one_spelling, spelt_as
+from hustings.core.spelling import identity_keys, spelt_as
+from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, given, source_list
+from hustings.files.reading.schema import NUMBER, CellType, Column, Schema
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
-from hustings.files.votes.missing_codes import scores_without_codes
-from hustings.files.votes.vote_tables import ITEM_COLUMNS
+from hustings.files.votes.vote_codes import scores_without_codes
+from hustings.files.votes.vote_tables import ITEM, without_repeated_rows
+
+_COORDINATE = CellType(pl.Float64, scores_without_codes)
+_POINTS = Schema(
+    "The table of points",
+    (
+        Column(
+            "score",
+            _COORDINATE,
+            "The position on the first dimension.",
+            also=("nominate_dim1", "coord1D", "dwnom1"),
+            required=True,
+        ),
+        Column(
+            "score2",
+            _COORDINATE,
+            "The position on the second dimension.",
+            also=("nominate_dim2", "coord2D", "dwnom2"),
+        ),
+    ),
+    consulted=(who.MEMBER, who.BODY),
+    headers=who.HEADERS,
+)
+_EDGE = 1.5  # published careers pass the unit circle a little
 
 FixedPositions = Source | Sequence[Source] | Mapping[str, float | Sequence[float]] | None
 """A table of ``id, score``, a mapping, or text such as ``"Kennedy=-1"`` or ``"Kennedy=-1,0"``."""
 
-_ITEM_COLUMNS = (*ITEM_COLUMNS, "rcid")
-_SESSION_COLUMNS = ("session", "congress", "term", "year")
-_PRIOR_COLUMNS = ("prior_mean", "prior_variance", "step_variance")
+_ITEM_SESSIONS = Schema(
+    "The sessions table",
+    (
+        replace(ITEM, also=(*ITEM.also, "rcid")),
+        Column(
+            "session",
+            who.LABEL,
+            "The session that the item is in.",
+            also=("congress", "term", "year"),
+            required=True,
+            filled=True,
+        ),
+    ),
+    headers=(*ITEM.names, "rcid"),
+)
+_VARIANCE = NUMBER.refusing(lambda numbers: numbers <= 0, "is no variance. Give a number above 0.")
+_PRIORS = Schema(
+    "The priors table",
+    (
+        Column("prior_mean", NUMBER, "The mean of the member's first position."),
+        Column("prior_variance", _VARIANCE, "The variance of the member's first position."),
+        Column("step_variance", _VARIANCE, "The variance of a move between two sessions."),
+    ),
+    consulted=(who.MEMBER,),
+    headers=who.HEADERS,
+)
+_FIXED = Schema(
+    "The table of fixed positions",
+    (Column("score", _COORDINATE, "The position on the first dimension.", required=True),),
+    consulted=(who.MEMBER,),
+    headers=who.HEADERS,
+)
+"""Further dimensions are ``score2``, ``score3`` and so on."""
+
 _MOST_CATEGORIES = 200
+
+
+def read_points(
+    source: Source, name: str, sessions: Sequence[RollCalls], *, in_unit_ball: bool = False
+) -> pl.DataFrame:
+    """``id, score``, and ``score2`` if it is there. A member's several rows are averaged.
+
+    A row with a blank score gives no point. ``name`` is what messages call a frame. Ids are spelt
+    as in ``sessions``.
+    """
+    table = replace(_POINTS, title=name).table(source)
+    _POINTS["score"].require(table)
+    table = without_total_rows(table, *who.label_columns(table), names=True)
+    table = without_repeated_rows(table, who.MEMBER.require(table))
+    table = _of_bodies(table, sessions)
+    ids = values.ids(table, who.MEMBER.require(table))
+    voters = [part.members["id"] for part in sessions]
+    points = _POINTS.read(table).insert_column(
+        0, spelt_as(ids, pl.concat([*voters, ids])).alias("id")
+    )
+    if in_unit_ball:
+        problem = "is not on NOMINATE's scale. Rescale the points to run from -1 to 1."
+        for column in _POINTS.columns:
+            column.reject_where(table, points[column.name].abs() > _EDGE, problem)
+    if not points["score2"].count():
+        points = points.drop("score2")
+    if points.drop_nulls().is_empty():
+        raise InputError(f"{table.origin} has no row with a score. Fill some in.")
+    blank = points.select(pl.any_horizontal(pl.all().is_null())).to_series()
+    table.set_aside(blank, "it has no score")
+    return points.filter(~blank).group_by("id", maintain_order=True).mean()
+
+
+def _of_bodies(table: Table, sessions: Sequence[RollCalls]) -> Table:
+    """Of an id that is in several bodies, only its rows for the bodies that voted."""
+    column = who.body_column(table)
+    if column is None:
+        return table
+    bodies = values.text(table, column)
+    voted = [
+        body
+        for body in bodies.drop_nulls().unique()
+        if any(who.same_body(body, part.body) for part in sessions)
+    ]
+    ids = identity_keys(values.ids(table, who.MEMBER.require(table)))
+    rows = pl.DataFrame({"id": ids, "body": bodies.str.to_lowercase(), "ours": bodies.is_in(voted)})
+    ours = pl.col("ours").fill_null(False)
+    if not any(part.body for part in sessions):
+        several = rows.select(pl.col("body").n_unique().over("id") > 1).to_series()
+        problem = "is one of several bodies that this id has a point in. Keep one body's rows."
+        table.reject_where(several, column, problem)
+    other = rows.select(~ours & ours.any().over("id")).to_series()
+    return table.set_aside(other, "it is for another body")
 
 
 def read_item_sessions(source: Source, items: pl.Series) -> pl.DataFrame:
     """``item, session``, with each item spelt as in ``items``."""
-    table = read_table(source, expect=_ITEM_COLUMNS, name="The sessions table").without_copies()
-    named = spelt_as(values.ids(table, table.require(*_ITEM_COLUMNS)), items)
-    session = one_spelling(values.ids(table, table.require(*_SESSION_COLUMNS)))
-    table.reject_repeats(named.to_frame("item"), "item")
-    return pl.DataFrame({"item": named, "session": session})
+    table = _ITEM_SESSIONS.table(source).without_copies()
+    sessions = _ITEM_SESSIONS.read(table)
+    sessions = sessions.with_columns(spelt_as(sessions["item"], items))
+    table.reject_repeats(sessions.select("item"), "item")
+    return sessions
 
 
 def read_position_priors(source: Source, ids: pl.Series) -> pl.DataFrame:
     """``id, prior_mean, prior_variance, step_variance``; a number that is not given is null."""
-    table, priors = _of_members(source, "The priors table", ids)
-    table.require(*_PRIOR_COLUMNS)
-    for name in _PRIOR_COLUMNS:
-        numbers = pl.Series([None] * priors.height, dtype=pl.Float64)
-        if column := table.find(name):
-            numbers = values.numbers(table, column).cast(pl.Float64)
-            if name != "prior_mean":
-                table.reject_where(numbers <= 0, column, "is no variance. Give a number above 0.")
-        priors = priors.with_columns(numbers.alias(name))
+    table, priors = _of_members(_PRIORS.table(source), ids)
+    table.require(*(column.name for column in _PRIORS.columns))
+    priors = priors.hstack(_PRIORS.read(table))
     strangers = ~priors["id"].is_in(ids.implode())
     table.set_aside(strangers, "its member is not in the votes")
     return priors.filter(~strangers)
@@ -60,7 +164,7 @@ def read_covariates(
     covariates = own.select("id")
     tables = [(read_table(own, name="The input"), covariates)]
     if members is not None:
-        tables.append(_of_members(members, "The members table", own["id"], repeats=True))
+        tables.append(_of_members(who.MEMBERS.table(members), own["id"], repeats=True))
     for number, name in enumerate(names):
         holders = [
             (table, rows, column)
@@ -107,11 +211,10 @@ def read_fixed(fixed: FixedPositions, ids: pl.Series) -> pl.DataFrame | None:
 
 
 def _fixed_in(source: Source, ids: pl.Series) -> list[tuple[str, object]]:
-    table, rows = _of_members(source, "The table of fixed positions", ids)
-    columns = [table.require("score")]
-    while column := table.find(f"score{len(columns) + 1}"):
-        columns.append(column)
-    scores = pl.DataFrame([scores_without_codes(table, column) for column in columns])
+    table, rows = _of_members(_FIXED.table(source), ids)
+    scores = _FIXED.read(table)
+    while column := table.find(f"score{scores.width + 1}"):
+        scores = scores.with_columns(_COORDINATE.read(table, column).alias(column))
     blank = scores.select(pl.any_horizontal(pl.all().is_null())).to_series()
     unused = blank | ~rows["id"].is_in(ids.implode())
     table.set_aside(unused, "it has no score, or its member is not scaled")
@@ -121,12 +224,11 @@ def _fixed_in(source: Source, ids: pl.Series) -> list[tuple[str, object]]:
 
 
 def _of_members(
-    source: Source, name: str, ids: pl.Series, *, repeats: bool = False
+    table: Table, ids: pl.Series, *, repeats: bool = False
 ) -> tuple[Table, pl.DataFrame]:
     """A table with a row for each member, and its ``id`` spelt as in ``ids``."""
-    table = read_table(source, expect=(*who.ID_COLUMNS, *who.NAME_COLUMNS), name=name)
     table = without_total_rows(table, *who.label_columns(table), names=True).without_copies()
-    rows = spelt_as(values.ids(table, who.id_column(table)), ids).to_frame("id")
+    rows = spelt_as(values.ids(table, who.MEMBER.require(table)), ids).to_frame("id")
     if not rows["id"].is_in(ids.implode()).any():
         raise InputError(
             f"No id in {table.origin} ({some(rows['id'], 3)}) matches the votes' ({some(ids, 3)}). "

@@ -2,33 +2,50 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from hustings.core.result import OWN_COLUMN, Result, dropped
-from hustings.core.spelling import one_spelling
 from hustings.core.tables.scores import ScoreTable, conformed
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, column_key, given
+from hustings.files.reading.schema import DATE, FLAG, PARTY, SHARE, Column, Schema
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
 from hustings.files.votes import voteview_layout
-from hustings.files.votes.missing_codes import scores_without_codes
+from hustings.files.votes.vote_codes import scores_without_codes
 
-_IDS = (*who.ID_COLUMNS, "bioguide", "bioguide_id", "fec_id")
-_NAMES = (*who.NAME_COLUMNS, "candidate")
-_SESSIONS = (*who.SESSION_COLUMNS, "cycle")
-_PRESIDENTIAL = ("rep_pres", "rep_pres_vote", "rep_pres_share")
+_ID = replace(who.ID, also=(*who.ID.also, "bioguide", "bioguide_id", "fec_id"))
+_NAME = replace(who.NAME, also=(*who.NAME.also, "candidate"))
+_SCORES = Schema(
+    "The scores table",
+    (
+        _NAME,
+        replace(who.PARTY, type=PARTY),
+        replace(who.STATE, type=who.LABEL),
+        replace(who.DISTRICT, type=who.LABEL),
+        replace(who.SESSION, type=who.LABEL, also=(*who.SESSION.also, "cycle")),
+        Column("as_of", DATE, "The last day whose data shaped the scores."),
+        Column("elected", DATE, "The day of the person's first election."),
+        Column("incumbent", FLAG, "Whether the person held the seat."),
+        Column(
+            "rep_pres",
+            SHARE,
+            "The Republican share of the district's presidential vote.",
+            also=("rep_pres_vote", "rep_pres_share"),
+        ),
+    ),
+    consulted=(_ID, who.BODY),
+    headers=(*_ID.names, *_NAME.names, "idno"),
+)
+"""Every other column of numbers is a measure."""
+
 _NOT_MEASURES = {
-    column_key(name)
-    for names in (
-        (*_IDS, *_NAMES, *_SESSIONS, *_PRESIDENTIAL, *who.PARTY_COLUMNS, *who.BODY_COLUMNS),
-        (*who.UNNAMED_COLUMNS, "as_of", "elected", "incumbent", "office"),
-        *who.PLACE_COLUMNS.values(),
-    )
-    for name in names
+    *(column_key(name) for each in (*_SCORES.columns, *_SCORES.consulted) for name in each.names),
+    *(column_key(name) for name in (*who.ROW_NAMES, "office")),
 }
 _BESIDE_A_SCORE = ("se", "correct", "score2", "donors", "followers", "raters")
 _VOTEVIEW_MEASURES = ("nominate_dim1", "nokken_poole_dim1")
@@ -49,13 +66,13 @@ def read_scores(
 
     ``as_of`` dates the rows that have no date of their own.
     """
-    table = read_table(source, expect=(*_IDS, *_NAMES, "idno"), name="The scores table")
+    table = _SCORES.table(source)
     if table.find("idno") and table.find("dwnom1"):
         return legacy_table(voteview_layout.read_legacy_scores(table), measures)
     if isinstance(given(source), Result):
         table.use(*table.frame.columns)  # it is our own layout, whose other columns need no listing
         measures = measures or ["score"]
-    labels = [column for names in (_IDS, _NAMES) if (column := table.find(*names))]
+    labels = filter(None, (_ID.find(table), _NAME.find(table)))
     table = without_total_rows(table, *labels, names=True).without_copies()
     people = _people(table)
     unnamed = pl.col("id").is_null()
@@ -92,31 +109,15 @@ def legacy_table(scores: pl.DataFrame, measures: Sequence[str] = ()) -> ScoreTab
 
 
 def _people(table: Table) -> pl.DataFrame:
-    """What the table says of each row, beside its scores."""
-    if not table.find(*_IDS, *_NAMES):
-        who.id_column(table)
-    readers = {
-        "id": (_IDS if table.find(*_IDS, *_NAMES) else who.UNNAMED_COLUMNS, _labels),
-        "name": (_NAMES, values.text),
-        "party": (who.PARTY_COLUMNS, values.parties),
-        **{key: (names, _labels) for key, names in who.PLACE_COLUMNS.items()},
-        "session": (_SESSIONS, _labels),
-        "body": ((who.body_column(table) or "body",), values.text),
-        "as_of": (("as_of",), values.dates),
-        "elected": (("elected",), values.dates),
-        "incumbent": (("incumbent",), values.flags),
-        "rep_pres": (_PRESIDENTIAL, values.shares),
-    }
-    found = {key: column for key, (names, _) in readers.items() if (column := table.find(*names))}
-    columns = {key: readers[key][1](table, column) for key, column in found.items()}
-    people = conformed(pl.DataFrame({"row": table.rows, **columns}))
-    nobody = people["id"].is_null() & people["name"].is_null()
-    table.reject_where(nobody, found.get("id") or found["name"], "needs an id or a name.")
-    return people.with_columns(pl.col("body").str.to_lowercase())
-
-
-def _labels(table: Table, column: str) -> pl.Series:
-    return one_spelling(values.ids(table, column, required=False))
+    """What the table says of each row, beside its scores. Row names stand in for ids and names."""
+    named = _ID.find(table) or _NAME.find(table)
+    person = named or who.MEMBER.require(table)
+    ids = _ID.read(table) if named else who.LABEL.read(table, person)
+    people = _SCORES.read(table).with_columns(row=table.rows, id=ids)
+    if body := who.body_column(table):
+        people = people.with_columns(body=values.text(table, body).str.to_lowercase())
+    table.reject_where(ids.is_null() & people["name"].is_null(), person, "needs an id or a name.")
+    return conformed(people)
 
 
 def _measure_columns(table: Table) -> tuple[list[str], pl.DataFrame]:

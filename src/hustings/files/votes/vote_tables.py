@@ -1,5 +1,8 @@
 """Votes from a long table (``id, item, vote``) or a wide one (a row per member)."""
 
+import os
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,66 +10,95 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import OWN_COLUMN, OWN_ROW, dropped
 from hustings.core.spelling import identity_keys, one_spelling
-from hustings.core.tables.rollcalls import RollCalls, check_size, natural_order
+from hustings.core.tables.rollcalls import NAY, YEA, RollCalls, check_size, natural_order
 from hustings.errors import InputError, some
 from hustings.files.reading import values
-from hustings.files.reading.own import column_key
+from hustings.files.reading.own import Source, column_key, naming_column
+from hustings.files.reading.schema import (
+    TEXT,
+    Column,
+    Schema,
+)
 from hustings.files.reading.table import Table
-from hustings.files.reading.totals import without_total_columns
+from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes import members as who
-from hustings.files.votes.tallies import check_tallies, without_tallies
 from hustings.files.votes.vote_codes import VoteCodes
 from hustings.numerics.arrays import Ints
+from hustings.wording import command, option
 
-ITEM_COLUMNS = ("item", "rollnumber", "roll_call", "roll_call_id", "vote_id", "question", "bill")
-VOTE_COLUMNS = ("vote", "cast_code", "answer", "choice")
+ITEM = Column(
+    "item",
+    who.LABEL,
+    "The roll call or the question.",
+    also=("rollnumber", "roll_call", "roll_call_id", "vote_id", "question", "bill"),
+    required=True,
+    filled=True,
+)
+VOTE = Column(
+    "vote",
+    TEXT,
+    "The member's vote, as a word or a code.",
+    also=("cast_code", "answer", "choice"),
+    required=True,
+)
+LONG_VOTES = Schema(
+    "The votes table",
+    (ITEM, VOTE),
+    consulted=(*who.MEMBERS.columns, who.SESSION, who.BODY),
+    headers=(*who.HEADERS, *VOTE.names),
+)
+"""A row for each member and vote. A wide table has a column for each vote in place of these two."""
 
 _COUNT_COLUMN = "rollcalls_in_session"
-NOT_VOTES = who.TRAITS | {
-    column_key(name)
-    for names in (
-        (*who.ID_COLUMNS, *who.NAME_COLUMNS, *who.PARTY_COLUMNS, *who.UNNAMED_COLUMNS),
-        (*who.SESSION_COLUMNS, *who.BODY_COLUMNS, "office", "index", _COUNT_COLUMN),
-        *who.PLACE_COLUMNS.values(),
-    )
-    for name in names
-}
+NOT_VOTES = (
+    who.TRAITS
+    | {column_key(name) for column in LONG_VOTES.consulted for name in column.names}
+    | {column_key(name) for name in ("office", "index", _COUNT_COLUMN)}
+)
 _UNKNOWN = (
     "is not a known vote. Votes can be 1 and 0, or words such as yea, nay and absent; "
-    "for other codes give --yea and --nay, and for ordered answers give --answers to `scale irt`. "
-    "Remove the column if it holds no votes."
+    f"for other codes give {option('yea')} and {option('nay')}, and for ordered answers give "
+    f"{option('answers')} to {command('scale irt', 'irt')}. Remove the column if it holds no votes."
 )
+_TRANSPOSE = f"give {option('transpose', True)} if the columns are the members"
+
+_YEAS_ROW = r"(?i)^\W*(yeas|ayes|yes votes|total (yeas?|ayes?|yes))\W*$"
+_NAYS_ROW = r"(?i)^\W*(nays|noes|no votes|total (nays?|noes|no))\W*$"
+_TOTAL_ROW = r"(?i)^\W*(grand )?totals?( votes)?\W*$"
+_OUTCOME_ROW = r"(?i)^\W*(result|outcome|passed|margin|tally|absences|not voting)\W*$"
 
 
 def votes_from_table(table: Table, codes: VoteCodes) -> list[RollCalls]:
     """One ``RollCalls`` for each session and body in the table."""
-    item, vote = table.find(*ITEM_COLUMNS), table.find(*VOTE_COLUMNS)
+    item, vote = ITEM.find(table), VOTE.find(table)
     if item and vote:
-        table = without_tallies(table, *who.label_columns(table), item)
-        typed = values.text(table, vote)
-        decoded, abstained = codes.decode(typed), codes.abstaining(typed)
-        table.reject_where(decoded.is_null(), vote, _UNKNOWN)
-        rows = who.describe(table).with_columns(
-            item=one_spelling(values.ids(table, item)), vote=decoded
-        )
-        return [
-            replace(
-                from_long(rows[at], table.rows[at], table.origin),
-                **labels,
-                abstentions=int(abstained[at].sum()),
-            )
-            for labels, at in _sessions(table)
-        ]
+        return _long_sessions(without_tallies(table, *who.label_columns(table), item), codes)
     if item or vote:
         raise InputError(
             f"{table.origin} has the column {item or vote!r}, and so needs a column named "
             f"{'vote' if item else 'item'!r}. Give the columns id, item and vote, or one row per "
-            "member with a column for each vote. Name one of yours as in --column item=rcid, or "
-            "give --transpose if the columns are the members."
+            "member with a column for each vote. Name one of yours as in "
+            f"{naming_column('item', 'rcid')}, or {_TRANSPOSE}."
         )
-    return _from_wide(table, codes)
+    return _wide_sessions(table, codes)
+
+
+def _long_sessions(table: Table, codes: VoteCodes) -> list[RollCalls]:
+    cast = LONG_VOTES.read(table)
+    decoded, abstained = codes.decode(cast["vote"]), codes.abstaining(cast["vote"])
+    VOTE.reject_where(table, decoded.is_null(), _UNKNOWN)
+    rows = who.describe(table).with_columns(item=cast["item"], vote=decoded)
+    return [
+        replace(
+            from_long(rows[at], table.rows[at], table.origin),
+            **labels,
+            abstentions=int(abstained[at].sum()),
+        )
+        for labels, at in _sessions(table)
+    ]
 
 
 def from_long(rows: pl.DataFrame, numbers: pl.Series, origin: str) -> RollCalls:
@@ -97,13 +129,24 @@ def from_long(rows: pl.DataFrame, numbers: pl.Series, origin: str) -> RollCalls:
     )
 
 
+def session_name(source: Source, number: int) -> str:
+    """What one input among several is called if it names no session: its file, or its number."""
+    return Path(source).name if isinstance(source, str | os.PathLike) else str(number)
+
+
+def refuse_repeated_sessions(labels: Sequence[str]) -> None:
+    """Refuse inputs of which two have the same label."""
+    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+        raise InputError(f"Two inputs both hold {repeated[0]}. Join them, or label them apart.")
+
+
 def _places(labels: pl.Series, ordered: pl.Series) -> Ints:
     return labels.cast(pl.Enum(ordered)).to_physical().to_numpy().astype(np.int64)
 
 
 def _sessions(table: Table) -> list[tuple[dict[str, Any], pl.Series]]:
     """Each session's labels and the positions of its rows, in order."""
-    session, body = table.find(*who.SESSION_COLUMNS), who.body_column(table)
+    session, body = who.SESSION.find(table), who.body_column(table)
     # Labels are cleaned once for each way that they are typed, on the first row that has it.
     columns = [table.frame[name].alias(f"key {name}") for name in (session, body) if name]
     rows = pl.select(at=pl.int_range(table.frame.height, dtype=pl.UInt32))
@@ -136,15 +179,15 @@ def without_repeated_rows(table: Table, column: str) -> Table:
     return table.set_aside(~first.to_series(), who.REPEAT)
 
 
-def _from_wide(whole: Table, codes: VoteCodes) -> list[RollCalls]:
+def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
     people = who.label_columns(whole)
     if not people:
         raise InputError(
             f"{whole.origin} has no column named 'id' or 'name'; it has "
-            f"{some(whole.frame.columns, 8)}. Name the members' column, as in --column "
-            f"id={whole.frame.columns[0]}, or give --transpose if the columns are the members."
+            f"{some(whole.frame.columns, 8)}. Name the members' column, as in "
+            f"{naming_column('id', whole.frame.columns[0])}, or {_TRANSPOSE}."
         )
-    table = without_repeated_rows(without_tallies(whole, *people), who.id_column(whole))
+    table = without_repeated_rows(without_tallies(whole, *people), who.MEMBER.require(whole))
     members, height = who.describe(table), table.frame.height
     names = [name for name in table.frame.columns if column_key(name) not in NOT_VOTES]
     names = without_total_columns(names)
@@ -199,12 +242,10 @@ def transposed(table: Table) -> Table:
 
     Its column of items, or else its first, names the votes. One of sessions is kept.
     """
-    item = (
-        table.find(*ITEM_COLUMNS, *who.ID_COLUMNS, *who.UNNAMED_COLUMNS) or table.frame.columns[0]
-    )
+    item = table.find(*ITEM.names, *who.ID.names, *who.ROW_NAMES) or table.frame.columns[0]
     table = without_tallies(table.without_copies(), item)
     keys = {"item": values.ids(table, item)}
-    session = table.find(*who.SESSION_COLUMNS, "term")
+    session = table.find(*who.SESSION.names, "term")
     if session:
         keys["session"] = values.ids(table, session)
     table.reject_repeats(pl.DataFrame(keys), "vote")
@@ -216,21 +257,27 @@ def transposed(table: Table) -> Table:
     return replace(table, frame=long, rows=pl.concat([table.rows] * len(people)))
 
 
-def _transposing_notes(table: Table, items: pl.Series) -> tuple[str, ...]:
+def _transposing_notes(table: Table, items: pl.Series) -> tuple[Note, ...]:
     """Few columns, with names and no numbers in them, may be the judges of many cases."""
-    if table.frame.height <= 2 * len(items) or table.find(*who.PARTY_COLUMNS):
+    if table.frame.height <= 2 * len(items) or who.PARTY.find(table):
         return ()
     if items.str.contains(r"[0-9]").any():
         return ()
-    return (
-        f"Rows were read as {table.frame.height:,} members, and columns ({some(items, 3)}) as "
-        f"{len(items):,} votes. If the columns are the members, give --transpose.",
+    note = Note(
+        "rows-read-as-members",
+        ASSUMPTION,
+        "Rows were read as {members:,} members, and columns ({examples}) as {votes:,} votes.",
+        f"If the columns are the members, give {option('transpose', True)}.",
+        members=table.frame.height,
+        examples=some(items, 3),
+        votes=len(items),
     )
+    return (note,)
 
 
 def _refuse_members_years(table: Table, ids: pl.Series) -> None:
     """A ``year`` that no member has two of may well be when each was born or elected."""
-    column = table.find(*who.SESSION_COLUMNS)
+    column = who.SESSION.find(table)
     if column is None or column_key(column) != "year" or who.body_column(table):
         return
     if table.frame[column].n_unique() > 1 and ids.is_unique().all():
@@ -244,3 +291,44 @@ def _looks_coded(typed: pl.Series) -> bool:
     """Whether a column has only a few one-digit values, as votes in unknown codes would."""
     distinct = typed.drop_nulls().unique()
     return len(distinct) <= 4 and distinct.str.contains(r"^-?\d$").all()
+
+
+def without_tallies(table: Table, *labels: str) -> Table:
+    """Set aside rows that ``labels`` call a total, the yeas, the nays or the result."""
+    table = without_total_rows(table, *labels, names=True)
+    tally = _called(
+        table, labels, "|".join(f"(?:{one})" for one in (_YEAS_ROW, _NAYS_ROW, _OUTCOME_ROW))
+    )
+    return table.set_aside(tally, "it is a tally")
+
+
+def check_tallies(table: Table, labels: list[str], items: list[str], votes: Ints) -> None:
+    """Hold the votes of a wide ``table`` against its tallies. ``votes`` is (items, members).
+
+    A total may be of the yeas, of all who voted, or of ones and minus ones. Several rows of one
+    kind are each of some group, and are not checked.
+    """
+    yeas, nays = (np.count_nonzero(votes == side, axis=1) for side in (YEA, NAY))
+    meanings = {_YEAS_ROW: [yeas], _NAYS_ROW: [nays], _TOTAL_ROW: [yeas, yeas + nays, yeas - nays]}
+    for pattern, counts in meanings.items():
+        found = _called(table, labels, pattern).arg_true()
+        if len(found) != 1:
+            continue
+        typed = pl.Series(table.frame[found[0], items].cast(pl.String).row(0), dtype=pl.String)
+        stated = typed.cast(pl.Float64, strict=False).to_numpy()
+        misses = [np.flatnonzero((stated != count) & ~np.isnan(stated)) for count in counts]
+        if len(wrong := min(misses, key=len)):
+            at = int(wrong[0])
+            raise InputError(
+                f"{table.cell(found[0], items[at])} does not fit the other rows, which have "
+                f"{yeas[at]} yeas and {nays[at]} nays. Look for a missing or repeated row, or "
+                "remove the tally."
+            )
+
+
+def _called(table: Table, labels: tuple[str, ...] | list[str], pattern: str) -> pl.Series:
+    found = pl.repeat(False, table.frame.height, eager=True)
+    for column in labels:
+        if table.frame[column].dtype == pl.String:
+            found |= table.frame[column].str.contains(pattern).fill_null(False)
+    return found

@@ -12,6 +12,7 @@ from hustings.core.tables.rollcalls import RollCalls, check_size, natural_order
 from hustings.errors import InputError
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
+from hustings.files.reading.schema import ID, INTEGER, NUMBER, PARTY, TEXT, CellType, Column, Schema
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.unpack import content_ending, decoded, unpacked
 from hustings.files.votes.vote_codes import VOTEVIEW_CODES
@@ -19,7 +20,59 @@ from hustings.files.votes.vote_tables import votes_from_table
 
 _VOTES_FROM = 36
 _CAST = np.array([0, 1, 1, 1, -1, -1, -1, 0, 0, 0], np.int8)
-_SCORES = ("nominate_dim1", "nominate_dim2", "nokken_poole_dim1", "nokken_poole_dim2")
+_LOWER_CASE = CellType(
+    pl.String, lambda table, column: values.text(table, column).str.to_lowercase()
+)
+_CAST_CODE = Column(
+    "cast_code",
+    INTEGER.refusing(
+        lambda code: ~code.is_between(0, 9), "is not one of Voteview's cast codes, 0 to 9."
+    ),
+    "1 to 3 for a yea, 4 to 6 for a nay, and any other digit for neither.",
+    required=True,
+)
+_MEMBERS = Schema(
+    "Voteview's members",
+    (
+        Column("congress", INTEGER, "The Congress's number.", required=True, filled=True),
+        Column("chamber", _LOWER_CASE, "House, Senate or President.", required=True),
+        Column(
+            "icpsr", ID, "The member's id, new after a switch of party.", required=True, filled=True
+        ),
+        Column("bioname", TEXT, "The member's name.", required=True),
+        Column("party_code", PARTY, "100 for a Democrat, 200 for a Republican.", required=True),
+        Column("state_abbrev", TEXT, "The state's postal code.", required=True),
+        Column("district_code", INTEGER, "The district's number.", required=True),
+        Column("bioguide_id", TEXT, "The person's id, the same for life.", required=True),
+        Column("nominate_dim1", NUMBER, "The career score.", required=True),
+        Column("nominate_dim2", NUMBER, "Its second dimension.", required=True),
+        Column("nokken_poole_dim1", NUMBER, "The score in this Congress.", required=True),
+        Column("nokken_poole_dim2", NUMBER, "Its second dimension.", required=True),
+    ),
+    headers=("icpsr",),
+)
+_MEMBER_NAMES = {
+    "icpsr": "id",
+    "bioname": "name",
+    "party_code": "party",
+    "state_abbrev": "state",
+    "district_code": "district",
+    "bioguide_id": "bioguide",
+}
+_LEGACY_SCORES = Schema(
+    "The DW-NOMINATE file",
+    (
+        Column("cong", INTEGER, "The Congress's number.", required=True, filled=True),
+        Column("idno", ID, "The member's ICPSR number.", required=True, filled=True),
+        Column("name", TEXT, "The member's name.", required=True),
+        Column("party", PARTY, "100 for a Democrat, 200 for a Republican.", required=True),
+        Column("state", INTEGER, "ICPSR's code for the state; 99 for a president.", required=True),
+        Column("cd", INTEGER, "The district's number; 0 for a senator.", required=True),
+        Column("dwnom1", NUMBER, "The score in this Congress.", required=True),
+        Column("dwnom2", NUMBER, "Its second dimension.", required=True),
+    ),
+    headers=("idno",),
+)
 
 
 def read_votes(path: Path) -> list[RollCalls]:
@@ -36,9 +89,7 @@ def is_long_layout(table: Table) -> bool:
 
 def votes_from_long(table: Table) -> list[RollCalls]:
     """Voteview's ``congress, chamber, rollnumber, icpsr, cast_code``."""
-    column = table.require("cast_code")
-    known = values.integers(table, column).is_between(0, 9)
-    table.reject_where(~known, column, "is not one of Voteview's cast codes, 0 to 9.")
+    _CAST_CODE.read(table)
     return [
         without_president(replace(part, body=part.body and part.body.lower()))
         for part in votes_from_table(table, VOTEVIEW_CODES)
@@ -95,20 +146,7 @@ def read_members(source: Source) -> pl.DataFrame:
     two dimensions of ``nominate`` and ``nokken_poole``. A party switcher has two ids and one
     ``bioguide``. Senators, delegates and presidents have no district.
     """
-    table = read_table(source, expect=("icpsr",))
-    members = pl.DataFrame(
-        {
-            "congress": values.integers(table, table.require("congress"), required=True),
-            "chamber": values.text(table, table.require("chamber")).str.to_lowercase(),
-            "id": values.ids(table, table.require("icpsr")),
-            "name": values.text(table, table.require("bioname")),
-            "party": values.parties(table, table.require("party_code")),
-            "state": values.text(table, table.require("state_abbrev")),
-            "district": values.integers(table, table.require("district_code")),
-            "bioguide": values.text(table, table.require("bioguide_id")),
-            **{name: values.numbers(table, table.require(name)) for name in _SCORES},
-        }
-    )
+    members = _MEMBERS.read(_MEMBERS.table(source)).rename(_MEMBER_NAMES)
     return members.with_columns(district=_district())
 
 
@@ -118,25 +156,23 @@ def read_legacy_scores(source: Source | Table) -> pl.DataFrame:
     These scores move over a career and are scaled chamber by chamber. The file lists each
     president once per chamber; the House row is kept, with the chamber ``president``.
     """
-    table = source if isinstance(source, Table) else read_table(source, expect=("idno",))
-    state, seat = (values.integers(table, table.require(name)) for name in ("state", "cd"))
-    scores = pl.DataFrame(
-        {
-            "congress": values.integers(table, table.require("cong"), required=True),
-            "chamber": pl.select(
-                pl.when(state == 99)
-                .then(pl.lit("president"))
-                .when(seat == 0)
-                .then(pl.lit("senate"))
-                .otherwise(pl.lit("house"))
-            ).to_series(),
-            "id": values.ids(table, table.require("idno")),
-            "name": values.text(table, table.require("name")),
-            "party": values.parties(table, table.require("party")),
-            "state": state.replace_strict(ICPSR_STATES, default=None),
-            "district": seat,
-            **{name: values.numbers(table, table.require(name)) for name in ("dwnom1", "dwnom2")},
-        }
+    chamber = (
+        pl.when(state=99)
+        .then(pl.lit("president"))
+        .when(cd=0)
+        .then(pl.lit("senate"))
+        .otherwise(pl.lit("house"))
+    )
+    scores = _LEGACY_SCORES.read(_LEGACY_SCORES.table(source)).select(
+        congress="cong",
+        chamber=chamber,
+        id="idno",
+        name="name",
+        party="party",
+        state=pl.col("state").replace_strict(ICPSR_STATES, default=None),
+        district="cd",
+        dwnom1="dwnom1",
+        dwnom2="dwnom2",
     )
     scores = scores.unique(["congress", "chamber", "id"], keep="first", maintain_order=True)
     return scores.with_columns(district=_district())

@@ -14,8 +14,7 @@ from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted
 from hustings.files.reading.table import Table, read_table
 from hustings.files.typed import Numbers
-from hustings.files.votes.answers import Items, read_answers
-from hustings.files.votes.ordered_votes import read_ordered_votes
+from hustings.files.votes.answers import Items, read_answers, read_ordered_votes
 from hustings.files.votes.vote_codes import Codes
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.bridge.estimate import BridgedScores, join_bodies

@@ -12,8 +12,7 @@ from hustings.core.spelling import spelt_as
 from hustings.core.tables.ties import Ties
 from hustings.data.cache.store import Store
 from hustings.errors import InputError
-from hustings.files.citizens.fitted import read_fitted
-from hustings.files.citizens.networks import read_gifts
+from hustings.files.citizens.networks import read_fitted, read_gifts
 from hustings.files.reading.own import Source, accounted, given
 from hustings.files.typed import Day, Numbers, day, number_list
 from hustings.scaling.donors.model import DonorScores, binned, fit_cfscore, project_gifts

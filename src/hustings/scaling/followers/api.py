@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from hustings.core.spelling import spelt_as
 from hustings.errors import InputError
-from hustings.files.citizens.fitted import read_fitted
-from hustings.files.citizens.networks import read_follows
+from hustings.files.citizens.networks import read_fitted, read_follows
 from hustings.files.reading.own import Source, accounted
 from hustings.scaling.followers.model import FITTED_COLUMNS, fit_followers, score_users
 from hustings.scaling.load_ties import listed, named

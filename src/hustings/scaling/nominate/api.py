@@ -14,7 +14,7 @@ from hustings.errors import InputError
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Numbers, number_list
 from hustings.files.votes import voteview_layout
-from hustings.files.votes.points import read_points
+from hustings.files.votes.prior_tables import read_points
 from hustings.files.votes.vote_codes import Codes
 from hustings.folders import offline
 from hustings.scaling.nominate.dwnominate import CareerShape, fit_dwnominate

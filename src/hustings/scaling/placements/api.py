@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from hustings.files.citizens.placement_scale import Missing
-from hustings.files.citizens.placements import read_placements
+from hustings.files.citizens.placements import Missing, read_placements
 from hustings.files.reading.own import Source, accounted
 from hustings.scaling.load_ties import listed, named
 from hustings.scaling.placements.experts import fit_experts
