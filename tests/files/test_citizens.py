@@ -88,7 +88,7 @@ def test_two_different_placements_name_both_rows():
 @pytest.mark.parametrize("code", [8, 9, 99, -9])
 def test_a_likely_missing_code_must_be_explained(code):
     rows = pl.DataFrame({"x": [1, 4], "y": [7, code]})
-    with pytest.raises(hustings.InputError, match=f"row 2, column 'y'.*--missing {code}"):
+    with pytest.raises(hustings.InputError, match=f"row 2, column 'y'.*missing='{code}'"):
         read_placements([rows])
     assert read_placements([rows], code).matrix.nnz == 3
     assert read_placements([rows], "none").matrix.nnz == 4

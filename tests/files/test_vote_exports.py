@@ -258,7 +258,7 @@ def test_california_absences_coded_as_nays_are_caught_by_the_tally(tmp_path):
 def test_californias_real_sessions(data):
     assembly, senate = hustings.roll_calls(data / "positions/state_rollcalls/caleg05-06.zip")
     assert (assembly.votes.shape, senate.votes.shape) == ((81, 4342), (41, 3756))
-    with pytest.raises(InputError, match=r"shares only Harman.*--chamber"):
+    with pytest.raises(InputError, match=r"shares only Harman.*`chamber`"):
         pool([assembly, senate])
 
 
