@@ -58,6 +58,7 @@ def test_the_example_in_the_docstring_runs(name, data, tmp_path, monkeypatch):
 
 def test_ci_tries_the_lowest_version_of_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    floors = [each.partition(",")[0].replace(">=", "==") for each in project["dependencies"]]
+    everywhere = [each for each in project["dependencies"] if ";" not in each]
+    floors = [each.partition(",")[0].replace(">=", "==") for each in everywhere]
     lines = (ROOT / ".ci/floors.txt").read_text("utf-8").splitlines()
     assert [line for line in lines if not line.startswith("#")] == floors
