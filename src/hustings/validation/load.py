@@ -13,7 +13,7 @@ from hustings.core.tables.scores import ScoreTable, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import voteview
 from hustings.errors import InputError, some
-from hustings.files import linking, name_overrides
+from hustings.files import linking
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, given
 from hustings.files.typed import Day, day
@@ -174,7 +174,7 @@ def _overridden(people: pl.DataFrame, overrides: Source, person_of: dict[str, st
         raise InputError(f"{table.origin} gives the id {some(unknown)}, which is no member's.")
     named = people.drop_nulls("name")
     left = _placed(named).select("name", "party", "state", "district", "session")
-    fits = name_overrides.overridden(left, table, names.normalise)
+    fits = linking.overridden(left, table, names.normalise)
     rules = [(named["row"][at], next(iter(ids), None), True) for at, ids in fits.items()]
     schema = {"row": pl.Int64, "given": pl.String, "overridden": pl.Boolean}
     changed = pl.DataFrame(rules, schema, orient="row")

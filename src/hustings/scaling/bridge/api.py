@@ -9,7 +9,7 @@ from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls, natural_order
 from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_range, some
-from hustings.files.name_overrides import overridden
+from hustings.files.linking import overridden
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted
 from hustings.files.reading.table import Table, read_table
