@@ -22,6 +22,7 @@ from hustings.files.elections.race_files import read_races, read_results
 from hustings.files.plans.plan_files import read_plan, read_positions, read_race_limits
 from hustings.files.plans.spent import read_nominees, read_spending, read_spent
 from hustings.files.reading.own import Renaming, own_table
+from hustings.files.reading.table import read_table
 from hustings.forecasting.polls import known_polls
 from hustings.money.plans.load import read_channels
 
@@ -212,6 +213,17 @@ def test_a_column_that_is_not_read_is_named(kind):
     rows = [row | {"Checked by": "Pat"} for row in clean_rows(kind, [40, 60])]
     _, listed = outcome(kind.read, rows)
     assert listed.select("kind", "id").rows() == [(OWN_COLUMN, "Checked by")]
+
+
+@each_kind
+def test_a_table_that_has_been_read_is_not_read_again(kind, tmp_path):
+    rows = clean_rows(kind, [40, 60])
+    pl.DataFrame(rows).write_csv(path := tmp_path / "mine.csv")
+    table = read_table(path)
+    path.unlink()
+    answer = kind.read(table)
+    answer = answer[0] if isinstance(answer, tuple) else answer
+    assert answer.equals(outcome(kind.read, rows)[0])
 
 
 @pytest.mark.parametrize("name", ["results", "spent", "payments", "plan"])
