@@ -64,7 +64,6 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("HUSTINGS_OFFLINE")
     monkeypatch.delenv("HUSTINGS_DATA", raising=False)
     monkeypatch.setattr(download, "PAUSES", (0, 0))
-    monkeypatch.setattr(download, "failures", {})
     transfer = download._transfer
 
     def from_loopback(name, url, path):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from hustings.core.offices import GOVERNOR, SENATE
 from hustings.data import catalogue
-from hustings.data.cache import download
 from hustings.data.publishers import fec_committees, legislators, nyt
 
 
@@ -27,11 +26,6 @@ class Site(ThreadingHTTPServer):
     @property
     def requests(self):
         return len(self.asked)
-
-    def restart(self, files):
-        """Serve other files, to a job that remembers no failure."""
-        self.files = files
-        download.failures.clear()
 
 
 class _Handler(BaseHTTPRequestHandler):

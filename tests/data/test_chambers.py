@@ -5,10 +5,10 @@ import pytest
 
 import hustings
 from hustings.core.districts import STATES
-from hustings.core.offices import HOUSE, SENATE
+from hustings.core.offices import own_office
 from hustings.data.cache.store import Store
 from hustings.data.record.calendar import as_of_day
-from hustings.data.record.race_table import race_table, which_election
+from hustings.data.record.race_table import race_table, read_election, which_election
 from hustings.errors import InputError
 
 
@@ -63,25 +63,36 @@ def test_a_made_up_senate_keeps_each_states_two_seats_apart():
     states = list(STATES)
     classes = [states[:33], states[17:], [*states[:17], *states[33:]]]
     made_up = history({year: classes[year // 2 % 3] for year in range(2010, 2029, 2)})
-    for office in ("house", "senate"):
+    for office, name in (("house", "Chamber"), ("My Senate", "My Senate")):
         known = race_table(Store(), 2028, office=office, races=made_up)
-        assert known.office.term == 6
-        assert known.office.seats == 100
+        assert (known.office.name, known.office.term, known.office.seats) == (name, 6, 100)
         assert set(known.of(2028)["previous_year"]) == {2022}
         assert sum(known.held(2028)) == 67
-        assert (known.office == SENATE) == (office == "senate")
-        assert known.office.name != "House"
 
 
-def test_only_house_districts_of_several_states_are_the_house():
-    years = (2024, 2026, 2028)
-    assert (
-        race_table(Store(), 2028, races=history(dict.fromkeys(years, ("PA-1", "OH-2")))).office
-        == HOUSE
-    )
-    assert race_table(
-        Store(), 2028, races=history(dict.fromkeys(years, ("PA-1", "PA-2")))
-    ).office.is_own
+@pytest.mark.parametrize(
+    ("seats", "options", "name", "public"),
+    [
+        (("PA-1", "OH-2"), {}, "House", True),
+        (("PA-1", "PA-2"), {}, "House", True),
+        (("PA-1", "PA-2"), {"office": own_office("State Senate")}, "State Senate", False),
+        (("PA-1", "PA-2"), {"term": 4}, "Chamber", False),
+        (("PA-1", "PA-50"), {}, "Chamber", False),  # Pennsylvania has never had 50 districts
+        (("AL-1", "AK-2"), {}, "House", False),  # as in the demo
+    ],
+)
+def test_a_history_is_ones_own_if_so_named_or_if_its_races_are_not_the_offices(
+    seats, options, name, public
+):
+    races = history(dict.fromkeys((2024, 2026, 2028), seats))
+    election = read_election(2028, races=races, **options)
+    assert (election.office.name, election.public) == (name, public)
+
+
+def test_one_mistyped_district_does_not_make_a_chamber(data):
+    races = history({2026: ("PA-1", "AK-2"), 2028: ("PA-1", "AK-1")})
+    with pytest.raises(InputError, match="2026 has no House race named AK-02"):
+        race_table(Store(), 2028, races=races)
 
 
 def test_seats_days_and_weights_may_be_given():

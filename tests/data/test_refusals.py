@@ -10,7 +10,7 @@ import pytest
 from loopback import place, public_files
 
 import hustings
-from hustings.data.cache import download, store
+from hustings.data.cache import store
 from hustings.data.cache.store import Store
 from hustings.data.catalogue import catalogue
 from hustings.data.publishers import shor_mccarty
@@ -48,7 +48,6 @@ def with_one_refused(job, entry, server, aside):
     # Before a file is due, only a server that is out of order can be told from one without it.
     status = 503 if entry.awaited else 404
     server.refused = {place(url): status for url in (entry.url, entry.mirror) if url}
-    download.failures.clear()
     if copy := store.find(replace(entry, behind=None)):
         copy.rename(aside)
     try:
@@ -57,7 +56,6 @@ def with_one_refused(job, entry, server, aside):
         return error
     finally:
         server.refused = {}
-        download.failures.clear()
         if copy:
             aside.rename(copy)
 

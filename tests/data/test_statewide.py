@@ -11,7 +11,7 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import legislators
 from hustings.data.publishers.voteview_history import chamber_members
 from hustings.data.record.nominees import nominees
-from hustings.data.record.race_table import race_table
+from hustings.data.record.race_table import race_table, which_election
 from hustings.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -269,7 +269,7 @@ def test_a_typed_table_names_nominees_and_adds_a_special_election():
 def test_another_offices_table_is_refused(governors):
     with pytest.raises(InputError, match="another office than Senate"):
         race_table(Store(), 2024, office=SENATE, races=governors.of(2024))
-    with pytest.raises(InputError, match="another --office"):
+    with pytest.raises(InputError, match="choose another `office`"):
         race_table(Store(), 2024, races=governors.of(2024))
 
 
@@ -297,3 +297,74 @@ def test_senate_money_counts_what_was_carried_into_the_cycle(data):
     assert tester["receipts"] == pytest.approx(tester["spent"] + tester["cash"], rel=1e-3)
     assert tester["through"] <= day
     assert hustings.forecast(2024, office="governor").money["dem_receipts"].count() == 0
+
+
+def test_an_appointee_does_not_take_a_relatives_money():
+    assert (
+        nominees(Store(), [2026], office=SENATE).filter(name="Darline Graham")["fec_id"].item()
+        is None
+    )
+
+
+def test_the_status_of_a_statewide_offices_inputs():
+    senate = hustings.data_status(2024, office="senate").table
+    rows = dict(senate.select("input", "rows").rows())
+    assert (rows["results"], rows["nominees' money"]) == (35, 68)
+    assert rows["state polls"] > 500
+    assert "nominees' money" not in hustings.data_status(office="governor").table["input"]
+
+
+@pytest.mark.parametrize("office", ["senate", "house"])  # with the default, the rows name theirs
+def test_earlier_rows_are_edits_of_the_public_record(office):
+    public = race_table(Store(), 2024, office=SENATE)
+    mine = public.table.filter(pl.col("year") >= 2022)
+    assert which_election(office, 2024, races=mine) == (2024, (SENATE,))
+    known = race_table(Store(), 2024, office=SENATE, races=mine)
+    assert known.public
+    assert known.table.equals(public.table)
+    assert known.of(2024).height + sum(known.held(2024)) == 100
+    assert known.notes[0].code == "earlier-races-edited"
+
+
+def test_an_earlier_row_changes_its_own_race_alone():
+    public = race_table(Store(), 2024, office=SENATE)
+    ohio = pl.DataFrame({"year": [2022, 1950], "district": "OH", "dem_share": 0.51})
+    mine = pl.concat([public.of(2024).select("year", "district", "lean"), ohio], how="diagonal")
+    known = race_table(Store(), 2024, office=SENATE, races=mine)
+    assert known.held(2024) == (public.held(2024)[0] + 1, public.held(2024)[1] - 1)
+    changed = known.before(2024).join(
+        public.table, on=public.table.columns, how="anti", nulls_equal=True
+    )
+    assert changed.select("year", "district", "dem_share").rows() == [(2022, "OH", 0.51)]
+    assert changed["lean"].count() == 1
+    assert known.dropped["id"].to_list() == ["1950"]
+
+
+def test_an_edited_runoff_stays_hidden_until_it_is_decided():
+    rows = {"year": [2020, 2022], "district": "GA", "lean": 0.0, "dem_share": [0.6, None]}
+    shares = [
+        race(
+            race_table(Store(), 2022, office=SENATE, races=pl.DataFrame(rows), as_of=day),
+            2020,
+            "GA",
+        )["dem_share"]
+        for day in (dt.date(2020, 12, 1), dt.date(2021, 2, 1))
+    ]
+    assert shares == [None, 0.6]
+
+
+def test_any_offices_can_be_asked_for_together():
+    together = hustings.races(2024, office="house,senate,governor")
+    assert dict(together.table["office"].value_counts().rows()) == {
+        "house": 435,
+        "senate": 34,
+        "governor": 11,
+    }
+    assert [line.split(":")[0] for line in together.headline()] == ["House", "Senate", "Governor"]
+    states = together.table.filter(pl.col("office") != "house")
+    again = hustings.races(2024, office="senate,governor", races=states)
+    assert again.table.equals(states)
+    with pytest.raises(InputError, match="needs a column named 'office'"):
+        hustings.races(2024, office="senate,governor", races=states.drop("office"))
+    with pytest.raises(InputError, match="from 1996"):
+        which_election("house,governor", 1990)

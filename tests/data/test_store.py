@@ -168,12 +168,13 @@ def test_retry_after_is_waited_out(server, waits, header):
 
 def test_a_host_that_asks_for_an_hour_is_left_alone_for_an_hour(server, waits):
     server.files, server.refusals, server.retry_after = {"/a": GOOD, "/b": GOOD}, [429], "3600"
+    job = Store()
     for name in "ab":
         with pytest.raises(hustings.MissingDataError, match="again in 60 min"):
-            Store().load(entry(server, name))
+            job.part().load(entry(server, name))
     assert (sum(waits), server.requests) == (0, 1)
     waits.append(3600)
-    assert Store().load(entry(server)) == ["0.5"]
+    assert job.load(entry(server)) == ["0.5"]
 
 
 def test_the_mirror_serves_while_github_rests_or_once_a_repository_is_gone(server, waits):
@@ -183,7 +184,8 @@ def test_the_mirror_serves_while_github_rests_or_once_a_repository_is_gone(serve
     server.files = dict.fromkeys(mirrors, GOOD)
     assert Store().load(on_github("a")) == ["0.5"]
     server.refusals, server.retry_after = [429], "60"
-    assert Store().load(on_github("b")) == Store().load(on_github("c")) == ["0.5"]
+    job = Store()
+    assert job.load(on_github("b")) == job.load(on_github("c")) == ["0.5"]
     first, second = (place(on_github(name).url) for name in "ab")
     assert server.asked == [first, mirrors[0], second, *mirrors[1:]]
     assert sum(waits) == 0
@@ -201,7 +203,8 @@ def test_github_is_waited_for_if_the_mirror_has_other_bytes(server, waits):
 def test_a_file_is_not_out_yet_only_until_it_is_due(server, monkeypatch, content):
     server.files["/a"] = content
     awaited = entry(server, updated_until=FOREVER, out_by=dt.date(2027, 5, 1))
-    assert [Store().optional(awaited) for _ in range(3)] == [None] * 3
+    job = Store()
+    assert [job.optional(awaited) for _ in range(3)] == [None] * 3
     assert server.requests == 1
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-05-01")
     with pytest.raises(hustings.MissingDataError):
@@ -229,7 +232,7 @@ def test_a_busy_server_or_a_file_once_seen_does_not_mean_not_out_yet(server, mon
     with pytest.raises(hustings.MissingDataError, match="429"):
         Store().optional(awaited)
     assert Store().optional(awaited)
-    server.restart({})
+    server.files = {}
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-05")
     job = Store()
     assert job.optional(awaited)
@@ -246,7 +249,7 @@ def test_a_pinned_copy_stands_behind_a_file_until_that_answers_but_not_behind_a_
     assert Store().load(settled) == ["0.5"]
     with pytest.raises(hustings.MissingDataError, match="404"):
         Store().load(entry(server, "feed", updated_until=FOREVER, behind=pinned))
-    server.restart({"/a": b"id,score\n1,0.7\n"})
+    server.files = {"/a": b"id,score\n1,0.7\n"}
     assert Store().load(settled) == ["0.7"]
 
 
@@ -266,7 +269,7 @@ def test_a_feed_that_shrinks_is_questioned_unless_its_election_is_over(
 ):
     def polls(day, content):
         monkeypatch.setenv("HUSTINGS_TODAY", day)
-        server.restart({place(nyt.CURRENT.url): content})
+        server.files = {place(nyt.CURRENT.url): content}
         return Store().load(nyt.CURRENT)["poll"].n_unique()
 
     whole = served_bytes(nyt.CYCLE_2026, data)
@@ -309,7 +312,7 @@ def test_dated_copies_outlive_their_feed(server, monkeypatch, public, last_live_
     monkeypatch.setenv("HUSTINGS_OFFLINE", "1")
     assert Store().load(feed) == ["0.5"]
     monkeypatch.delenv("HUSTINGS_OFFLINE")
-    server.restart({"/a": b"id,score\n1,0.7\n"})
+    server.files = {"/a": b"id,score\n1,0.7\n"}
     assert Store().load(feed) == ["0.7"]
     assert Store({feed.name: CHECKSUM}).load(feed) == ["0.5"]
 

@@ -142,7 +142,7 @@ def test_every_run_records_the_same_public_inputs(data, model):
 def test_a_live_file_is_fetched_once_a_day_and_old_copies_stay(tmp_path, monkeypatch):
     fetched = []
 
-    def download(_, target, earlier):
+    def download(_, target, *rest):
         fetched.append(target)
         target.parent.mkdir(parents=True)
         target.write_text("new")

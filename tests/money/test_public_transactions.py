@@ -41,7 +41,7 @@ def test_spending_recovers_the_truth_and_counts_no_notice_twice(served, server):
     server.files = {path: content for path, content in files.items() if "pas2" not in path}
     with pytest.raises(DownloadError, match="fec-pas2-2024"):
         hustings.spending(YEAR, **options)
-    server.restart(files)
+    server.files = files
     server.asked.clear()
     assert_frame_equal(committees(hustings.spending(YEAR, **options)), served.truth)
     # On this day September's reports are not in, so its independent spending is in notices alone.

@@ -2,8 +2,8 @@
 
 import datetime as dt
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from hustings.core import calendar
 
@@ -24,6 +24,10 @@ class Office:
         tie_to_vice_president: Whether half of the seats are enough for the vice president's party.
         has_majority: Whether its seats make a chamber that a party can control.
         fec_letter: What begins its candidates' ids, if they report their money to the FEC.
+        in_congress: Whether Voteview and the roster of Congress list its holders.
+        term_limit: The most terms that one person may win in a row, if there is a limit.
+        state_terms: The years in a term, in the states where that is not ``term``.
+        state_limits: The term limit, in the states where that is not ``term_limit``.
         days: The days of those of its elections that are not on the federal day.
     """
 
@@ -37,6 +41,10 @@ class Office:
     tie_to_vice_president: bool = False
     has_majority: bool = True
     fec_letter: str | None = None
+    in_congress: bool = False
+    term_limit: int | None = None
+    state_terms: Mapping[str, int] = field(default_factory=dict, hash=False)
+    state_limits: Mapping[str, int | None] = field(default_factory=dict, hash=False)
     days: tuple[dt.date, ...] = ()
 
     @property
@@ -79,7 +87,16 @@ class Office:
         return self.previous_election(self.next_election(day))
 
 
-HOUSE = Office("house", "House", term=2, interval=2, held_in=1976, seats=435, fec_letter="H")
+HOUSE = Office(
+    "house",
+    "House",
+    term=2,
+    interval=2,
+    held_in=1976,
+    seats=435,
+    fec_letter="H",
+    in_congress=True,
+)
 SENATE = Office(
     "senate",
     "Senate",
@@ -90,8 +107,9 @@ SENATE = Office(
     statewide=True,
     tie_to_vice_president=True,
     fec_letter="S",
+    in_congress=True,
 )
-# New Hampshire and Vermont elect theirs every two years; a race's ``previous_year`` knows that.
+_NO_TERM_LIMIT = ("CT", "ID", "IL", "IA", "MA", "MN", "NH", "NY", "TX", "UT", "VT", "WA", "WI")
 GOVERNOR = Office(
     "governor",
     "Governor",
@@ -101,6 +119,9 @@ GOVERNOR = Office(
     seats=50,
     statewide=True,
     has_majority=False,
+    term_limit=2,
+    state_terms={"NH": 2, "VT": 2},
+    state_limits={"VA": 1, **dict.fromkeys(_NO_TERM_LIMIT)},
 )
 OFFICES = {office.key: office for office in (HOUSE, SENATE, GOVERNOR)}
 """The offices that have a public record."""

@@ -9,6 +9,7 @@ from typing import Any
 from hustings.data import publishers
 from hustings.data.cache.entry import Entry
 from hustings.errors import InputError
+from hustings.wording import command
 
 
 def catalogue() -> list[Entry[Any]]:
@@ -37,6 +38,8 @@ def select(patterns: Sequence[str]) -> list[Entry[Any]]:
             if fnmatch(entry.name.lower(), pattern) or entry.name.lower().startswith(pattern + "-")
         ]
         if not matches:
-            raise InputError(f"No data is named {pattern!r}. See `hustings data list`.")
+            raise InputError(
+                f"No data is named {pattern!r}. See {command('data list', 'list_data')}."
+            )
         chosen |= {entry.name: entry for entry in matches}
     return list(chosen.values()) if patterns else entries

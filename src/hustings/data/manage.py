@@ -1,4 +1,4 @@
-"""``hustings data``: list, download and check the public files."""
+"""Listing, downloading and checking the public files."""
 
 import hashlib
 import shutil
@@ -37,6 +37,11 @@ def list_data(names: Sequence[str] = ()) -> DataFiles:
 
     Args:
         names: Entries, by name, by the start of a name (voteview) or by a pattern.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.list_data(["approval-gallup"]).table["name"].to_list()
+        ['approval-gallup']
     """
     entries = catalogue.select(names)
     statuses = ["here" if find(entry) else "absent" for entry in entries]
@@ -52,6 +57,11 @@ def get_data(
         names: Entries, by name, start or pattern. By default all but the bulk transaction files.
         to: Also build this folder, which HUSTINGS_DATA can name on a machine with no network.
         accept_shrunk: Take a live file even if it holds far less than its last copy did.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.get_data(["approval-gallup"], to="portable").table["status"].to_list()
+        ['here']
     """
     store = Store()
     entries = [entry for entry in catalogue.select(names) if names or not entry.bulk]
@@ -81,6 +91,11 @@ def check_data(names: Sequence[str] = ()) -> DataFiles:
 
     Args:
         names: Entries, by name, start or pattern. By default all.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.check_data(["approval-gallup"]).table["status"].to_list()
+        ['ok']
     """
     entries = catalogue.select(names)
     statuses = []

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.offices import HOUSE, Office
 from hustings.core.result import dropped
 from hustings.errors import InputError, some
@@ -122,7 +123,7 @@ class Races:
     public: bool = True
     omitted: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=COLUMNS))
     dropped: pl.DataFrame = field(default_factory=dropped)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     office: Office = HOUSE
     holders: pl.DataFrame | None = None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import dropped
 
 KINDS = ("direct", "coordinated", "independent", "communication")
@@ -45,13 +46,13 @@ class Transactions:
         reconciliation: ``source, outcome, rows, dollars``. The outcome is ``kept``, or the reason
             for setting rows aside. Together they are all that was read.
         dropped: What a reader should look at by name: hoaxes and unreadable rows.
-        notes: Sentences that a reader must see.
+        notes: What a reader must see.
     """
 
     rows: pl.DataFrame
     reconciliation: pl.DataFrame
     dropped: pl.DataFrame = field(default_factory=dropped)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def tally(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:

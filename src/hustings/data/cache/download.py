@@ -13,6 +13,7 @@ from hustings.errors import DownloadError, InputError, MissingDataError, NotPubl
 from hustings.files.reading.unpack import sha256, unpacked
 from hustings.output.atomic import replacing
 from hustings.progress import Advance, progress, say
+from hustings.wording import either
 
 PAUSES = (0.5, 2.0)
 """The seconds to wait before each further try, unless the server asks for more."""
@@ -44,18 +45,19 @@ class Refusal(NamedTuple):
     until: float = 0.0
 
 
-failures: dict[str, Refusal] = {}
-"""The addresses, and whole hosts, that are being left alone for a while."""
+Failures = dict[str, Refusal]
+"""The addresses, and whole hosts, that a job is leaving alone for a while."""
 
 
-def download(entry: Entry[Any], target: Path, earlier: Path | None = None) -> Path:
+def download(entry: Entry[Any], target: Path, earlier: Path | None, failures: Failures) -> Path:
     """Fetch ``entry`` to ``target``, from its address or else its mirror.
 
     Args:
         earlier: The last good or pinned copy, which the new one must not fall far short of.
+        failures: Those of the job so far, to which this adds.
     """
     urls = [url for url in (entry.url, entry.mirror) if url]
-    refusals = {url: refusal for url in urls if (refusal := _resting(url))}
+    refusals = {url: refusal for url in urls if (refusal := _resting(url, failures))}
     with replacing(target) as scratch:
         for pause in (0, *PAUSES):
             for url in _when_ready(urls, refusals, pause):
@@ -72,9 +74,9 @@ def download(entry: Entry[Any], target: Path, earlier: Path | None = None) -> Pa
         raise _error(entry, refusals, earlier)
 
 
-def leave_alone(entry: Entry[Any], error: MissingDataError) -> bool:
+def leave_alone(entry: Entry[Any], error: MissingDataError, failures: Failures) -> bool:
     """Do not ask for a while for a file that a job goes on without. Returns whether that is new."""
-    if _resting(entry.url) is failures.get(entry.url, False):
+    if entry.url in failures and _resting(entry.url, failures) is failures[entry.url]:
         return False
     absent, until = isinstance(error, NotPublishedError), time.monotonic() + _REST_SECONDS
     failures[entry.url] = Refusal("it failed a moment ago", absent=absent, until=until)
@@ -90,7 +92,7 @@ def has_no_rows(path: Path) -> bool:
     return not text or (b"\n" not in text and b"," in text and not text.startswith(b"{"))
 
 
-def _resting(url: str) -> Refusal | None:
+def _resting(url: str, failures: Failures) -> Refusal | None:
     known = (failures.get(place) for place in (url, urlsplit(url).netloc))
     return next((one for one in known if one and one.until > time.monotonic()), None)
 
@@ -172,9 +174,13 @@ def _shrinkage(entry: Entry[Any], table: Any, earlier: Path | None) -> Refusal |
         last = entry.read(earlier)
         before, now = entry.count(last), entry.count(table)
         if _far_fewer(now, before):
+            accept = either(
+                terminal=f"`hustings data get {entry.name} --accept-shrunk`",
+                python=f"`hustings.get_data([{entry.name!r}], accept_shrunk=True)`",
+            )
             return Refusal(
                 f"it has shrunk from {before:,} records to {now:,} (if its publisher meant that, "
-                f"run `hustings data get {entry.name} --accept-shrunk`)"
+                f"run {accept})"
             )
         if _far_fewer(len(table), len(last)):
             say(

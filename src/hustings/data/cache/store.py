@@ -11,15 +11,15 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.notes import ROUTINE, Note
-from hustings.core.result import Result
+from hustings.core.result import Result, dropped
 from hustings.data.cache.derived import derived
-from hustings.data.cache.download import download, has_no_rows, leave_alone
+from hustings.data.cache.download import Failures, download, has_no_rows, leave_alone
 from hustings.data.cache.entry import FOREVER, Content, Entry
 from hustings.errors import DownloadError, MissingDataError, NotPublishedError
 from hustings.files.reading.unpack import sha256
 from hustings.folders import cache_folder, data_folder, offline
 from hustings.progress import say
-from hustings.wording import command
+from hustings.wording import command, either
 
 RECENT = dt.timedelta(days=3)
 """How far a copy may lag its publisher's and still stand in: a long weekend's outage."""
@@ -43,6 +43,8 @@ class Store:
         self.read: dict[str, Path] = {}
         self.gaps: set[str] = set()
         self._publishers: set[str] = set()
+        self._dropped = [dropped()]
+        self._failures: Failures = {}
         self._pins = pins
         self._recorders = [self]
 
@@ -50,6 +52,7 @@ class Store:
         """A store for one part of the job. What it reads and lacks, this one does too."""
         part = Store(self._pins)
         part._recorders += self._recorders
+        part._failures = self._failures
         return part
 
     def load(self, entry: Entry[Content]) -> Content:
@@ -96,7 +99,7 @@ class Store:
         return {name: sha256(path) for name, path in sorted(self.read.items())}
 
     def credited(self, result: Answer) -> Answer:
-        """``result``, naming the publishers of what was read, with one note on all that was not."""
+        """``result`` with the publishers that were read, their bad rows, and a note on gaps."""
         publishers = tuple(sorted({*result.publishers, *self._publishers}))
         notes = result.notes
         if self.gaps:
@@ -108,7 +111,15 @@ class Store:
                 names=", ".join(sorted(self.gaps)),
             )
             notes = (*(note for note in notes if getattr(note, "code", "") != _LACKING), lacking)
-        return replace(result, publishers=publishers, notes=notes)
+        bad = pl.concat(self._dropped).unique(maintain_order=True)
+        bad = bad.join(result.dropped, on=bad.columns, how="anti", maintain_order="left")
+        listed = pl.concat([result.dropped, bad])
+        return replace(result, publishers=publishers, notes=notes, dropped=listed)
+
+    def note_dropped(self, rows: pl.DataFrame) -> None:
+        """Record the ``kind, id, reason`` of rows that a publisher's file has but cannot be read."""
+        for store in self._recorders:
+            store._dropped.append(rows)
 
     def note_read(self, entry: Entry[Any], path: Path) -> None:
         """Record an entry's file as read."""
@@ -158,13 +169,15 @@ class Store:
             return found
         folder = Path("dated", today.isoformat()) if entry.live or found else Path("data")
         try:
-            return download(entry, cache_folder() / folder / entry.path, find(entry))
+            return download(
+                entry, cache_folder() / folder / entry.path, find(entry), self._failures
+            )
         except NotPublishedError as error:
-            leave_alone(entry, error)
+            leave_alone(entry, error, self._failures)
             raise
         except DownloadError as error:
             path, which = self._stand_in(entry, found, last_change, error)
-            if leave_alone(entry, error):
+            if leave_alone(entry, error, self._failures):
                 say(f"{str(error).splitlines()[0]} Using {which}, {path}.")
             self._note_gap(f"the latest {entry.name} ({which} stands in)")
             return path
@@ -182,7 +195,7 @@ class Store:
                 return self._newest(entry.behind), "a pinned copy"
         if found:
             raise DownloadError(
-                f"{error}\nThe copy of {day_of(found)} is too old to stand in. To use it all the "
+                f"{error.message}\nThe copy of {day_of(found)} is too old to stand in. To use it all the "
                 "same, set HUSTINGS_OFFLINE=1."
             ) from error
         raise error
@@ -234,12 +247,16 @@ def _missing_message(missing: list[Entry[Any]]) -> str:
     folder = data_folder() or cache_folder() / "data"
     unique = {entry.name: entry for entry in missing}
     lines = [f"  {entry.url}\n    -> {folder / entry.path}" for entry in unique.values()]
+    get = either(
+        terminal=f"`hustings data get {' '.join(unique)} --to DIR`",
+        python=f"`hustings.get_data({list(unique)}, to=DIR)`",
+    )
     return "\n".join(
         [
             "HUSTINGS_OFFLINE forbids downloads, and these files are missing. "
             "Save each address at the path under it:",
             *lines,
-            f"Or, on a connected machine, run `hustings data get {' '.join(unique)} --to DIR`, "
+            f"Or, on a connected machine, run {get}, "
             "copy DIR here and set HUSTINGS_DATA to it. With no names, that takes every file.",
         ]
     )

@@ -8,15 +8,17 @@ from typing import Any, NoReturn
 
 import polars as pl
 
+from hustings.core.result import OWN_ROW, dropped
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
 from hustings.data.money import layouts
 from hustings.data.money.layouts import Layout
 from hustings.data.publishers import fec_bulk, fec_committees, opensecrets
 from hustings.errors import InputError, MissingDataError
-from hustings.files.reading.bad_cells import without_bad_rows
+from hustings.files.reading.bad_cells import sifted
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.values import ids, integers
+from hustings.wording import either
 
 _AUTHORISED = pl.col("designation").is_in(["P", "A"])
 
@@ -106,7 +108,7 @@ class Directory:
         """``dime, donor, fec_id, committee`` from DIME's recipients, this cycle's rows last."""
         names = ("dime", "donor", "fec_id", "committee")
         blank = pl.DataFrame(schema=dict.fromkeys(names, pl.String) | {"cycle": pl.Int64})
-        rows = pl.concat([blank, *self._own(layouts.RECIPIENTS, _read_recipients)])
+        rows = pl.concat([blank, *self._own(layouts.RECIPIENTS, self._read_recipients)])
         return rows.sort(-(pl.col("cycle") - self.year).abs(), maintain_order=True)
 
     @cached_property
@@ -134,9 +136,13 @@ class Directory:
         return dict(ranked.select("committee", "candidate").iter_rows())
 
     def _ask_for_candidates(self) -> NoReturn:
+        name = fec_bulk.candidates_entry(self.year).name
+        get = either(
+            terminal=f"`hustings data get {name}`", python=f"`hustings.get_data({name!r})`"
+        )
         raise MissingDataError(
             "These gifts name a committee, not a candidate. Give the FEC's cn or ccl file "
-            f"for {self.year} with them, or run `hustings data get fec-cn-{self.year}`."
+            f"for {self.year} with them, or run {get}."
         )
 
     def _own(self, layout: Layout, read: Callable[[Path], pl.DataFrame]) -> list[pl.DataFrame]:
@@ -150,11 +156,11 @@ class Directory:
     def _required(self, layout: Layout, entry: Entry[pl.DataFrame]) -> pl.DataFrame:
         return pl.concat(self._own(layout, entry.read) or [self.store.load(entry)])
 
-
-def _read_recipients(path: Path) -> pl.DataFrame:
-    table = read_table(path, expect=("bonica.rid",))
-    table.use(*table.frame.columns)
-    return without_bad_rows(table, _recipients)
+    def _read_recipients(self, path: Path) -> pl.DataFrame:
+        rows, reasons = sifted(read_table(path, expect=("bonica.rid",)), _recipients)
+        for number, reason in sorted(reasons.items()):
+            self.store.note_dropped(dropped(OWN_ROW, [f"{path.name} row {number}"], reason))
+        return rows
 
 
 def _recipients(table: Table) -> pl.DataFrame:

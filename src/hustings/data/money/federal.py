@@ -8,7 +8,6 @@ from hustings.core.offices import HOUSE, SENATE, Office, offices_named
 from hustings.core.tables.transactions import NATIONAL_PARTY
 from hustings.errors import InputError
 
-_ID_LETTERS = {HOUSE.key: "H", SENATE.key: "S"}
 _NATIONAL_COMMITTEES = {"C00010603": "D", "C00003418": "R"}  # the DNC and the RNC
 SENATE_COMMITTEES = {"C00042366": "D", "C00027466": "R"}  # the DSCC and the NRSC
 
@@ -16,7 +15,7 @@ SENATE_COMMITTEES = {"C00042366": "D", "C00027466": "R"}  # the DSCC and the NRS
 def federal_offices(name: str) -> tuple[Office, ...]:
     """The chambers that ``house``, ``senate`` or ``congress`` means."""
     offices = offices_named(name)
-    if not offices or any(office.key not in _ID_LETTERS for office in offices):
+    if not offices or any(office.fec_letter is None for office in offices):
         raise InputError(
             f"The FEC records money for the house, the senate or congress; got {name!r}."
         )
@@ -30,7 +29,7 @@ def office_names(offices: Sequence[Office], joined_by: str) -> str:
 
 def runs_for(candidate: pl.Expr, offices: Sequence[Office]) -> pl.Expr:
     """Whether a candidate's FEC id is for one of the offices."""
-    return candidate.str.head(1).is_in([_ID_LETTERS[office.key] for office in offices])
+    return candidate.str.head(1).is_in([office.fec_letter for office in offices])
 
 
 def national_parties(offices: Sequence[Office]) -> dict[str, str]:

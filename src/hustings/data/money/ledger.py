@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, ROUTINE, Note
 from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import COLUMNS, KEPT, Transactions, tally
@@ -149,7 +150,8 @@ def gifts(
     if dated or not found.rows.select(returned.any()).item():
         return found
     count = found.rows.select(returned.sum()).item()
-    note = f"{count:,} pairs of donor and candidate net to zero or less, and are left out."
+    text = "{count:,} pairs of donor and candidate net to zero or less, and are left out."
+    note = Note("gifts-refunded", ROUTINE, text, count=count)
     # A piece at a time, so that a huge table is never held twice.
     pieces = list(found.rows.iter_slices(ROWS_AT_ONCE))
     found = replace(found, rows=found.rows.clear(), notes=(*found.notes, note))
@@ -227,7 +229,9 @@ def _listed(read: Sequence[tuple[Job, list[Sums]]]) -> pl.DataFrame:
     return pl.concat(listed)
 
 
-def _notes(account: pl.DataFrame) -> tuple[str, ...]:
-    undated = account.filter(outcome=KEPT)["undated"].sum()
-    note = f"{undated:,} undated rows are put on the last day that their report covers, if it says."
-    return (note,) if undated else ()
+def _notes(account: pl.DataFrame) -> tuple[Note, ...]:
+    undated = int(account.filter(outcome=KEPT)["undated"].sum())
+    if not undated:
+        return ()
+    text = "{count:,} undated rows are put on the last day that their report covers, if it says."
+    return (Note("undated-transactions", ASSUMPTION, text, count=undated),)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
@@ -20,12 +21,14 @@ class Returns:
         years: The elections in it.
         unofficial: What kind of count it is, if it is not certified.
         office: What its races are for.
+        whose: What names that office in a note on unofficial results.
     """
 
     entry: Entry[pl.DataFrame]
     years: Sequence[int]
     unofficial: str | None = None
     office: Office = HOUSE
+    whose: str = ""
 
 
 RETURNS = [
@@ -47,6 +50,7 @@ RETURNS = [
         unofficial="the count of 9 November, which has no votes for Alaska or Maine; later "
         "reports settle Alaska and Mississippi",
         office=SENATE,
+        whose=" for the Senate",
     ),
     Returns(
         fte_results.GOVERNORS,
@@ -59,6 +63,7 @@ RETURNS = [
         unofficial="the count of 9 November, which has votes for only 10 of the 36 governors; "
         "one later report settles Alaska",
         office=GOVERNOR,
+        whose=" for governors",
     ),
 ]
 
@@ -88,11 +93,17 @@ def last_certified(office: Office = HOUSE) -> int:
     return max(year for year, source in by_year(office).items() if source.unofficial is None)
 
 
-def unofficial_notes(years: list[int], office: Office = HOUSE) -> list[str]:
-    """A sentence on each of ``years`` whose returns are not certified."""
-    which = {SENATE: " for the Senate", GOVERNOR: " for governors"}.get(office, "")
+def unofficial_notes(years: list[int], office: Office = HOUSE) -> list[Note]:
+    """A note on each of ``years`` whose returns are not certified."""
     return [
-        f"The results of {year}{which} are unofficial: {source.unofficial}."
+        Note(
+            "unofficial-results",
+            ASSUMPTION,
+            "The results of {year}{whose} are unofficial: {count}.",
+            year=year,
+            whose=source.whose,
+            count=source.unofficial,
+        )
         for year, source in by_year(office).items()
         if year in years and source.unofficial
     ]

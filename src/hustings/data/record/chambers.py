@@ -6,15 +6,39 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core import calendar
-from hustings.core.districts import parse_statewide
+from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.offices import HOUSE, UNNAMED, Office, offices_named, own_office
-from hustings.core.tables.races import Races, conformed
+from hustings.core.tables.races import STATE, Races, conformed
+from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, check_range
-from hustings.files.elections.race_files import fits
 
 LONGEST_TERM = 8
 
 _NEARLY_ALL = 0.8  # of seats; a new map renames a few, and vacancies shift a few
+
+
+def office_meant(races: pl.DataFrame, asked: Office) -> Office:
+    """The office that the user named. The House is the default, so the races' label beats it."""
+    label = _label(races)
+    if asked == HOUSE and label:
+        return next(iter(offices_named(label)), own_office(label))
+    return asked
+
+
+def is_own_chamber(races: pl.DataFrame, office: Office, term: int | None) -> bool:
+    """Whether a user's history is of a chamber of their own, and not edits of a public ``office``.
+
+    It is theirs if they gave it a name or a term of its own, or if its races are not the office's.
+    One strange name in one year is more likely a slip, which the edits then refuse.
+    """
+    if office.is_own or term not in (None, office.term):
+        return True
+    has_race = SOURCES[office.key].has_race
+    rows = races.select("district", "year").rows()
+    strangers = [
+        name for name, year in rows if not (has_race(name, year) and office.has_election(year))
+    ]
+    return len(strangers) == len(rows) or len(set(strangers)) < len(strangers)
 
 
 def own_chamber(
@@ -22,7 +46,7 @@ def own_chamber(
 ) -> tuple[Office, pl.DataFrame]:
     """The office of a user's races up to ``year``, and those races with their seats and last races.
 
-    It is a public office only if the races have that office's names and calendar.
+    Made-up districts with the House's kind of names and its calendar, as in the demo, are a House.
 
     Args:
         races: As ``read_races`` gives them.
@@ -33,25 +57,33 @@ def own_chamber(
     if term is not None:
         check_range("term", term, 1, LONGEST_TERM)
     rows = conformed(races).with_columns(seat=pl.coalesce("seat", "district"))
-    labels = rows["office"].drop_nulls().unique()
-    label = labels.item() if len(labels) == 1 else None
-    meant = asked
-    if asked == HOUSE and label:
-        meant = next(iter(offices_named(label)), own_office(label))
-    public = fits(meant, races) and all(map(meant.has_election, rows["year"].unique()))
-    term = term or (meant.term if public and meant.statewide else _term(rows))
+    term = term or _term(rows)
     if "seat" not in races.columns:
         rows = _told_apart(rows, term)
     rows = _with_previous_years(rows, term)
-    if public and term == meant.term:
-        return meant, rows.with_columns(office=pl.lit(meant.key))
-    name = (label or UNNAMED) if asked == HOUSE else asked.name
+    if office_meant(races, asked) == HOUSE and term == HOUSE.term and _like_the_house(rows):
+        return HOUSE, rows.with_columns(office=pl.lit(HOUSE.key))
+    name = (_label(races) or UNNAMED) if asked == HOUSE else asked.name
     if name == HOUSE.key:
         name = UNNAMED
     office = _calendar(own_office(name), rows, year, term)
     rows = rows.with_columns(office=pl.lit(office.key))
     not_up = Races(rows, public=False, office=office).not_up(year)
     return replace(office, seats=rows.filter(year=year).height + not_up.height), rows
+
+
+def _label(races: pl.DataFrame) -> str | None:
+    """The one office that the races' column ``office`` names, if there is one."""
+    labels = conformed(races)["office"].drop_nulls().unique()
+    return labels.item() if len(labels) == 1 else None
+
+
+def _like_the_house(rows: pl.DataFrame) -> bool:
+    """One state's numbered districts are its legislature's, unless the table says "house"."""
+    numbered = all(parse_district(name) for name in rows["district"].unique())
+    on_calendar = all(HOUSE.has_election(year) for year in rows["year"].unique())
+    national = _label(rows) == HOUSE.key or rows.select(STATE.n_unique()).item() > 1
+    return numbered and on_calendar and national
 
 
 def _term(rows: pl.DataFrame) -> int:

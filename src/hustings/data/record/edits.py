@@ -1,16 +1,14 @@
-"""A user's edits of one election's public races."""
+"""A user's edits of the public races."""
 
 import polars as pl
 
-from hustings.core.districts import parse_district, parse_statewide
-from hustings.core.offices import HOUSE, Office
-from hustings.core.tables.races import PLACE, SIDES, conformed
-from hustings.data.cache.store import Store
-from hustings.data.record.statewide.candidates import candidates
-from hustings.data.record.statewide.people import person_keys
+from hustings.core.offices import Office
+from hustings.core.tables.races import PLACE, conformed
+from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, some
+from hustings.wording import option
 
-_LAST_KNOWN_MAP = 2030
+_ROUNDING = 1e-4  # of a share that was written to a file and read back
 _ABOUT_INCUMBENT = {"freshman", "appointed", "last_district", "incumbent_icpsr", "incumbent_score"}
 
 
@@ -36,9 +34,7 @@ def filled(races: pl.DataFrame, *, has_last_district: bool | None = None) -> pl.
     )
 
 
-def laid_over(
-    store: Store, own: pl.DataFrame, public: pl.DataFrame, office: Office
-) -> pl.DataFrame:
+def laid_over(own: pl.DataFrame, public: pl.DataFrame, office: Office) -> pl.DataFrame:
     """A user's rows of one year, with the ``public`` values of the columns that they lack."""
     _check_names(own, public, office)
     own = own.drop(*PLACE, "special", strict=False)
@@ -48,60 +44,37 @@ def laid_over(
     # What the record says of a member does not hold for someone whom the user puts in their place.
     same = pl.col("incumbent") == pl.col("held")
     rows = rows.with_columns(pl.when(same).then(name) for name in _ABOUT_INCUMBENT & set(lacking))
-    rows = filled(rows).with_columns(pl.col("president").fill_null(public["president"][0]))
-    return with_persons(store, rows, public) if office.statewide else rows
+    return filled(rows).with_columns(pl.col("president").fill_null(public["president"][0]))
 
 
-def added_specials(own: pl.DataFrame, table: pl.DataFrame, office: Office) -> pl.DataFrame:
-    """``year, district, seat, state, election`` of special elections that only the user has."""
-    year = own["year"][0]
-    up = table.filter(year=year)
-    rows = []
-    new = conformed(own).join(up, on="district", how="anti", maintain_order="left")
-    for district, seat in new.select("district", "seat").iter_rows():
-        race = parse_statewide(district)
-        if race is None or not race.special:
-            continue
-        free = set(table.filter(state=race.state)["seat"]) - set(up["seat"])
-        if seat is None and len(free) == 1:
-            [seat] = free
-        if seat not in free:
-            choice = f"Give its seat, one of {some(sorted(free))}." if free else "Remove the row."
-            raise InputError(f"The record has no race {district} in {year}. {choice}")
-        rows.append((year, district, seat, race.state, office.election_day(year)))
-    schema = {"year": pl.Int64, **dict.fromkeys(("district", "seat", "state"), pl.String)}
-    return pl.DataFrame(rows, {**schema, "election": pl.Date}, orient="row")
+def changed_results(own: pl.DataFrame, public: pl.DataFrame) -> pl.DataFrame:
+    """Those of a user's rows whose result is not the ``public`` one.
 
-
-def with_persons(store: Store, rows: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
-    """One year's ``rows``, in which a name that is not as it was ``before`` has its own person."""
-    year = rows["year"][0]
-    known = candidates(store, year).filter(pl.col("party").is_not_null() | pl.col("won"))
-    old = rows.select("district").join(before, on="district", how="left", maintain_order="left")
-    for side in SIDES.values():
-        name, person = f"{side}_name", f"{side}_person"
-        renamed = rows[name].ne_missing(old[name])
-        unchanged = rows[person].eq_missing(old[person]) | rows[person].is_null()
-        if (renamed & unchanged).any():
-            found = person_keys(rows.select("state", "year", name=name), known)
-            rows = rows.with_columns(
-                found.zip_with(renamed & unchanged, rows[person]).alias(person)
-            )
-    return rows
+    A row without a ``decided`` day keeps the public one, so that a runoff stays hidden before it.
+    """
+    rows = conformed(own).drop_nulls("winner")
+    recorded = public.select("year", "district", "winner", "dem_share", "decided")
+    rows = rows.join(
+        recorded, on=["year", "district"], how="left", suffix="_public", maintain_order="left"
+    )
+    share, public_share = pl.col("dem_share"), pl.col("dem_share_public")
+    same_share = share.is_null() | ((share - public_share).abs() < _ROUNDING).fill_null(False)
+    same = pl.col("winner").eq_missing(pl.col("winner_public")) & same_share
+    rows = rows.filter(~same).with_columns(pl.coalesce("decided", "decided_public"))
+    return conformed(rows)
 
 
 def _check_names(own: pl.DataFrame, public: pl.DataFrame, office: Office) -> None:
-    year, unknown = own["year"][0], set(own["district"]) - set(public["district"])
-    if office == HOUSE and year > _LAST_KNOWN_MAP:  # the census moves seats between states
-        unknown = {name for name in unknown if parse_district(name) is None}
-    if unknown and office.statewide:
-        raise InputError(
-            f"{year} has no {office.name} race named {some(sorted(unknown))}. Write races like GA, "
-            "or GA-special to add a special election."
-        )
-    if unknown:
-        raise InputError(
-            f"The races name districts that the House of {year} lacks: {some(sorted(unknown))}. "
-            "Write districts like PA-07, or choose another --office. For your own chamber, add "
-            "earlier years with their dem_share for the model to learn from."
-        )
+    sources, year = SOURCES[office.key], own["year"][0]
+    unknown = set(own["district"]) - set(public["district"])
+    if sources.last_known_map is not None and year > sources.last_known_map:
+        unknown = {name for name in unknown if not sources.has_race(name, year)}
+    if not unknown:
+        return
+    special = ", or GA-special to add a special election" if sources.with_specials else ""
+    example = "GA" if office.statewide else "PA-07"
+    raise InputError(
+        f"{year} has no {office.name} race named {some(sorted(unknown))}. Write races like "
+        f"{example}{special}, or choose another {option('office')}. For your own chamber, give its "
+        "name there, and earlier years with their dem_share for the model to learn from."
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from hustings.core.names import likeness
-from hustings.core.offices import HOUSE, SENATE, Office
+from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.races import STATE
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import Entry
@@ -24,7 +24,6 @@ _FILER = pl.Schema(
         "through": pl.Date(),
     }
 )
-_ID_LETTER = {HOUSE: "H", SENATE: "S"}
 _TWO_WORDS = r"^(\w+), (\w+)$"
 _BLOCKS = (
     ("district", "party", "current"),
@@ -66,7 +65,7 @@ def register(store: Store, year: int, office: Office = HOUSE) -> pl.DataFrame:
             year=pl.coalesce("year", pl.when(reported).then(year)),
             raised=pl.col("receipts").max().over("fec_id").fill_null(0),
         ).unique("fec_id", keep="first", maintain_order=True)
-        ours = pl.col("fec_id").str.starts_with(_ID_LETTER[office])
+        ours = pl.col("fec_id").str.starts_with(str(office.fec_letter))
         current = pl.col("year").eq_missing(year)
         elsewhere = pl.col("committee").is_in(filers.filter(~ours & current)["committee"].implode())
         challenger = current & pl.col("standing").ne_missing("I") & ~elsewhere.fill_null(False)
@@ -77,7 +76,7 @@ def register(store: Store, year: int, office: Office = HOUSE) -> pl.DataFrame:
             id="fec_id",
             current=current,
             challenger=challenger,
-        ).filter(pl.col("id").str.starts_with(_ID_LETTER[office]))
+        ).filter(pl.col("id").str.starts_with(str(office.fec_letter)))
 
     return derived(f"fec-register-{office.key}-{year}", [path for _, path in found], build)
 
@@ -157,7 +156,7 @@ def with_fec_ids(
         if not fixed:
             # Namesakes of one party in one state are one person who registered twice.
             ids |= set((ties or "").split()) | {
-                one for one in served.get(member, ()) if one.startswith(_ID_LETTER[office])
+                one for one in served.get(member, ()) if one.startswith(str(office.fec_letter))
             }
             if id_ in about:
                 ids |= registered_again(id_)

@@ -7,7 +7,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.names import with_readable_names
-from hustings.core.offices import HOUSE, SENATE, Office
+from hustings.core.offices import HOUSE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.filings import money_as_of
 from hustings.core.tables.races import SIDES, SIGN, Races
@@ -15,10 +15,9 @@ from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.money.filings import filings
 from hustings.data.publishers import fec_bulk, returns
-from hustings.data.record.ballots import ballot_paths, ballots, members
 from hustings.data.record.fec_ids import register, register_paths, with_fec_ids
 from hustings.data.record.race_table import check_year, race_table
-from hustings.data.record.statewide import senators
+from hustings.data.record.sources import SOURCES, Nominees
 from hustings.errors import InputError
 from hustings.files.reading.own import Source
 
@@ -30,7 +29,7 @@ COLUMNS = (
 
 def files_with_fec(office: Office) -> bool:
     """Whether the office's candidates report their money to the FEC."""
-    return office in (HOUSE, SENATE)
+    return office.fec_letter is not None
 
 
 def nominees(
@@ -59,8 +58,6 @@ def nominees(
         office: The House or the Senate; by default that of ``races``, or else the House.
     """
     office = office or (races.office if races else HOUSE)
-    if not files_with_fec(office):
-        raise InputError(f"Only candidates for Congress file with the FEC; got {office.name}.")
     parts = []
     for year in years:
         check_year(year, office)
@@ -82,12 +79,10 @@ def on_ballot(
 ) -> pl.DataFrame:
     """:func:`nominees` for one year that has returns."""
 
+    source = _source(office)
+
     def build() -> pl.DataFrame:
-        if office == SENATE:
-            people = senators.on_ballot(store, year)
-        else:
-            people = ballots(store, year).filter(~pl.col("write_in") | pl.col("won"), year=year)
-        people = people.drop_nulls("name")
+        people = source.on_ballot(store, year).drop_nulls("name")
         people = people.sort(
             "won", "final", "votes", descending=True, nulls_last=True, maintain_order=True
         )
@@ -103,7 +98,7 @@ def on_ballot(
             people = with_fec_ids(store, people, year, overrides, office)
         return people.select(COLUMNS).sort("district", "party", "name")
 
-    paths = senators.paths(store, year) if office == SENATE else ballot_paths(store, year)
+    paths = source.paths(store, year)
     if year >= fec_bulk.FIRST_TOTALS:
         paths += register_paths(store, year)
     return derived(f"nominees-{office.key}-{year}", paths, build) if overrides is None else build()
@@ -126,15 +121,11 @@ def contenders(
         )
         for party, side in SIDES.items()
     )
-    named = sides.drop_nulls("name")
-    if office == SENATE:
-        named = senators.with_member_ids(store, named.with_columns(won=False))
-    else:
-        ids = members(store, year).select("bioguide", icpsr="id").unique("icpsr")
-        named = named.join(ids, on="icpsr", how="left", maintain_order="left")
+    named = sides.drop_nulls("name").with_columns(won=False)
+    named = _source(office).with_member_ids(store, named, year)
     # In a state with two Senate races, those who filed are taken to be in the regular one.
     filers = register(store, year, office).filter("challenger").rename({"id": "fec_id"})
-    if office == SENATE:
+    if office.statewide:
         main = races.sort("special").unique("state", keep="first").select("state", "district")
         filers = filers.drop("district").join(main, on="state", maintain_order="left")
     unnamed = sides.filter(pl.col("name").is_null(), ~pl.col("incumbent")).drop("name")
@@ -167,3 +158,10 @@ def unlinked(people: pl.DataFrame) -> pl.DataFrame:
         dropped("nominee", people.filter(gap).select(label).to_series(), reason)
         for reason, gap in gaps.items()
     )
+
+
+def _source(office: Office) -> Nominees:
+    source = None if office.is_own else SOURCES[office.key].nominees
+    if source is None:
+        raise InputError(f"Only candidates for Congress file with the FEC; got {office.name}.")
+    return source

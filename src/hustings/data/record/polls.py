@@ -6,11 +6,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.core.calendar import federal_cycle
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.polls import NATION, OWN_SOURCES, ROW_SCHEMA, dropped_polls
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_polls, gov1347, nyt, votehub
+from hustings.data.record.sources import SOURCES
 from hustings.errors import some
 from hustings.files.elections.polls import checked_rows, read_polls
 from hustings.files.reading.own import Source
@@ -130,47 +132,50 @@ def approval_rows(store: Store, year: int) -> pl.DataFrame:
 
 def own_poll_notes(
     rows: pl.DataFrame, year: int, name: str, replaced: bool, added: bool
-) -> list[str]:
+) -> list[Note]:
     """What became of a user's files in ``rows``: one may replace more, or less, than was meant."""
     notes = []
     for origin, given in ((_OWN, replaced), (_ADDED, added)):
         own = rows.filter(pl.col("year") >= year, ~_later(year), source=origin)
         if given and own.is_empty():
-            notes.append(f"None of the polls in your file is of the {year} {name} election.")
+            text = "None of the polls in your file is of the {year} {office} election."
+            notes.append(Note("own-polls-unused", CHANGES, text, year=year, office=name))
         elif given and origin == _OWN:
             kinds = {"generic-ballot" if race == NATION else "district" for race in own["district"]}
-            notes.append(f"The {' and '.join(sorted(kinds))} polls of {year} are yours alone.")
+            text = "The {kinds} polls of {year} are yours alone."
+            listed = " and ".join(sorted(kinds))
+            notes.append(Note("own-polls-alone", ASSUMPTION, text, kinds=listed, year=year))
     if earlier := sorted(set(rows.filter(pl.col("year") < year, source=_OWN)["year"])):
-        notes.append(
-            f"Your polls of {some(earlier)} serve to fit the model, in place of any public ones."
-        )
+        text = "Your polls of {years} serve to fit the model, in place of any public ones."
+        notes.append(Note("own-earlier-polls", ASSUMPTION, text, years=some(earlier)))
     return notes
 
 
 def _public_rows(store: Store, year: int, offices: Sequence[Office]) -> pl.DataFrame:
     """Each source for the elections and days that no better one covers, so none counts twice."""
-    parts, cycle = [_early_rows(store)], federal_cycle(year)
+    cycle = federal_cycle(year)
+    records = [SOURCES[office.key] for office in offices if not office.is_own]
+    parts = [_early_rows(store)]
+    for record in records:
+        for entry, (first, last) in record.poll_cycles.items():
+            if first <= year:
+                parts.append(_rows(store, entry).filter(pl.col("year").is_between(first, last)))
     if cycle >= _WHOLE_CYCLES_FROM:
-        parts += [_rows(store, fte_polls.DISTRICTS)] if HOUSE in offices else []
         parts.append(_rows(store, fte_polls.GENERIC_BALLOT))
     if cycle >= _TIMES_FROM:
         parts += _recent_rows(store)
-    for office in (office for office in offices if office.statewide):
-        parts += _statewide_rows(store, office, year)
+        for record in records:
+            parts += _feed_rows(store, record.poll_feed)
     wanted = pl.col("office").is_in([office.key for office in offices])
     return pl.concat(parts).filter(wanted.fill_null(True))
 
 
-def _statewide_rows(store: Store, office: Office, year: int) -> list[pl.DataFrame]:
-    parts = [
-        _rows(store, entry).filter(pl.col("year").is_between(first, last))
-        for entry, (first, last) in fte_polls.STATEWIDE[office].items()
-        if first <= year
-    ]
-    if federal_cycle(year) >= _TIMES_FROM:
-        feed, *pinned = (_rows(store, entry) for entry in nyt.STATEWIDE[office])
-        parts += [feed, *(_not_in(feed, each) for each in pinned)]
-    return parts
+def _feed_rows(store: Store, entries: Sequence[Entry[pl.DataFrame]]) -> list[pl.DataFrame]:
+    """A feed's polls, and those of its pinned copies that it no longer has."""
+    if not entries:
+        return []
+    feed, *pinned = (_rows(store, entry) for entry in entries)
+    return [feed, *(_not_in(feed, copy) for copy in pinned)]
 
 
 def _not_in(feed: pl.DataFrame, pinned: pl.DataFrame) -> pl.DataFrame:

@@ -8,41 +8,65 @@ from numbers import Integral
 import polars as pl
 
 from hustings.core import clock
-from hustings.core.calendar import sitting_house
 from hustings.core.names import likeness
-from hustings.core.offices import HOUSE, OFFICES, SENATE, Office, offices_named, own_office
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
+from hustings.core.offices import HOUSE, OFFICES, Office, offices_named, own_office
 from hustings.core.result import dropped
-from hustings.core.tables.races import AFTER, SIDES, Races, conformed
+from hustings.core.tables.races import AFTER, COLUMNS, SIDES, Races, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
-from hustings.data.record.calendar import election_year
-from hustings.data.record.chambers import own_chamber
-from hustings.data.record.edits import added_specials, filled, laid_over, with_persons
-from hustings.data.record.history import history
-from hustings.data.record.next_races import next_races
+from hustings.data.record.calendar import Request, election_year
+from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber
+from hustings.data.record.edits import changed_results, filled, laid_over
 from hustings.data.record.roster import roster
-from hustings.data.record.statewide import history as statewide_history
-from hustings.data.record.statewide import next_races as statewide
+from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, some
+from hustings.files.elections.office_rows import OFFICE
+from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.elections.race_files import YEARS, has_history, read_races, read_results
 from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table
 from hustings.files.typed import Day
+from hustings.wording import command, option
 
 LAST_YEAR = 2040
 
-_HOLDER = ("incumbent", "dem_name", "rep_name", "dem_person", "rep_person", "independent")
+_OUTCOME = [name for name in AFTER if name != "lean_after"]
 _MOST_ASSUMPTIONS = 6  # in a note
 
 
-def check_year(year: int, office: Office = HOUSE) -> None:
-    """Refuse a year in which the office has no election in the table."""
-    first, last = YEARS if office.is_own else (min(returns.by_year(office)), LAST_YEAR)
-    if isinstance(year, Integral) and first <= year <= last and office.has_election(year):
-        return
-    kind = "a year" if office.interval == 1 else "an even year"
-    if office.is_own and office.interval > 1:
-        kind = f"one of the chamber's election years, such as {office.held_in},"
-    raise InputError(f"year must be {kind} from {first} to {last}; got {year!r}.")
+@dataclass(frozen=True, eq=False)
+class Election:
+    """One office's election, with the user's tables for it already read.
+
+    Attributes:
+        public: Whether the public record applies. If not, ``own`` is all that there is.
+        own: The user's races up to ``year``.
+        results: The user's results of earlier elections.
+        dropped: The elections in those tables that are not used.
+    """
+
+    year: int
+    office: Office
+    public: bool
+    own: pl.DataFrame
+    results: pl.DataFrame
+    dropped: pl.DataFrame
+
+    def races(self, store: Store, as_of: dt.date | None = None) -> Races:
+        """Every race up to this election. Those past the public files carry the last one forward.
+
+        Args:
+            as_of: The day on which to see who holds each seat; by default today. An earlier race
+                that was decided after it has no result.
+        """
+        races = _public_races(self, store, as_of) if self.public else _own_races(self, as_of)
+        notes = (
+            *_earlier_edits(self),
+            *_assumptions(races.of(self.year)),
+            *_unknown_seats(races, self.year),
+        )
+        return replace(races, notes=notes, dropped=pl.concat([self.dropped, races.dropped]))
 
 
 def which_election(
@@ -50,35 +74,79 @@ def which_election(
     year: int | None = None,
     *,
     as_of: Day | None = None,
-    races: Source | None = None,
+    races: Source | Table | None = None,
     term: int | None = None,
 ) -> tuple[int, tuple[Office, ...]]:
     """The checked year and the offices that a job's options mean.
 
-    A user's own chamber is inferred from ``races``, and its election is by default their last.
+    By default the year is that of their next election, or the last year of a user's own chamber.
     """
-    asked = offices_named(office) or (own_office(office),)
-    first = asked[0]
-    own = None
-    if races is not None and len(asked) == 1:
-        own = read_races(races, year, first)
+    offices = offices_named(office) or (own_office(office),)
+    if races is not None and len(offices) == 1:
+        own = read_races(races, year, offices[0])
         last = year or max(own["year"])
-        if has_history(own, last):
-            found, _ = own_chamber(own.filter(pl.col("year") <= last), last, first, term)
+        found, history = _whose(own, last, offices[0], term)
+        if history is not None:
             year = last if found.is_own else election_year(year, as_of, found)
             check_year(year, found)
             return year, (found,)
-    _check_public(first, term)
-    year = election_year(year, as_of, first)
-    check_year(year, first)
-    return year, asked
+        offices = (found,)
+    year = election_year(year, as_of, max(offices, key=lambda each: each.interval))
+    for each in offices:
+        _check_public(each, term)
+        check_year(year, each)
+    return year, offices
 
 
-def stands_alone(
-    races: Source | None, year: int, office: Office = HOUSE, among: Sequence[Office] = ()
-) -> bool:
-    """Whether a races file has earlier elections with results, and so needs no public data."""
-    return races is not None and has_history(read_races(races, year, office, among), year)
+def read_election(
+    year: int,
+    office: Office = HOUSE,
+    *,
+    term: int | None = None,
+    races: Source | Table | None = None,
+    results: Source | Table | None = None,
+    among: Sequence[Office] = (),
+) -> Election:
+    """Read a user's tables for one office, and decide whether the public record applies.
+
+    Args:
+        year: The last election wanted.
+        office: A public office, or a user's own chamber.
+        term: The years in a term of a user's own chamber, in place of what its history shows.
+        races: Edits of a public office's races, or the history of a user's own chamber.
+        results: Results for elections before ``year``, in MIT's layout or by district.
+        among: All the offices that ``races`` and ``results`` serve, if there are several.
+    """
+    own = counts = pl.DataFrame(schema=COLUMNS)
+    history = None
+    if races is not None:
+        own = read_races(_naming_offices(RACES.table(races), among), year, office, among)
+        if len(among) < 2:
+            office, history = _whose(own, year, office, term)
+    if history is None:
+        _check_public(office, term)
+    check_year(year, office)
+    previous = office.previous_election(year)
+    if results is not None:
+        table = _naming_offices(RESULTS.table(results), among)
+        counts = conformed(read_results(table, previous, office, among))
+    first = YEARS[0] if history is not None else SOURCES[office.key].first_year
+    late = f"its rows cannot inform a forecast of {year}"
+    unused = [
+        dropped("election", _years(own.filter(pl.col("year") > year)), late),
+        dropped("election", _years(counts.filter(pl.col("year") > previous)), late),
+    ]
+    for frame in (own, counts):
+        early = _years(frame.filter(pl.col("year") < first))
+        unused.append(dropped("election", early, f"the public record starts in {first}"))
+    return Election(
+        year=year,
+        office=office,
+        public=history is None,
+        own=own.filter(pl.col("year").is_between(first, year)) if history is None else history,
+        results=counts.filter(pl.col("year").is_between(first, previous)),
+        dropped=pl.concat(unused),
+    )
 
 
 def race_table(
@@ -87,212 +155,49 @@ def race_table(
     *,
     office: Office | str = HOUSE,
     term: int | None = None,
-    races: Source | None = None,
-    results: Source | None = None,
+    races: Source | Table | None = None,
+    results: Source | Table | None = None,
     as_of: dt.date | None = None,
     among: Sequence[Office] = (),
 ) -> Races:
-    """Every race up to ``year``. Elections past the public files carry the last one forward.
-
-    Args:
-        year: The last election wanted.
-        office: A public office or its name, or the name of a user's own chamber.
-        term: The years in a term of a user's own chamber, in place of what its history shows.
-        races: Its rows replace that year's; a column that it lacks keeps its public values.
-            If it also has earlier years with results, no public data is used at all.
-        results: Results for elections before ``year``, in MIT's layout or by district.
-        as_of: The day on which to see who holds each seat; by default today. An earlier race that
-            was decided after it has no result.
-        among: All the offices that ``races`` and ``results`` serve, if there are several.
-    """
-    office = _one_office(office)
-    own = None if races is None else read_races(races, year, office, among)
-    alone = own is not None and has_history(own, year)
-    if own is not None and alone:
-        term = term or (office.term if office.is_own and office.seats else None)
-        office, rows = own_chamber(own.filter(pl.col("year") <= year), year, office, term)
-        rows = filled(rows, has_last_district="last_district" in own.columns)
-    else:
-        _check_public(office, term)
-    check_year(year, office)
-    previous = office.previous_election(year)
-    newer = None if results is None else read_results(results, previous, office, among)
-    left_out = [
-        dropped("election", later, f"its rows cannot inform a forecast of {year}")
-        for later in (_years_after(own, year), _years_after(newer, previous))
-    ]
-    if alone:
-        table = _as_known(rows, year, as_of)
-        for _, counted in _by_year(newer, previous):
-            table = with_results(table, counted)
-        known = Races(table, False, dropped=pl.concat(left_out), office=office)
-        return replace(
-            known, notes=(*_notes(table.filter(year=year)), *_unknown_seats(known, year))
-        )
-    record = _Record(store, office, year, as_of, own, newer)
-    table, omitted = record.table()
-    left_out.append(dropped("race", omitted["district"], "it is not in your table"))
-    notes = _notes(table.filter(year=year))
-    holders = record.events(table).select("seat", "day", "party") if office.statewide else None
-    known = Races(table, True, omitted, pl.concat(left_out), notes, office, holders)
-    return (
-        replace(known, notes=(*notes, *_unknown_seats(known, year))) if office.statewide else known
-    )
+    """:func:`read_election` and :meth:`Election.races`, for a job that needs only one day."""
+    if isinstance(office, str):
+        named = offices_named(office) or (own_office(office),)
+        if len(named) > 1:
+            raise InputError(f"A table of races is of one office; {office!r} names several.")
+        office = named[0]
+    election = read_election(year, office, term=term, races=races, results=results, among=among)
+    return election.races(store, as_of)
 
 
-def unofficial_notes(races: pl.DataFrame) -> list[str]:
-    """A sentence on each election in ``races`` that has results which are not certified."""
+def stands_alone(
+    races: Source | Table | None, year: int, office: Office = HOUSE, among: Sequence[Office] = ()
+) -> bool:
+    """Whether a races file is the history of a user's own chamber, and so needs no public data."""
+    if races is None or len(among) > 1:
+        return False
+    _, history = _whose(read_races(races, year, office), year, office, term=None)
+    return history is not None
+
+
+def check_year(year: int, office: Office = HOUSE) -> None:
+    """Refuse a year in which the office has no election in the table."""
+    first, last = YEARS if office.is_own else (SOURCES[office.key].first_year, LAST_YEAR)
+    if isinstance(year, Integral) and first <= year <= last and office.has_election(year):
+        return
+    kind = "a year" if office.interval == 1 else "an even year"
+    if office.is_own and office.interval > 1:
+        kind = f"one of the chamber's election years, such as {office.held_in},"
+    raise InputError(f"year must be {kind} from {first} to {last}; got {year!r}.")
+
+
+def unofficial_notes(races: pl.DataFrame) -> list[Note]:
+    """A note on each election in ``races`` that has results which are not certified."""
     counted = races.filter("unofficial").with_columns(pl.col("office").fill_null(HOUSE.key))
-    return [
-        note
-        for office in OFFICES.values()
-        for note in returns.unofficial_notes(
-            counted.filter(office=office.key)["year"].to_list(), office
-        )
-    ]
-
-
-@dataclass(frozen=True, eq=False)
-class _Record:
-    """A public office's races up to ``year``, under a user's ``own`` and ``newer`` results."""
-
-    store: Store
-    office: Office
-    year: int
-    as_of: dt.date | None
-    own: pl.DataFrame | None
-    newer: pl.DataFrame | None
-
-    def table(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The races, and the last public ones that the user left out.
-
-        Each election is completed in turn, since it says who holds the seats at the next.
-        """
-        office, year = self.office, self.year
-        recorded = (
-            statewide_history.history(self.store, office, year)
-            if office.statewide
-            else history(self.store, year)
-        )
-        due = statewide.scheduled(office, recorded, year) if office.statewide else None
-        table = _as_known(recorded.filter(pl.col("year") <= year), year, self.as_of)
-        edits = dict(_by_year(self.own, year))
-        counts = dict(_by_year(self.newer, office.previous_election(year)))
-        omitted = table.clear()
-        for step in office.elections(table["year"][0], year):
-            if due is not None and step in due["year"]:
-                table = self._with_races(table, due.filter(year=step))
-            elif due is None and step > table["year"][-1]:
-                table = pl.concat([table, self._next_house(table, counts)])
-            if step in edits:
-                table, omitted = self._edited(table, edits[step])
-            if step in counts:
-                table = self._counted(table, counts[step])
-        return table, omitted
-
-    def events(self, table: pl.DataFrame) -> pl.DataFrame:
-        """Each change of a statewide seat's holder that was known on the day."""
-        day = min(self.as_of or clock.today(), self.office.election_day(self.year))
-        elected = sitting_house(day)
-        running = elected >= returns.last_counted(SENATE)
-        sitting = roster(self.store, elected, day, self.office) if running else None
-        return statewide.events_to(self.store, self.office, table, self.year, day, sitting)
-
-    def _with_races(self, table: pl.DataFrame, due: pl.DataFrame) -> pl.DataFrame:
-        following = statewide.next_races(self.store, self.office, due, table, self.events(table))
-        special = pl.col("district") != pl.col("state")
-        return pl.concat([table, following.with_columns(special=special)]).sort(
-            "year", maintain_order=True
-        )
-
-    def _next_house(self, table: pl.DataFrame, counts: dict[int, pl.DataFrame]) -> pl.DataFrame:
-        last = table["year"][-1]
-        renamed = _named_winners(counts[last]) if last in counts else []
-        return next_races(self.store, table.filter(year=last), self.as_of or clock.today(), renamed)
-
-    def _edited(self, table: pl.DataFrame, own: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        year = own["year"][0]
-        if self.office.statewide and (added := added_specials(own, table, self.office)).height:
-            table = self._with_races(table, added)
-            # A special election means that the holder on record has left.
-            vacated = (pl.col("year") == year) & pl.col("district").is_in(
-                added["district"].implode()
-            )
-            table = table.with_columns(pl.when(~vacated).then(name) for name in _HOLDER)
-        public = table.filter(year=year)
-        mine = laid_over(self.store, own, public, self.office)
-        rest = public.join(mine, on="district", how="anti", maintain_order="left")
-        table = pl.concat([table.filter(pl.col("year") != year), mine])
-        return table.sort("year", maintain_order=True), conformed(rest.drop(*AFTER))
-
-    def _counted(self, table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
-        counted, year = with_results(table, results), results["year"][0]
-        if not self.office.statewide:
-            return counted
-        rows = with_persons(self.store, counted.filter(year=year), table.filter(year=year))
-        return pl.concat([counted.filter(pl.col("year") != year), rows]).sort(
-            "year", maintain_order=True
-        )
-
-
-def _one_office(office: Office | str) -> Office:
-    if isinstance(office, Office):
-        return office
-    first, *others = offices_named(office) or (own_office(office),)
-    if others:
-        raise InputError(f"A table of races is of one office; {office!r} names several.")
-    return first
-
-
-def _check_public(office: Office, term: int | None) -> None:
-    """Refuse options that only a user's own history can answer."""
-    if office.is_own:
-        raise InputError(
-            f"There is no public record of {office.name!r}. Choose house, senate, governor or "
-            "congress, or give --races with earlier years and their dem_share."
-        )
-    if term not in (None, office.term):
-        raise InputError("term applies only to your own chamber: --races with earlier years.")
-
-
-def _as_known(table: pl.DataFrame, year: int, as_of: dt.date | None) -> pl.DataFrame:
-    """``table`` without the results of earlier races that were decided after ``as_of``."""
-    if as_of is None:
-        return table
-    undecided = ((pl.col("year") < year) & (pl.col("decided") > as_of)).fill_null(False)
-    outcome = (name for name in AFTER if name != "lean_after")
-    return table.with_columns(pl.when(~undecided).then(name) for name in outcome)
-
-
-def _years_after(frame: pl.DataFrame | None, last: int) -> list[int]:
-    return [] if frame is None else sorted(year for year in set(frame["year"]) if year > last)
-
-
-def _by_year(frame: pl.DataFrame | None, last: int) -> list[tuple[int, pl.DataFrame]]:
-    if frame is None:
-        return []
-    return [(year, frame.filter(year=year)) for year in sorted(set(frame["year"])) if year <= last]
-
-
-def _named_winners(results: pl.DataFrame) -> list[str]:
-    name = pl.when(winner="D").then("dem_name").when(winner="R").then("rep_name")
-    return conformed(results).filter(name.is_not_null())["district"].to_list()
-
-
-def _unknown_seats(races: Races, year: int) -> list[str]:
-    """A note on the seats that are not up, if nobody knows who last won them."""
-    unknown = races.undecided(year)["seat"]
-    if unknown.is_empty():
-        return []
-    counted = (
-        "A forecast counts each by its chance in that race."
-        if races.public and races.office is SENATE
-        else "Each counts for the party that held it before, if that is known."
-    )
-    return [
-        f"{len(unknown)} seats that are not up have no result for their last race ({some(unknown)})"
-        f". {counted} Add --results."
-    ]
+    notes = []
+    for office in OFFICES.values():
+        notes += returns.unofficial_notes(_years(counted.filter(office=office.key)), office)
+    return notes
 
 
 def with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
@@ -333,12 +238,159 @@ def with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _notes(races: pl.DataFrame) -> tuple[str, ...]:
+def _whose(
+    own: pl.DataFrame, year: int, asked: Office, term: int | None
+) -> tuple[Office, pl.DataFrame | None]:
+    """The office of a user's races and, if it is a chamber of their own, its whole history."""
+    if not has_history(own, year):
+        return asked, None
+    rows = own.filter(pl.col("year") <= year)
+    meant = office_meant(rows, asked)
+    if not is_own_chamber(rows, meant, term):
+        return meant, None
+    if asked.is_own and asked.seats:  # it was worked out before, perhaps from a term that was given
+        term = term or asked.term
+    office, history = own_chamber(rows, year, asked, term)
+    return office, filled(history, has_last_district="last_district" in own.columns)
+
+
+def _naming_offices(table: Table, offices: Sequence[Office]) -> Table:
+    """A user's table. If several of its offices have a race named ``GA``, it must say whose."""
+    if sum(office.statewide for office in offices) > 1:
+        OFFICE.require(table)
+    return table
+
+
+def _check_public(office: Office, term: int | None) -> None:
+    """Refuse options that only a user's own history can answer."""
+    if office.is_own:
+        raise InputError(
+            f"There is no public record of {office.name!r}. Choose {', '.join(OFFICES)} or "
+            f"congress, or give {option('races')} with earlier years and their dem_share."
+        )
+    if term not in (None, office.term):
+        raise InputError(
+            f"{option('term')} applies only to your own chamber: {option('races')} with earlier "
+            "years."
+        )
+
+
+def _own_races(election: Election, as_of: dt.date | None) -> Races:
+    table = _as_known(election.own, election.year, as_of)
+    for year in _years(election.results):
+        table = with_results(table, election.results.filter(year=year))
+    return Races(table, public=False, office=election.office)
+
+
+def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Races:
+    """Each election is completed in turn, since it says who holds the seats at the next."""
+    office, year, own = election.office, election.year, election.own
+    sources = SOURCES[office.key]
+    request = Request(
+        store,
+        office,
+        year,
+        day=as_of or clock.today(),
+        roster=lambda elected, day: roster(store, elected, day, office),
+    )
+    counted = sources.counted_races(request)
+    scheduled = sources.scheduled(request, counted)
+    table = _as_known(counted.filter(pl.col("year") <= year), year, as_of)
+    changed = changed_results(own.filter(pl.col("year") < year), counted)
+    results = pl.concat([_as_known(changed, year, as_of).drop_nulls("winner"), election.results])
+    results = results.unique(["year", "district"], keep="last", maintain_order=True)
+    omitted = table.clear()
+    for step in sorted({*scheduled["year"], *own["year"], *results["year"]}):
+        if step in scheduled["year"]:
+            following = sources.next_races(request, scheduled.filter(year=step), table, results)
+            table = pl.concat([table, following]).sort("year", maintain_order=True)
+        if step in own["year"]:
+            table, omitted = _with_edits(request, table, own.filter(year=step))
+        if step in results["year"]:
+            rows = with_results(table.filter(year=step), results.filter(year=step))
+            table = _with_year(request, table, rows)
+    holders = None
+    if sources.holders:
+        holders = sources.holders(request, table).select("seat", "day", "party")
+    left_out = dropped("race", omitted["district"], "it is not in your table")
+    return Races(table, omitted=omitted, dropped=left_out, office=office, holders=holders)
+
+
+def _with_edits(
+    request: Request, table: pl.DataFrame, own: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """``table`` under one year of a user's rows, and the races that are thereby not forecast.
+
+    An earlier election keeps all of its races, and each column that the user leaves empty.
+    """
+    sources, year = SOURCES[request.office.key], own["year"][0]
+    if sources.with_specials:
+        table = sources.with_specials(request, table, own)
+    public = table.filter(year=year)
+    rest = public.join(own, on="district", how="anti", maintain_order="left")
+    if year == request.year:
+        rows = laid_over(own, public, request.office)
+        return _with_year(request, table, rows), conformed(rest.drop(*AFTER))
+    said = [name for name in own.columns if name not in _OUTCOME and own[name].count()]
+    rows = pl.concat([laid_over(own.select(said), public, request.office), rest])
+    return _with_year(request, table, rows.sort("district")), table.clear()
+
+
+def _with_year(request: Request, table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """``table`` with ``rows`` in place of their year's races."""
+    sources, year = SOURCES[request.office.key], rows["year"][0]
+    if sources.with_persons:
+        rows = sources.with_persons(request.store, rows, table.filter(year=year))
+    return pl.concat([table.filter(pl.col("year") != year), rows]).sort("year", maintain_order=True)
+
+
+def _as_known(table: pl.DataFrame, year: int, as_of: dt.date | None) -> pl.DataFrame:
+    """``table`` without the results of earlier races that were decided after ``as_of``."""
+    if as_of is None:
+        return table
+    undecided = ((pl.col("year") < year) & (pl.col("decided") > as_of)).fill_null(False)
+    return table.with_columns(pl.when(~undecided).then(name) for name in _OUTCOME)
+
+
+def _years(frame: pl.DataFrame) -> list[int]:
+    return sorted(set(frame["year"]))
+
+
+def _earlier_edits(election: Election) -> list[Note]:
+    """A note that a user's earlier rows do not stand alone, as they may have meant them to."""
+    earlier = _years(election.own.filter(pl.col("year") < election.year))
+    if not (election.public and earlier):
+        return []
+    text = "Your races of {years} are laid over the public {office} record."
+    remedy = f"If they are a chamber of your own, give it a name with {option('office')}."
+    facts = {"years": some(earlier), "office": election.office.name}
+    return [Note("earlier-races-edited", ASSUMPTION, text, remedy, **facts)]
+
+
+def _assumptions(races: pl.DataFrame) -> list[Note]:
     parts = races["assumed"].drop_nulls().str.split("; ").explode().drop_nulls()
     counts = parts.to_frame().group_by("assumed", maintain_order=True).len()
     listed = "; ".join(
         f"{what} ({count} {'race' if count == 1 else 'races'})"
         for what, count in counts.head(_MOST_ASSUMPTIONS).iter_rows()
     )
-    remedy = "To change that, edit the table from `hustings races` and pass it as --races."
-    return (f"Assumed: {listed}. {remedy}",) if listed else ()
+    if not listed:
+        return []
+    remedy = (
+        f"To change that, edit the table from {command('races')} and pass it as {option('races')}."
+    )
+    return [Note("assumed-races", ASSUMPTION, "Assumed: {listed}.", remedy, listed=listed)]
+
+
+def _unknown_seats(races: Races, year: int) -> list[Note]:
+    """A note on the seats that are not up, if nobody knows who last won them."""
+    unknown = races.undecided(year)["seat"]
+    if unknown.is_empty():
+        return []
+    text = "{count} seats that are not up have no result for their last race ({seats}). "
+    if races.public and races.office.has_majority:
+        text += "A forecast counts each by its chance in that race."
+    else:
+        text += "Each counts for the party that held it before, if that is known."
+    remedy = f"Add {option('results')}."
+    return [Note("unknown-holders", CHANGES, text, remedy, count=len(unknown), seats=some(unknown))]

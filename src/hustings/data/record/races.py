@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.notes import Note
+from hustings.core.offices import OFFICES
 from hustings.core.result import Result, detail
 from hustings.core.tables.races import STATEWIDE, Races
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.data.record.finances import finances
-from hustings.data.record.nominees import files_with_fec, nominees, unlinked
+from hustings.data.record.nominees import nominees, unlinked
 from hustings.data.record.race_table import race_table, unofficial_notes, which_election
+from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.mends import mends
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
@@ -32,29 +35,24 @@ class RaceTable(Result):
     not_up: pl.DataFrame | None = detail(optional=True)
 
     def headline(self) -> list[str]:
-        incumbent, winner = self.table["incumbent"], self.table["winner"]
-        lines = [
-            f"{self.table.height} races: {(incumbent == 1).sum()} with a Democratic incumbent, "
-            f"{(incumbent == -1).sum()} with a Republican one, and "
-            f"{self.table['certain'].count()} with only one party on the ballot."
-        ]
-        if winner.count():
-            won = f"Democrats won {(winner == 'D').sum()}, Republicans {(winner == 'R').sum()}"
-            lines.append(f"{won} (unofficial)." if self.table["unofficial"].any() else f"{won}.")
-        if self.not_up is not None:
-            dem, rep = ((self.not_up["party"] == party).sum() for party in "DR")
-            lines.append(
-                f"Of the {self.not_up.height} seats that are not up, Democrats hold {dem} and "
-                f"Republicans {rep}."
-            )
+        offices = self.table["office"].unique(maintain_order=True)
+        if len(offices) == 1:
+            return _summary(self.table, self.not_up)
+        lines = []
+        for office in offices:
+            not_up = None if self.not_up is None else self.not_up.filter(office=office)
+            summary = " ".join(_summary(self.table.filter(office=office), not_up))
+            lines.append(f"{OFFICES[office].name}: {summary}")
         return lines
 
     def preview(self) -> pl.DataFrame:
         """The most evenly divided districts."""
         closest = self.table.sort(pl.col("lean").abs(), nulls_last=True, maintain_order=True)
         shown = closest.select(
-            "district", "lean", "incumbent", "dem_name", "rep_name", "dem_share", "winner"
+            "office", "district", "lean", "incumbent", "dem_name", "rep_name", "dem_share", "winner"
         )
+        if shown["office"].n_unique() == 1:
+            shown = shown.drop("office")
         filled = (column for column in shown.columns if shown[column].count())
         return shown.head(_PREVIEW_ROWS).select(filled)
 
@@ -74,19 +72,26 @@ def races(
 
     Args:
         year: An election from 1976, or from 1996 for governors; by default the next one.
-        office: house, senate, governor, congress (both chambers), or your own chamber's name.
+        office: house, senate, governor, congress (both chambers), several joined by commas, or the
+            name of your own chamber.
         term: The years in a term of your own chamber; by default what its history shows.
-        races: An edited table, to check and see completed.
+        races: An edited table, or your own chamber's history, to check and see completed.
         results: Results of an election newer than the public returns.
         as_of: Give seats' holders and nominees' money as they stood on this day; by default today.
         overrides: A table of ``name, id`` that sets candidates' FEC ids.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.races(2018).table.filter(district="AK-01").select("incumbent", "winner").row(0)
+        (-1, 'R')
     """
     store = Store()
-    year, offices = which_election(office, year, as_of=as_of, races=races, term=term)
+    own = None if races is None else RACES.table(races)
+    counts = None if results is None else RESULTS.table(results)
+    year, offices = which_election(office, year, as_of=as_of, races=own, term=term)
     when = clock.today() if as_of is None else day("as_of", as_of)
-    among = offices if len(offices) > 1 else ()
     tables = [
-        race_table(store, year, office=one, races=races, results=results, as_of=when, among=among)
+        race_table(store, year, office=one, races=own, results=counts, as_of=when, among=offices)
         for one in offices
     ]
     history = pl.concat(known.table for known in tables)
@@ -94,23 +99,51 @@ def races(
         history = history.drop(*STATEWIDE, "decided")
     details = {"seats": pl.concat(map(_seats, tables)), "history": history, "mends": mends()}
     left_out = [known.dropped for known in tables]
-    filing = [known for known in tables if known.public and files_with_fec(known.office)]
+    filing = [known for known in tables if known.public and known.office.fec_letter]
     if filing:
         people = [_nominees(store, known, year, when, overrides) for known in filing]
         left_out += map(unlinked, people)
         details["nominees"] = pl.concat(people).with_columns(pl.col("fec_ids").list.join(" "))
-    not_up = pl.concat(known.not_up(year) for known in tables)
-    return store.credited(
-        RaceTable(
-            title=f"{' and '.join(one.name for one in offices)} races of {year}",
-            table=history.filter(year=year),
-            not_up=not_up if not_up.height else None,
-            details=details,
-            settings={"year": year, "as_of": str(when)},
-            dropped=pl.concat(left_out),
-            notes=(*unofficial_notes(history), *(note for known in tables for note in known.notes)),
-        )
+    not_up = pl.concat(
+        known.not_up(year).with_columns(office=pl.lit(known.office.key)) for known in tables
     )
+    result = RaceTable(
+        title=f"{' and '.join(one.name for one in offices)} races of {year}",
+        table=history.filter(year=year),
+        not_up=not_up if not_up.height else None,
+        details=details,
+        settings={"year": year, "as_of": str(when)},
+        dropped=pl.concat(left_out),
+        notes=(*unofficial_notes(history), *_notes(tables)),
+    )
+    return store.credited(result)
+
+
+def _summary(races: pl.DataFrame, not_up: pl.DataFrame | None) -> list[str]:
+    """A sentence each on one office's incumbents, its winners and its seats that are not up."""
+    incumbent, winner = races["incumbent"], races["winner"]
+    lines = [
+        f"{races.height} races: {(incumbent == 1).sum()} with a Democratic incumbent, "
+        f"{(incumbent == -1).sum()} with a Republican one, and "
+        f"{races['certain'].count()} with only one party on the ballot."
+    ]
+    if winner.count():
+        won = f"Democrats won {(winner == 'D').sum()}, Republicans {(winner == 'R').sum()}"
+        lines.append(f"{won} (unofficial)." if races["unofficial"].any() else f"{won}.")
+    if not_up is not None and not_up.height:
+        dem, rep = ((not_up["party"] == party).sum() for party in "DR")
+        lines.append(
+            f"Of the {not_up.height} seats that are not up, Democrats hold {dem} and "
+            f"Republicans {rep}."
+        )
+    return lines
+
+
+def _notes(tables: list[Races]) -> list[Note]:
+    """Each table's notes, which name its office if there are several."""
+    if len(tables) == 1:
+        return list(tables[0].notes)
+    return [note.about(known.office.name) for known in tables for note in known.notes]
 
 
 def _nominees(

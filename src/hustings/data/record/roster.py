@@ -5,15 +5,14 @@ import datetime as dt
 import polars as pl
 
 from hustings.core.calendar import sitting_house
-from hustings.core.offices import HOUSE, SENATE, Office
+from hustings.core.offices import HOUSE, Office
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store, day_of
 from hustings.data.publishers import legislators, returns
-from hustings.data.record.ballots import ballots
-from hustings.data.record.statewide.candidates import candidates
+from hustings.data.record.sources import SOURCES
 from hustings.files.linking import link
 
-_MOST = 0.5
+_MOST = 0.5  # of the newcomers; a few may have left, or be spelt otherwise
 
 
 def roster(
@@ -24,7 +23,8 @@ def roster(
     It comes from the newest copy of the live roster made by ``as_of``, and is ``None`` if that
     copy is of another Congress, or if the office is not in Congress.
     """
-    if office not in (HOUSE, SENATE) or sitting_house(as_of) < elected:
+    nominees = SOURCES[office.key].nominees if office.in_congress else None
+    if nominees is None or sitting_house(as_of) < elected:
         return None
     path = store.optional(legislators.ROSTER, by=as_of)
     if path is None or sitting_house(day_of(path)) != elected:
@@ -32,14 +32,7 @@ def roster(
     members = derived(legislators.ROSTER.name, [path], lambda: legislators.ROSTER.read(path))
     members = members.filter(office=office.key).drop("office")
     # A copy can be older than its date, so it must also show the last newcomers on record.
-    newcomers = _newcomers(store, elected, office)
+    counted = max(year for year in returns.at_hand(store, elected, office) if year <= elected)
+    newcomers = nominees.newcomers(store, counted)
     found = link(newcomers, members.rename({"bioguide": "id"}), blocks=[("party",)]).ids
     return members if found.count() > _MOST * newcomers.height else None
-
-
-def _newcomers(store: Store, elected: int, office: Office) -> pl.DataFrame:
-    counted = max(year for year in returns.at_hand(store, elected, office) if year <= elected)
-    if office == HOUSE:
-        return ballots(store, counted).filter("won", ~pl.col("incumbent"), year=counted)
-    winners = candidates(store, counted).filter("won", office=office.key).sort("decided")
-    return winners.filter(pl.col("person").is_first_distinct(), year=counted)

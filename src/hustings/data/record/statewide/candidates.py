@@ -1,15 +1,16 @@
-"""Who stood in each race for the Senate or for governor, and how they did."""
+"""Who stood in each race for the Senate or for governor, how they did, and one key for each."""
 
 from pathlib import Path
 
 import polars as pl
 
 from hustings.core.calendar import election_day
+from hustings.core.names import normalise
 from hustings.core.offices import GOVERNOR, SENATE, Office
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_results, returns
-from hustings.data.record.statewide.people import new_keys, person_keys
+from hustings.files.linking import link
 
 STATEWIDE_OFFICES = (SENATE, GOVERNOR)
 
@@ -47,6 +48,25 @@ def paths(store: Store, year: int) -> list[Path]:
         source for office in STATEWIDE_OFFICES for source, _ in _sources(store, year, office)
     )
     return store.locate([fte_results.RACES, *(source.entry for source in sources)])
+
+
+def person_keys(people: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
+    """Each row's key: that of the one ``known`` person of its name and state, or else a new one.
+
+    Args:
+        people: ``name, state, year``.
+        known: ``person, name, state``.
+    """
+    named = known.select("name", "state", id="person")
+    found = link(people.select("name", "state"), named, blocks=[("state",)]).ids
+    return found.fill_null(_new_keys(people)).alias("person")
+
+
+def _new_keys(people: pl.DataFrame) -> pl.Series:
+    """Keys such as ``raphael warnock GA 2020``, from each row's ``name, state, year``."""
+    rows = people.select("name", "state", "year").iter_rows()
+    keys = [name and f"{normalise(name)} {state} {year}" for name, state, year in rows]
+    return pl.Series("person", keys, pl.String)
 
 
 def _sources(store: Store, year: int, office: Office) -> list[tuple[returns.Returns, list[int]]]:
@@ -112,7 +132,7 @@ def _with_persons(people: pl.DataFrame) -> pl.DataFrame:
     """A key comes from a person's first race, so that no later race can change it."""
     has_id = pl.col("politician").is_not_null()
     known = people.filter(has_id)
-    known = known.with_columns(new_keys(known)).with_columns(pl.first("person").over("politician"))
+    known = known.with_columns(_new_keys(known)).with_columns(pl.first("person").over("politician"))
     for _, rest in people.filter(~has_id).group_by("year", maintain_order=True):
         leading = known.filter(pl.coalesce("party", "caucus").is_not_null() | pl.col("won"))
         known = pl.concat([known, rest.with_columns(person_keys(rest, leading))])

@@ -6,19 +6,29 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.calendar import president_elected_before, president_party
-from hustings.core.offices import SENATE, Office
+from hustings.core.offices import Office
 from hustings.core.tables.races import SIDES, SIGN, conformed
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan, medsl
 from hustings.data.publishers.voteview_history import ALL_MEMBERS
+from hustings.data.record.calendar import Request
 from hustings.data.record.statewide import candidates as record
-from hustings.data.record.statewide.holders import about_incumbent, holders_before, recorded_events
-from hustings.data.record.statewide.terms import term_of
+from hustings.data.record.statewide.holders import (
+    about_incumbent,
+    holders_before,
+    recorded_events,
+    term_of,
+)
 from hustings.files.mends import mended
 
 _RACE = ("year", "district")
 _PRESIDENT = (medsl.PRESIDENT, mactan.NATIONAL)
+
+
+def counted_races(request: Request) -> pl.DataFrame:
+    """The :func:`history` of the request's office."""
+    return history(request.store, request.office, request.year)
 
 
 def history(store: Store, office: Office, year: int) -> pl.DataFrame:
@@ -39,7 +49,7 @@ def events(store: Store, office: Office, year: int) -> pl.DataFrame:
 
 def paths(store: Store, office: Office, year: int) -> list[Path]:
     """The files that :func:`history` reads."""
-    members = [ALL_MEMBERS] if office == SENATE else []
+    members = [ALL_MEMBERS] if office.in_congress else []
     return [*record.paths(store, year), *store.locate([*_PRESIDENT, *members])]
 
 

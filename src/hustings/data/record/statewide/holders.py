@@ -6,16 +6,16 @@ a change of party, a senator seated between elections, and who was in office whe
 start. Its rows count from the end of their month.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
 from hustings.core.calendar import congress_sitting_in, election_of_congress
-from hustings.core.offices import SENATE, Office
+from hustings.core.offices import Office
 from hustings.data.cache.store import Store
 from hustings.data.publishers.voteview_history import chamber_members
-from hustings.data.record.statewide.people import person_keys
-from hustings.data.record.statewide.terms import term_of
+from hustings.data.record.statewide.candidates import person_keys
 from hustings.files.linking import link
 
 EVENTS = pl.Schema(
@@ -96,6 +96,24 @@ def about_incumbent(office: Office, running: pl.Expr) -> dict[str, pl.Expr]:
     }
 
 
+def term_of(office: Office) -> pl.Expr:
+    """The years in a term, by ``state``."""
+    return _by_state(office.state_terms, office.term)
+
+
+def at_limit(office: Office) -> pl.Expr:
+    """Whether a holder with so many ``wins`` in a row may not run again in their ``state``."""
+    limit = _by_state(office.state_limits, office.term_limit)
+    return limit.is_not_null() & (pl.col("wins") >= limit)
+
+
+def _by_state(exceptions: Mapping[str, int | None], usual: int | None) -> pl.Expr:
+    number = pl.lit(usual, pl.Int64)
+    for state, exception in exceptions.items():
+        number = pl.when(state=state).then(pl.lit(exception, pl.Int64)).otherwise(number)
+    return number
+
+
 def _listed(office: Office, candidates: pl.DataFrame) -> pl.DataFrame:
     rows = pl.read_csv(Path(__file__).with_name("holders.csv").read_bytes(), infer_schema=False)
     day = (pl.col("month") + "-01").str.to_date("%Y-%m-%d").dt.month_end()
@@ -113,10 +131,10 @@ def _first_holders(store: Store, office: Office, first: pl.DataFrame) -> pl.Data
     seats = first.unique("seat").select(
         "seat", party="held_by", day=pl.date(start - 1, 1, 1), how=pl.lit(ELECTED)
     )
-    if office != SENATE:
+    if not office.in_congress:
         return seats
     sitting = congress_sitting_in(start)
-    senators = chamber_members(store, sitting, chamber="senate").filter(
+    senators = chamber_members(store, sitting, chamber=office.key).filter(
         pl.col("congress") <= sitting
     )
     senators = senators.with_columns(since=election_of_congress(pl.min("congress").over("id")))

@@ -4,61 +4,71 @@ import datetime as dt
 
 import polars as pl
 
-from hustings.core.calendar import president_party
+from hustings.core.calendar import president_party, sitting_house
+from hustings.core.districts import parse_statewide
 from hustings.core.names import likeness
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIDES, SIGN, conformed
 from hustings.data.cache.store import Store
+from hustings.data.publishers import returns
+from hustings.data.record.calendar import Request
 from hustings.data.record.statewide import history, holders
-from hustings.data.record.statewide.people import person_keys
-from hustings.data.record.statewide.terms import at_limit, term_of
+from hustings.data.record.statewide.candidates import candidates, person_keys
+from hustings.data.record.statewide.holders import at_limit, term_of
+from hustings.errors import InputError, some
 from hustings.files.mends import mended
 
+_DUE = {
+    "year": pl.Int64,
+    **dict.fromkeys(("district", "seat", "state"), pl.String),
+    "election": pl.Date,
+}
+_ABOUT_HOLDER = ("incumbent", "dem_name", "rep_name", "dem_person", "rep_person", "independent")
 
-def scheduled(office: Office, recorded: pl.DataFrame, last: int) -> pl.DataFrame:
-    """``year, district, seat, state, election`` of the regular races after ``recorded``."""
-    latest = recorded.filter(~pl.col("special")).sort("year").unique("seat", keep="last")
+
+def has_race(name: str, year: int) -> bool:
+    """Whether a name is a state's. In any ``year``, any state may hold a special election."""
+    return parse_statewide(name) is not None
+
+
+def scheduled(request: Request, counted: pl.DataFrame) -> pl.DataFrame:
+    """``year, district, seat, state, election`` of the regular races after those ``counted``."""
+    office = request.office
+    latest = counted.filter(~pl.col("special")).sort("year").unique("seat", keep="last")
     seats = latest.select("seat", "state", "year", term=term_of(office)).sort("seat")
     rows = [
         (year, state, seat, state, office.election_day(year))
         for seat, state, before, term in seats.iter_rows()
-        for year in range(before + term, last + 1, term)
+        for year in range(before + term, request.year + 1, term)
     ]
-    schema = {"year": pl.Int64, **dict.fromkeys(("district", "seat", "state"), pl.String)}
-    return pl.DataFrame(rows, {**schema, "election": pl.Date}, orient="row")
+    return pl.DataFrame(rows, _DUE, orient="row")
 
 
-def events_to(
-    store: Store,
-    office: Office,
-    table: pl.DataFrame,
-    year: int,
-    as_of: dt.date,
-    sitting: pl.DataFrame | None,
-) -> pl.DataFrame:
-    """Each change of holder: the winners in ``table``, and all else that was known by ``as_of``.
-
-    ``sitting`` is that day's roster, if there is one.
-    """
-    recorded = history.events(store, office, year)
-    other = recorded.filter(pl.col("won_in").is_null(), pl.col("day") <= as_of)
+def changes_of_holder(request: Request, table: pl.DataFrame) -> pl.DataFrame:
+    """The winners in ``table``, and each other change of holder that was known on the day."""
+    office = request.office
+    day = min(request.day, office.election_day(request.year))
+    recorded = history.events(request.store, office, request.year)
+    other = recorded.filter(pl.col("won_in").is_null(), pl.col("day") <= day)
     events = pl.concat([other, _wins(table, recorded)]).sort("day", maintain_order=True)
+    elected = sitting_house(day)
+    sitting = request.roster(elected, day) if elected >= returns.last_counted(office) else None
     if sitting is None:
         return events
-    return pl.concat([events, _from_roster(sitting, table, events, as_of)])
+    return pl.concat([events, _from_roster(sitting, table, events, day)])
 
 
 def next_races(
-    store: Store, office: Office, due: pl.DataFrame, table: pl.DataFrame, events: pl.DataFrame
+    request: Request, due: pl.DataFrame, table: pl.DataFrame, results: pl.DataFrame | None = None
 ) -> pl.DataFrame:
     """One year's races, if each holder runs again who may, and both parties contest them.
 
     Args:
-        office: The Senate or the governors.
         due: That year's rows of :func:`scheduled`.
         table: The earlier races, with whatever results are known.
-        events: The changes of holder that are known.
+        results: The user's. They are not needed here, as ``table`` names their winners.
     """
+    office, events = request.office, changes_of_holder(request, table)
     earlier = table.filter(pl.col("year") < due["year"][0])
     last = earlier.group_by("seat").agg(previous_year=pl.max("year"), last_day=pl.max("election"))
     races = due.join(last, on="seat", how="left", maintain_order="left")
@@ -86,7 +96,7 @@ def next_races(
         independent=pl.when(running, pl.col("independent")).then("party"),
         holder_unknown=unknown,
         office=pl.lit(office.key),
-        special=False,
+        special=pl.col("district") != pl.col("state"),
         redrawn=False,
         assumed=pl.concat_str(
             about_holder,
@@ -96,8 +106,55 @@ def next_races(
             ignore_nulls=True,
         ),
     )
-    races = conformed(history.with_president(store, races))
+    races = conformed(history.with_president(request.store, races))
     return mended(races, f"record-{office.key}").sort("district")
+
+
+def with_specials(request: Request, table: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
+    """``table`` with the special elections that only one year of a user's ``own`` races has."""
+    due = _added_specials(own, table, request.office)
+    if due.is_empty():
+        return table
+    # A special election means that the holder on record has left.
+    vacated = (pl.lit(None, table.schema[name]).alias(name) for name in _ABOUT_HOLDER)
+    added = next_races(request, due, table).with_columns(vacated)
+    return pl.concat([table, added]).sort("year", maintain_order=True)
+
+
+def with_persons(store: Store, rows: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
+    """One year's ``rows``, in which a name that is not as it was ``before`` has its own person."""
+    year = rows["year"][0]
+    known = candidates(store, year).filter(pl.col("party").is_not_null() | pl.col("won"))
+    old = rows.select("district").join(before, on="district", how="left", maintain_order="left")
+    for side in SIDES.values():
+        name, person = f"{side}_name", f"{side}_person"
+        renamed = rows[name].ne_missing(old[name])
+        unchanged = rows[person].eq_missing(old[person]) | rows[person].is_null()
+        if (renamed & unchanged).any():
+            found = person_keys(rows.select("state", "year", name=name), known)
+            rows = rows.with_columns(
+                found.zip_with(renamed & unchanged, rows[person]).alias(person)
+            )
+    return rows
+
+
+def _added_specials(own: pl.DataFrame, table: pl.DataFrame, office: Office) -> pl.DataFrame:
+    year = own["year"][0]
+    up = table.filter(year=year)
+    rows = []
+    new = conformed(own).join(up, on="district", how="anti", maintain_order="left")
+    for district, seat in new.select("district", "seat").iter_rows():
+        race = parse_statewide(district)
+        if race is None or not race.special:
+            continue
+        free = set(table.filter(state=race.state)["seat"]) - set(up["seat"])
+        if seat is None and len(free) == 1:
+            [seat] = free
+        if seat not in free:
+            choice = f"Give its seat, one of {some(sorted(free))}." if free else "Remove the row."
+            raise InputError(f"The record has no race {district} in {year}. {choice}")
+        rows.append((year, district, seat, race.state, office.election_day(year)))
+    return pl.DataFrame(rows, _DUE, orient="row")
 
 
 def _wins(table: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame:

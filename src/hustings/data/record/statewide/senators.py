@@ -23,12 +23,17 @@ def on_ballot(store: Store, year: int) -> pl.DataFrame:
         holders, on=["year", "district"], maintain_order="left"
     )
     incumbent = pl.col("person").eq_missing(pl.col("holder"))
-    return with_member_ids(store, people.with_columns(incumbent=incumbent))
+    return with_member_ids(store, people.with_columns(incumbent=incumbent), year)
 
 
-def with_member_ids(store: Store, people: pl.DataFrame) -> pl.DataFrame:
+def newcomers(store: Store, year: int) -> pl.DataFrame:
+    """``name, party`` of a counted election's winners who had never won a Senate race."""
+    winners = candidates(store, year).filter("won", office=SENATE.key).sort("decided")
+    return winners.filter(pl.col("person").is_first_distinct(), year=year)
+
+
+def with_member_ids(store: Store, people: pl.DataFrame, year: int) -> pl.DataFrame:
     """Add ``icpsr`` and ``bioguide`` from Voteview for one year's incumbents and winners."""
-    year = people["year"][0] if people.height else returns.last_counted(SENATE)
     members = chamber_members(store, *_congresses(year), chamber=SENATE.key)
     sitting = min(congress_sitting_in(year), max(members["congress"]))
     congress = pl.when("incumbent").then(sitting).when("won").then(congress_elected_in(year))

@@ -1,36 +1,68 @@
-"""The races of an election that has no returns yet, made from those of the one before."""
-
-import datetime as dt
+"""The House's seats and nominees, and the races of its elections that have no returns yet."""
 
 import polars as pl
 
 from hustings.core.calendar import congress_elected_in, president_party
+from hustings.core.districts import parse_district
 from hustings.core.names import likeness
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, SIGN, conformed
 from hustings.data.cache.store import Store
 from hustings.data.record.ballots import ballots, members
-from hustings.data.record.history import on_new_map
-from hustings.data.record.roster import roster
+from hustings.data.record.calendar import Request
+from hustings.data.record.history import history, on_new_map
 from hustings.files.mends import mended
 
+LAST_KNOWN_MAP = 2030
+"""After this election, a census moves seats between states."""
+
+# The most seats that each state has had in any election from 1976, by MIT's returns.
+_MOST_SEATS = {
+    "AK": 1, "AL": 7, "AR": 4, "AZ": 9, "CA": 53, "CO": 8, "CT": 6, "DE": 1, "FL": 28, "GA": 14,
+    "HI": 2, "IA": 6, "ID": 2, "IL": 24, "IN": 11, "KS": 5, "KY": 7, "LA": 8, "MA": 12, "MD": 8,
+    "ME": 2, "MI": 19, "MN": 8, "MO": 10, "MS": 5, "MT": 2, "NC": 14, "ND": 1, "NE": 3, "NH": 2,
+    "NJ": 15, "NM": 3, "NV": 4, "NY": 39, "OH": 23, "OK": 6, "OR": 6, "PA": 25, "RI": 2, "SC": 7,
+    "SD": 2, "TN": 9, "TX": 38, "UT": 4, "VA": 11, "VT": 1, "WA": 10, "WI": 9, "WV": 4, "WY": 1,
+}  # fmt: skip
 _SIGN_OF_PARTY = pl.col("party").replace_strict(SIGN, default=None, return_dtype=pl.Int64)
 
 
+def has_race(name: str, year: int) -> bool:
+    """Whether the House has ever had a district of this name, or may have by ``year``."""
+    district = parse_district(name)
+    if district is None:
+        return False
+    state, number = district.split("-")
+    return year > LAST_KNOWN_MAP or int(number) <= _MOST_SEATS.get(state, 0)
+
+
+def counted_races(request: Request) -> pl.DataFrame:
+    """The races of every election up to the request's that has returns."""
+    return history(request.store, request.year)
+
+
+def scheduled(request: Request, counted: pl.DataFrame) -> pl.DataFrame:
+    """The ``year`` of each election after those that were ``counted``. Every seat is up."""
+    years = HOUSE.elections(max(counted["year"]) + 1, request.year)
+    return pl.DataFrame({"year": years}, {"year": pl.Int64})
+
+
 def next_races(
-    store: Store, last: pl.DataFrame, as_of: dt.date, renamed: list[str]
+    request: Request, due: pl.DataFrame, table: pl.DataFrame, results: pl.DataFrame
 ) -> pl.DataFrame:
-    """The next election, if whoever holds each seat runs again and both parties contest it.
+    """One year's races, if whoever holds each seat runs again and both parties contest it.
 
     Args:
-        last: The races of the election before, with whatever results are known.
-        as_of: The last day whose roster counts.
-        renamed: Districts whose winner a user has named, in place of the public returns.
+        due: That year's row of :func:`scheduled`.
+        table: The earlier races, with whatever results are known.
+        results: The user's. A winner whom they name takes the place of the one on record.
     """
-    elected = last["year"][0]
-    following = HOUSE.following_election(elected)
-    holders = _winners(store, last, renamed)
-    if (sitting := roster(store, elected, as_of)) is not None:
+    store, following = request.store, due["year"][0]
+    elected = HOUSE.previous_election(following)
+    winner = pl.when(winner="D").then("dem_name").when(winner="R").then("rep_name")
+    renamed = results.filter(winner.is_not_null(), year=elected)["district"].to_list()
+    holders = _winners(store, table.filter(year=elected), renamed)
+    if (sitting := request.roster(elected, request.day)) is not None:
         holders = _as_seated(store, holders, sitting, elected)
     # The Congress that sits during the campaign has no final scores, so the one before gives them.
     scores = members(store, elected).filter(congress=congress_elected_in(elected) - 1)
@@ -59,6 +91,22 @@ def next_races(
         ignore_nulls=True,
     )
     return mended(races.with_columns(assumed=assumed), "record")
+
+
+def newcomers(store: Store, year: int) -> pl.DataFrame:
+    """``name, party`` of a counted election's winners who were not already members."""
+    return ballots(store, year).filter("won", ~pl.col("incumbent"), year=year)
+
+
+def on_ballot(store: Store, year: int) -> pl.DataFrame:
+    """A counted election's candidates of the two sides. A write-in counts only if they won."""
+    return ballots(store, year).filter(~pl.col("write_in") | pl.col("won"), year=year)
+
+
+def with_member_ids(store: Store, people: pl.DataFrame, year: int) -> pl.DataFrame:
+    """Add ``bioguide`` for those of a year's ``people`` who have an ``icpsr``."""
+    ids = members(store, year).select("bioguide", icpsr="id").unique("icpsr")
+    return people.join(ids, on="icpsr", how="left", maintain_order="left")
 
 
 def _winners(store: Store, last: pl.DataFrame, renamed: list[str]) -> pl.DataFrame:
