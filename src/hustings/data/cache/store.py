@@ -117,7 +117,7 @@ class Store:
         return replace(result, publishers=publishers, notes=notes, dropped=listed)
 
     def note_dropped(self, rows: pl.DataFrame) -> None:
-        """Record the ``kind, id, reason`` of rows that a publisher's file has but cannot be read."""
+        """Record the ``kind, id, reason`` of rows that could not be read."""
         for store in self._recorders:
             store._dropped.append(rows)
 
@@ -195,8 +195,8 @@ class Store:
                 return self._newest(entry.behind), "a pinned copy"
         if found:
             raise DownloadError(
-                f"{error.message}\nThe copy of {day_of(found)} is too old to stand in. To use it all the "
-                "same, set HUSTINGS_OFFLINE=1."
+                f"{error.message}\nThe copy of {day_of(found)} is too old to stand in. To use it "
+                "all the same, set HUSTINGS_OFFLINE=1."
             ) from error
         raise error
 
