@@ -16,6 +16,7 @@ from hustings.data.record.sources import SOURCES
 from hustings.errors import some
 from hustings.files.elections.polls import checked_rows, read_polls
 from hustings.files.reading.own import Source
+from hustings.files.reading.table import Table
 
 _OWN, _ADDED = OWN_SOURCES
 _WHOLE_CYCLES_FROM = 2018
@@ -57,8 +58,8 @@ _FIRMS = {
 def poll_rows(
     store: Store,
     year: int,
-    polls: Source | None = None,
-    add_polls: Source | None = None,
+    polls: Source | Table | None = None,
+    add_polls: Source | Table | None = None,
     *,
     public: bool = True,
     offices: Sequence[Office] = (HOUSE,),
