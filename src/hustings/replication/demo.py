@@ -47,6 +47,11 @@ def demo(out: PathLike = "demo", *, seed: int = 0) -> Demo:
         out: The folder for ``inputs``, ``results``, ``truth`` and ``report.html``. It must be new,
             empty or an earlier demo's; an input there that has been edited is never replaced.
         seed: Another seed gives another country.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.demo("demo").table["step"][0]  # doctest: +SKIP
+        'irt'
     """
     folder, world = Path(out).expanduser(), country(seed)
     _write_inputs(folder, world)
@@ -135,9 +140,8 @@ def _election(folder: Path, world: Country, seed: int) -> Iterator[Step]:
             f"{forecast.expected_seats:.0f} Democratic seats against a true {truth['won'].sum()}"
         )
         yield f"forecast-{model}", forecast, f"{found}; shares off by {100 * error:.1f} points"
-    replace(forecast, notes=(SIMULATED, *forecast.notes)).save(
-        saved := folder / "results" / "full.forecast"
-    )
+    saved = folder / "results" / "full.forecast"
+    replace(forecast, notes=(SIMULATED, *forecast.notes)).save(saved)
     whole = hustings.allocate(saved, party="D", budget=5e7, goal="majority")
     yield "plan-whole-budget", whole, f"{whole.table['district'][0]} gets the most of $50 million"
     added = hustings.allocate(saved, party="R", budget=5e6, spent=inputs / "spent.csv")

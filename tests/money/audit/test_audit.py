@@ -101,7 +101,10 @@ def test_rows_that_cannot_be_filled_say_why(tmp_path, cli):
     assert cli("audit", tmp_path / "m.csv", "--forecast", tmp_path / "f.csv", "--out", out)[0] == 0
     table = pl.read_csv(out)
     assert table.drop_nulls("correlation")["donor_type", "goal"].rows() == [("all", "seats")]
-    assert set(table["note"].drop_nulls()) == {"not in your table", "needs --seats-needed"}
+    assert set(table["note"].drop_nulls()) == {
+        "not in your table",
+        "needs the number of seats that make a majority",
+    }
     nothing = hustings.audit(
         files=SHARES.select("district", dem_spent=0, rep_spent=0), forecast=SHARES
     )

@@ -3,9 +3,10 @@
 import datetime as dt
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
 
 from hustings.core.calendar import election_day
 from hustings.core.clock import today
@@ -19,67 +20,17 @@ from hustings.errors import InputError, check_choice, check_range, some
 from hustings.files.plans.spent import read_spending
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, Numbers, day, number_list
-from hustings.forecasting.forecaster import MODELS, Choices, Forecaster
+from hustings.forecasting.forecaster import MODELS
 from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.audit.kinds import Period, own_evidence, public_evidence
+from hustings.money.audit.comparison import Period, own_evidence
+from hustings.money.audit.load import audited_election, forecasts, public_evidence
 from hustings.money.audit.result import Audit
 from hustings.money.audit.tables import AuditedElection, audited
 from hustings.money.spending.load import last_complete_cycle
 from hustings.numerics.jobs import run_jobs
 from hustings.progress import progress
-
-DAYS_OUT = (45, 30, 15, 1)
-"""The days before an election on which Incerti (2015) runs his poll model."""
-
-_FIRST_FULL = 2012  # the first election that the full model can forecast
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class _Request:
-    """The options of :func:`audit`, checked."""
-
-    store: Store
-    office: Office
-    files: Files
-    table: Source | None
-    forecast: Forecast | None
-    model: str | None
-    as_of: dt.date | None
-    since: dt.date | None
-    nominees: Source | None
-    totals: bool
-    seed: int
-
-    def election(self, year: int | None) -> AuditedElection:
-        made = self.as_of or (dt.date(year, 8, 31) if year else None)
-        first = self.since or (made + dt.timedelta(days=1) if made else None)
-        period = Period(first=first, last=election_day(year) if year else None)
-        with progress(f"Auditing {year or 'spending'}"):
-            if self.table is not None:
-                rows = read_spending(self.table, (OFFICES.get(self.office.key, HOUSE),))
-                evidence = replace(own_evidence(self.store, rows, period), office=self.office)
-                if year and self.forecast is None:  # a public model: these are the real districts
-                    people = public_nominees(self.store, [year], office=self.office)
-                    evidence = replace(evidence, nominees=people)
-            else:
-                assert year is not None
-                evidence = public_evidence(
-                    self.store,
-                    year,
-                    self.files,
-                    period,
-                    nominees=self.nominees,
-                    totals_only=self.totals,
-                    office=self.office,
-                )
-            if self.forecast:
-                return AuditedElection(
-                    year=year, evidence=evidence, forecast=self.forecast, later={}
-                )
-            assert year and made
-            main, later = forecasts(self.store, year, self.model, made, self.seed, self.office)
-        return AuditedElection(year=year, evidence=evidence, forecast=main, later=later)
+from hustings.wording import option
 
 
 @accounted
@@ -89,7 +40,7 @@ def audit(
     *,
     office: str | None = None,
     forecast: Source | Forecast | None = None,
-    model: str | None = None,
+    model: Literal["full", "incerti", "incerti-polls"] | None = None,
     as_of: Day | None = None,
     since: Day | None = None,
     nominees: Source | None = None,
@@ -114,6 +65,15 @@ def audit(
         totals: Use candidates' totals even where transactions are to be had.
         seats_needed: How many of a given forecast's races make a majority.
         seed: The same seed gives the same intervals.
+
+    Examples:
+        >>> import hustings, polars as pl
+        >>> shares = [0.4, 0.46, 0.5, 0.55, 0.6]
+        >>> races = pl.DataFrame({"district": list("ABCDE"), "dem_share": shares})
+        >>> spent = races.select("district", dem_spent=pl.Series([1, 5, 9, 4, 1]), rep_spent=2)
+        >>> found = hustings.audit(files=spent, forecast=races).table
+        >>> found.filter(donor_type="all", goal="seats")["correlation"].item() > 0.9
+        True
     """
     store = Store()
     check_choice("model", model or MODELS[0], MODELS)
@@ -127,17 +87,21 @@ def audit(
     )
     audited_office = _office(office, given, own_money=table is not None)
     if given is None and seats_needed is not None:
-        raise InputError("seats_needed goes with your own forecast; a model knows its majority.")
+        raise InputError(
+            f"{option('seats_needed')} goes with your own forecast; a model knows its majority."
+        )
     if year is None and table is None and not published and given is None:
         year = last_complete_cycle(store, today())
     years = _years(year, published, given, needed=table is None or not given)
     own = table is not None or bool(published) or nominees is not None
     if len(years) > 1 and (own or given or as_of or since):
         raise InputError(
-            "Files, a forecast, as_of and since belong to one election. Give one year."
+            f"Files, a forecast, {option('as_of')} and {option('since')} belong to one election. "
+            "Give one year."
         )
-    request = _Request(
-        store=store,
+    election = partial(
+        _election,
+        store,
         office=audited_office,
         files=published,
         table=table,
@@ -149,21 +113,44 @@ def audit(
         totals=totals,
         seed=seed,
     )
-    return store.credited(audited(store, run_jobs(request.election, years, "Auditing"), seed))
+    return store.credited(audited(run_jobs(election, years, "Auditing"), seed))
 
 
-def forecasts(
-    store: Store, year: int, model: str | None, made: dt.date, seed: int, office: Office = HOUSE
-) -> tuple[Forecast, dict[dt.date, Forecast]]:
-    """The forecast on the day ``made``, and those with polls on that day and as they arrive."""
-    model = model or ("full" if year >= _FIRST_FULL or office != HOUSE else "incerti")
-    chosen = Forecaster(store, year, Choices(model=model, seed=seed, office=office.key))
-    main = chosen(made)
-    if model == "incerti":
-        chosen = Forecaster(store, year, Choices(model="incerti-polls", seed=seed))
-    days = [election_day(year) - dt.timedelta(days=out) for out in DAYS_OUT]
-    days = [made, *(later for later in days if made < later <= today())]
-    return main, {later: chosen(later) for later in days}
+def _election(
+    store: Store,
+    year: int | None,
+    *,
+    office: Office,
+    files: Files,
+    table: Source | None,
+    forecast: Forecast | None,
+    model: str | None,
+    as_of: dt.date | None,
+    since: dt.date | None,
+    nominees: Source | None,
+    totals: bool,
+    seed: int,
+) -> AuditedElection:
+    """One year's money, from the user's ``table`` or from publishers' files, and its forecasts."""
+    made = as_of or (dt.date(year, 8, 31) if year else None)
+    first = since or (made + dt.timedelta(days=1) if made else None)
+    period = Period(first=first, last=election_day(year) if year else None)
+    with progress(f"Auditing {year or 'spending'}"):
+        if table is not None:
+            rows = read_spending(table, (OFFICES.get(office.key, HOUSE),))
+            money = replace(own_evidence(rows, period), office=office)
+            if year and forecast is None:  # a public model: these are the real districts
+                money = replace(money, nominees=public_nominees(store, [year], office=office))
+        else:
+            assert year is not None
+            money = public_evidence(
+                store, year, files, period, nominees=nominees, totals_only=totals, office=office
+            )
+        if forecast is not None:
+            return audited_election(store, year, money, forecast, {})
+        assert year and made
+        main, later = forecasts(store, year, model, made, seed, office)
+        return audited_election(store, year, money, main, later)
 
 
 def _office(named: str | None, given: Forecast | None, *, own_money: bool) -> Office:
@@ -175,7 +162,10 @@ def _office(named: str | None, given: Forecast | None, *, own_money: bool) -> Of
         return next(iter(offices_named(named)), own_office(named))
     office, *others = federal_offices(named)
     if others:
-        raise InputError("An audit is of one chamber. Give --office house or --office senate.")
+        raise InputError(
+            f"An audit is of one chamber. Give {option('office', 'house')} or "
+            f"{option('office', 'senate')}."
+        )
     return office
 
 

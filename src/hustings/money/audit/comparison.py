@@ -2,12 +2,16 @@
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import CHANGES, Note
+from hustings.core.offices import HOUSE, Office
+from hustings.core.result import dropped
+from hustings.core.tables.transactions import DONOR_TYPES, tally
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit.result import SAFE, UNKNOWN
 from hustings.money.audit.statistics import FEWEST_DISTRICTS, Resampled, correlation
@@ -22,6 +26,11 @@ FUNDING_COLUMNS = (
     *("district", "party", "win_probability", "q_seats", "q_majority"),
     *("amount", "optimal", "excess", "note"),
 )
+
+POT_ROWS = pl.Schema(
+    {"district": pl.String, "side": pl.String, "date": pl.Date, "amount": pl.Float64}
+)
+IN_FINANCE = pl.col("sector").str.to_lowercase().str.starts_with("finance")
 
 _FIGURES = dict.fromkeys(("correlation", "lower", "upper"), pl.Float64)
 _TEXT = pl.String
@@ -45,6 +54,63 @@ class Pot:
         sums = rows.group_by("district").agg(pl.col("amount").sum().round(2))
         joined = races.select("district").join(sums, "district", "left", maintain_order="left")
         return joined["amount"].fill_null(0).to_numpy()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Period:
+    """The days whose money counts, where money has dates."""
+
+    first: dt.date | None
+    last: dt.date | None
+
+    def pot(self, rows: pl.DataFrame, undated: str, missing: str) -> Pot:
+        """The dated rows within the period; if there are none, the undated ones."""
+        date, start = pl.col("date"), f" from {self.first}" if self.first else ""
+        inside = rows.filter(date.is_between(self.first or dt.date.min, self.last or dt.date.max))
+        if inside.height:
+            return Pot(inside.select(*POT_ROWS), f"transactions{start}")
+        rest = rows.filter(date.is_null()).select(*POT_ROWS)
+        why_not = f"no transactions{start}" if rows.height else missing
+        return Pot(rest, undated if rest.height else why_not)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ElectionMoney:
+    """One election's money.
+
+    Attributes:
+        pots: By type of donor, then ``all`` and any others.
+        finance: Direct gifts from finance, insurance and property.
+        office: What the races are for.
+        nominees: The public table of nominees, where it applies.
+    """
+
+    pots: dict[str, Pot]
+    finance: Pot
+    office: Office = HOUSE
+    nominees: pl.DataFrame | None = None
+    reconciliation: pl.DataFrame = field(default_factory=lambda: tally([]))
+    dropped: pl.DataFrame = field(default_factory=dropped)
+    notes: Sequence[Note] = ()
+
+
+def own_evidence(rows: pl.DataFrame, period: Period) -> ElectionMoney:
+    """From a user's table of spending."""
+    whole, missing = "your table", "not in your table"
+    pots = {name: period.pot(rows.filter(donor_type=name), whole, missing) for name in DONOR_TYPES}
+    gifts = rows.filter(IN_FINANCE, pl.col("kind").fill_null("direct") == "direct")
+    undated = rows["date"].null_count() if rows["date"].count() else 0
+    notes = []
+    if undated:
+        template = (
+            "{rows:,} undated rows are left out wherever other rows of their type have dates."
+        )
+        notes.append(Note("undated-rows-left-out", CHANGES, template, rows=undated))
+    return ElectionMoney(
+        pots=pots | {"all": period.pot(rows, whole, missing)},
+        finance=period.pot(gifts, whole, missing),
+        notes=notes,
+    )
 
 
 def race_values(forecast: Forecast) -> pl.DataFrame:
@@ -174,5 +240,5 @@ def _why_not(pot: Pot, races: pl.DataFrame, goal: str) -> str:
     if races.height < FEWEST_DISTRICTS:
         return f"needs at least {FEWEST_DISTRICTS} contested races"
     if goal == "majority" and races["q_majority"].has_nulls():
-        return "needs --seats-needed"
+        return "needs the number of seats that make a majority"
     return "the money, or Q, is the same in every contested race"

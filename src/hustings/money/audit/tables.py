@@ -6,20 +6,22 @@ from dataclasses import dataclass, fields
 
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
-from hustings.data.cache.store import Store
 from hustings.errors import InputError, some
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit import comparison as compare
-from hustings.money.audit.kinds import ElectionMoney, members
+from hustings.money.audit.comparison import ElectionMoney, Pot
 from hustings.money.audit.result import Audit
 from hustings.money.audit.statistics import finance_regressions, spending_regressions
 from hustings.numerics.threads import serial_blas
 
-_SEES_MONEY = (
+_SEES_MONEY = Note(
+    "model-sees-money",
+    ASSUMPTION,
     "The full model knows what candidates had raised by the day of its forecast, which flatters "
-    "its agreement with whole-cycle totals. The incerti model knows nothing of money."
+    "its agreement with whole-cycle totals. The incerti model knows nothing of money.",
 )
 _LISTED_YEARS = 3
 _NO_FORECASTS = "needs a model that can be run on each day, not one forecast"
@@ -27,12 +29,19 @@ _NO_FORECASTS = "needs a model that can be run on each day, not one forecast"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AuditedElection:
-    """One year's money, its forecast, and the forecasts of ``later`` days."""
+    """One year's money and its forecast.
+
+    Attributes:
+        later: The forecasts of later days, and ``money_after`` each of them.
+        members: ``district, party, incumbent, open_seat`` and each member's committee roles.
+    """
 
     year: int | None
     evidence: ElectionMoney
     forecast: Forecast
     later: Mapping[dt.date, Forecast]
+    money_after: Mapping[dt.date, Pot]
+    members: pl.DataFrame
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -62,11 +71,9 @@ class _Tables:
 
 
 @serial_blas()
-def audited(store: Store, elections: Sequence[AuditedElection], seed: int) -> Audit:
+def audited(elections: Sequence[AuditedElection], seed: int) -> Audit:
     """Every table of the audit."""
-    tables = _Tables.stacked(
-        {election.year: _tables(store, election, seed) for election in elections}
-    )
+    tables = _Tables.stacked({election.year: _tables(election, seed) for election in elections})
     both, panel = pl.col("party") == "both", tables.panel
     districts = panel.select("year", *compare.FUNDING_COLUMNS)
     return Audit(
@@ -96,7 +103,7 @@ def _title(elections: Sequence[AuditedElection]) -> str:
     return f"{title}, {some(years)}" if years else title
 
 
-def _tables(store: Store, election: AuditedElection, seed: int) -> _Tables:
+def _tables(election: AuditedElection, seed: int) -> _Tables:
     year, evidence, pots = election.year, election.evidence, election.evidence.pots
     races, named = compare.race_values(election.forecast), election.forecast.table["district"]
     funded = pots["all"].rows["district"].unique().sort()
@@ -105,16 +112,12 @@ def _tables(store: Store, election: AuditedElection, seed: int) -> _Tables:
             f"No district of the money ({some(funded, 3)}) is in the forecast ({some(named, 3)}). "
             "Name them alike."
         )
-    days = [
-        (when, then, evidence.after(store, year or 0, when))
-        for when, then in election.later.items()
-    ]
+    days = [(when, then, election.money_after[when]) for when, then in election.later.items()]
     by_date = compare.by_date(days, pots["all"], seed)
     if not days:
         by_date = pl.concat([by_date, pl.DataFrame({"note": [_NO_FORECASTS]})], how="diagonal")
     finance = pl.concat(pl.Series(evidence.finance.amounts(races, party)) for party in "DR")
     panel = compare.funding(races, pots["all"], pots.get("candidate")).with_columns(finance=finance)
-    sitting = members(store, year, evidence.nominees, evidence.office)
     elsewhere = [f"{year or ''} {name}".strip() for name in funded if name not in races["district"]]
     uncontested = dropped("district", elsewhere, "not a contested race in the forecast")
     correlations = compare.correlations(races, pots, seed)
@@ -123,20 +126,20 @@ def _tables(store: Store, election: AuditedElection, seed: int) -> _Tables:
         by_date=by_date,
         goals=compare.contests(races, pots, "q_majority", seed),
         margin=compare.contests(races, pots, "margin", seed),
-        panel=panel.join(sitting, ["district", "party"], "left", maintain_order="left"),
+        panel=panel.join(election.members, ["district", "party"], "left", maintain_order="left"),
         reconciliation=evidence.reconciliation,
         dropped=pl.concat([evidence.dropped, uncontested]),
     )
 
 
-def _notes(elections: Sequence[AuditedElection]) -> tuple[str, ...]:
+def _notes(elections: Sequence[AuditedElection]) -> tuple[Note, ...]:
     """Each note once, with its years unless it holds for all."""
-    years: dict[str, list[int | None]] = {}
+    years: dict[Note, list[int | None]] = {}
     for election in elections:
         own = [_SEES_MONEY] if election.forecast.model == "full" else []
         for note in dict.fromkeys((*election.evidence.notes, *own, *election.forecast.notes)):
             years.setdefault(note, []).append(election.year)
     return tuple(
-        note if len(found) == len(elections) else f"{some(found, 15)}: {note}"
+        note if len(found) == len(elections) else note.about(some(found, 15))
         for note, found in years.items()
     )

@@ -9,6 +9,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.calendar import election_day
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.offices import HOUSE, SENATE, Office
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import KEPT, tally
@@ -32,6 +33,7 @@ from hustings.data.record.nominees import unlinked
 from hustings.errors import InputError, check_range
 from hustings.files.plans.spent import read_nominees
 from hustings.files.reading.own import Source
+from hustings.wording import option
 
 _ROWS = pl.Schema(
     {
@@ -43,23 +45,60 @@ _ROWS = pl.Schema(
     }
 )
 _LISTED_DOLLARS = 100_000
-_TOTALS_NOTE = "Candidates' totals stand in for {}. They have no dates and include the primaries."
-_PAC_NOTE = (
-    "Totals cannot tell allied from other PACs: other_pac is every committee but the parties', "
-    "and party_connected is the parties' direct gifts."
+
+DISTRICT_TOTALS = {HOUSE.key: district_totals.CYCLES}
+"""The cycles for which an office has totals of coordinated and independent spending by race."""
+
+_PAC_NOTE = Note(
+    "pacs-not-told-apart",
+    ASSUMPTION,
+    "Totals cannot tell allied from other PACs: other PACs are every committee but the parties', "
+    "and party-connected money is the parties' direct gifts.",
 )
-_EXTRACT_NOTE = (
-    "This copy of pas2 holds only money marked for the general election: under half of PACs' "
-    "gifts, no coordinated spending and no filing dates."
+_EXTRACT_NOTE = Note(
+    "general-election-extract",
+    CHANGES,
+    "This copy of the FEC's file of committees' money holds only what is marked for the general "
+    "election: under half of PACs' gifts, no coordinated spending and no filing dates.",
 )
-_TWO_YEARS_NOTE = "Money counts from the last election on, not over a senator's six years."
-_NO_SENATE_COMMITTEES = (
+_TYPES_NOTE = Note(
+    "committee-types-unknown",
+    CHANGES,
+    "Without the FEC's list of committees, candidates' committees and state parties may be taken "
+    "for PACs.",
+    "Give its cm file.",
+)
+_PRESUMED_NOTE = Note(
+    "nominees-presumed",
+    ASSUMPTION,
+    "The nominees are presumed.",
+    f"Give your own with {option('nominees')}.",
+)
+_NO_INDIVIDUALS = Note(
+    "individuals-missing",
+    CHANGES,
+    "Individuals are missing.",
+    "Give the FEC's indiv file together with its pas2.",
+)
+_NO_INDEPENDENT = Note(
+    "independent-spending-missing",
+    CHANGES,
+    "Independent spending is missing.",
+    "It is in the FEC's pas2 file.",
+)
+_NO_SENATE_COMMITTEES = Note(
+    "party-committees-missing",
+    CHANGES,
     "These files hold no independent spending by the DSCC or the NRSC, so the national parties' "
-    "Senate money may be far too low."
+    "Senate money may be far too low.",
 )
-_TYPES_NOTE = (
-    "Without the FEC's cm file, candidates' committees and state parties may be taken for PACs."
+_TWO_YEARS_NOTE = Note(
+    "two-years-of-money",
+    ASSUMPTION,
+    "Money counts from the last election on, not over a senator's six years.",
 )
+# The committees that some files leave out, by office, and the note for when they do.
+_OFTEN_LEFT_OUT = {SENATE.key: (SENATE_COMMITTEES, _NO_SENATE_COMMITTEES)}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -83,7 +122,7 @@ class Money:
     directory: Directory
     itemised: bool
     dropped: pl.DataFrame
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def reconciliation(self) -> pl.DataFrame:
         """``source, outcome, rows, dollars`` for all that was read."""
@@ -120,7 +159,9 @@ def district_money(
     if layouts.CONTRIBDB in given.values() and layouts.RECIPIENTS not in given.values():
         raise InputError("DIME's contributions name no FEC ids. Give its recipients file too.")
     if totals_only and (own or since):
-        raise InputError("totals have no transactions or dates. Leave out the files and since.")
+        raise InputError(
+            f"Totals have no transactions or dates. Leave out the files and {option('since')}."
+        )
     public = (
         [] if own or totals_only else _public_files(store, year, as_of, needed=since is not None)
     )
@@ -131,9 +172,10 @@ def district_money(
         left_out = unlinked(people.drop("won").with_columns(won=False))
     else:
         people, left_out = read_nominees(nominees, offices), dropped()
-    parts, earlier, notes = [_ROWS.to_frame()], tally([]), []
+    parts, earlier = [_ROWS.to_frame()], tally([])
+    notes: list[Note] = []
     if nominees is None and people["presumed"].any():
-        notes.append("The nominees are presumed. Give your own with --nominees.")
+        notes.append(_PRESUMED_NOTE)
     if own or public:
         found = transactions(store, year, [*public, *given], as_of=as_of, people=False)
         parts.append(with_sides(found.rows, people, directory.committees, since, offices))
@@ -143,15 +185,18 @@ def district_money(
         if not found.rows["individual"].all() and directory.committees["party"].count() == 0:
             notes.append(_TYPES_NOTE)
         spenders = found.rows.filter(kind="independent")["donor"]
-        if SENATE in offices and len(spenders) and not spenders.is_in([*SENATE_COMMITTEES]).any():
-            notes.append(_NO_SENATE_COMMITTEES)
+        for office in offices:
+            if office.key in _OFTEN_LEFT_OUT and len(spenders):
+                committees, note = _OFTEN_LEFT_OUT[office.key]
+                if not spenders.is_in(list(committees)).any():
+                    notes.append(note)
         if any(path.name.startswith(fec_transactions.GENERAL_ONLY) for path in public):
             notes.append(_EXTRACT_NOTE)
     if not own and since is None:
         stand_ins, more = _stand_ins(store, parts[-1], directory, people, as_of, offices)
         parts, notes = parts + stand_ins, notes + more
     elif not own:
-        notes.append("Individuals are missing. Give the FEC's indiv file together with its pas2.")
+        notes.append(_NO_INDIVIDUALS)
     typed = (
         part.select(pl.col(n).cast(t) for n, t in _ROWS.items() if n in part) for part in parts
     )
@@ -194,22 +239,29 @@ def _stand_ins(
     people: pl.DataFrame,
     as_of: dt.date | None,
     offices: Sequence[Office],
-) -> tuple[list[pl.DataFrame], list[str]]:
+) -> tuple[list[pl.DataFrame], list[Note]]:
     kinds, year = set(read["kind"].unique()), directory.year
     candidates = totals.of_nominees(directory.candidate_totals, people, as_of, offices)
     parts = [totals.receipts(candidates, "individual")]
-    notes = [_TOTALS_NOTE.format("individuals' gifts" if "direct" in kinds else "all direct gifts")]
+    template = (
+        "Candidates' totals stand in for {gifts}. They have no dates and include the primaries."
+    )
+    gifts = "individuals' gifts" if "direct" in kinds else "all direct gifts"
+    notes = [Note("totals-stand-in", ASSUMPTION, template, gifts=gifts)]
     if "direct" not in kinds:
         parts += [totals.receipts(candidates, name) for name in ("other_pac", "party_connected")]
         notes.append(_PAC_NOTE)
     if "independent" not in kinds:
-        notes.append("Independent spending is missing. It is in the FEC's pas2 file.")
-    if "coordinated" not in kinds and year in district_totals.CYCLES and HOUSE in offices:
-        parts.append(totals.coordinated(store, year, as_of))
-    if SENATE in offices:
+        notes.append(_NO_INDEPENDENT)
+    if any(office.term > office.interval for office in offices):
         notes.append(_TWO_YEARS_NOTE)
-        if "coordinated" not in kinds:
-            notes.append("Coordinated spending in Senate races is missing.")
+    if "coordinated" not in kinds:
+        for office in offices:
+            if office.key not in DISTRICT_TOTALS:
+                template = "Coordinated spending in {office} races is missing."
+                notes.append(Note("coordinated-missing", CHANGES, template, office=office.name))
+            elif year in DISTRICT_TOTALS[office.key]:
+                parts.append(totals.coordinated(store, year, as_of))
     return parts, notes
 
 
@@ -225,3 +277,9 @@ def last_complete_cycle(store: Store, day: dt.date) -> int | None:
 def books_close(year: int, day: dt.date) -> dt.date:
     """The day after a cycle's year-end reports are due, or ``day`` if that is earlier."""
     return min(dt.date(year + 1, 2, 1), day)
+
+
+def coded_share(rows: pl.DataFrame) -> float:
+    """The share of the dollars whose sector is known."""
+    dollars = rows["amount"].abs()
+    return float(dollars.filter(rows["sector"].is_not_null()).sum()) / (float(dollars.sum()) or 1)

@@ -1,10 +1,12 @@
 """``hustings.spending``."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.notes import ROUTINE, Note
 from hustings.core.offices import HOUSE
 from hustings.core.tables.transactions import KEPT
 from hustings.data.cache.store import Store
@@ -15,15 +17,12 @@ from hustings.data.publishers import bonica, legislators
 from hustings.errors import InputError, MissingDataError, check_choice
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
-from hustings.money.spending.load import Money, district_money
+from hustings.money.spending.load import Money, coded_share, district_money
 from hustings.money.spending.result import Spending
 from hustings.wording import option
 
-GROUPINGS = ("kind", "date", "industry", "sector")
-ROUGH_NOTE = (
-    "Independent spending comes from district totals that understate Republicans' (in 2016 by "
-    "a third). They rank districts roughly, and cannot compare the parties."
-)
+Grouping = Literal["kind", "date", "industry", "sector"]
+GROUPINGS = get_args(Grouping)
 
 
 @accounted
@@ -31,10 +30,10 @@ def spending(
     year: int | None = None,
     files: Files = (),
     *,
-    office: str = HOUSE.key,
+    office: Literal["house", "senate", "congress"] = "house",
     since: Day | None = None,
     as_of: Day | None = None,
-    by: str | Sequence[str] = (),
+    by: str | Sequence[Grouping] = (),
     nominees: Source | None = None,
     totals: bool = False,
     ids: bool = False,
@@ -52,6 +51,12 @@ def spending(
         nominees: A table of district, party and fec_id; by default those on the ballot.
         totals: Use candidates' totals even where transactions are to be had.
         ids: Add OpenSecrets and DIME ids to the table of nominees.
+
+    Examples:
+        >>> import hustings
+        >>> money = hustings.spending(2016, office="senate", totals=True)
+        >>> money.by_district().columns
+        ['district', 'dem_spent', 'rep_spent']
     """
     store = Store()
     offices = federal_offices(office)
@@ -91,7 +96,8 @@ def spending(
     rows, notes = money.rows.filter(outcome=KEPT), money.notes
     if {"industry", "sector"} & set(keys):
         rows = money.with_industries()
-        notes += (f"{coded_share(rows):.0%} of the money has an OpenSecrets industry code.",)
+        template = "{share:.0%} of the money has an OpenSecrets industry code."
+        notes += (Note("industry-coverage", ROUTINE, template, share=coded_share(rows)),)
     table = rows.group_by(keys).agg(pl.col("amount").sum().round(2)).sort(keys)
     people = money.nominees.select(pl.col("^(district|party|name|fec_id|bioguide|icpsr)$"))
     title = f"Money in {office_names(offices, 'and')} races, {year}"
@@ -99,26 +105,19 @@ def spending(
         title += f", from {first}"
     if last:
         title += f", as of {last}"
-    return store.credited(
-        Spending(
-            title=title,
-            table=table,
-            reconciliation=money.reconciliation(),
-            committees=_committees(money),
-            nominees=_with_ids(store, people, money.directory) if ids else people,
-            year=year,
-            since=str(first or ""),
-            as_of=str(last or ""),
-            dropped=money.dropped,
-            notes=notes,
-        )
+    result = Spending(
+        title=title,
+        table=table,
+        reconciliation=money.reconciliation(),
+        committees=_committees(money),
+        nominees=_with_ids(store, people, money.directory) if ids else people,
+        year=year,
+        since=str(first or ""),
+        as_of=str(last or ""),
+        dropped=money.dropped,
+        notes=notes,
     )
-
-
-def coded_share(rows: pl.DataFrame) -> float:
-    """The share of the dollars whose sector is known."""
-    dollars = rows["amount"].abs()
-    return float(dollars.filter(rows["sector"].is_not_null()).sum()) / (float(dollars.sum()) or 1)
+    return store.credited(result)
 
 
 def _committees(money: Money) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from hustings.core.calendar import election_day
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
 from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.core.tables.polls import NATION
 from hustings.data.cache.store import Store
@@ -18,9 +19,8 @@ from hustings.errors import check_range
 from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.load_incerti import load_incerti
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.audit.audit import forecasts
-from hustings.money.audit.comparison import Pot
-from hustings.money.audit.kinds import Period, public_evidence
+from hustings.money.audit.comparison import Period, Pot
+from hustings.money.audit.load import audited_election, forecasts, public_evidence
 from hustings.money.audit.tables import AuditedElection, audited
 from hustings.numerics.threads import serial_blas
 from hustings.progress import progress
@@ -35,9 +35,21 @@ _JACOBSON = "Jacobson's whole-cycle candidate spending"
 _RECENT = f"transactions after August {_ITEMISED}"
 _FEW_POLLS = "district polls of the last 21 days only"
 _NOTES = (
-    "These are backtests. As in the paper, DW-NOMINATE scores reflect later votes.",
-    "The paper counts OpenSecrets' transactions after 31 August; stand_in says what is used here.",
-    "Published figures are from the 2015 paper and its revision. Table 1 has ours only.",
+    Note(
+        "hindsight",
+        ASSUMPTION,
+        "These are backtests. As in the paper, DW-NOMINATE scores reflect later votes.",
+    ),
+    Note(
+        "stand-ins",
+        CHANGES,
+        "The paper counts OpenSecrets' transactions after 31 August. Each row names its stand-in.",
+    ),
+    Note(
+        "published-figures",
+        ROUTINE,
+        "Published figures are from the 2015 paper and its revision. Table 1 has ours only.",
+    ),
 )
 
 Row = tuple[str | float | None, ...]
@@ -49,6 +61,10 @@ def replicate_incerti(*, seed: int = 0) -> Replication:
 
     Args:
         seed: The same seed gives the same intervals.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.replicate_incerti().save_all("incerti")  # doctest: +SKIP
     """
     store = Store()
     check_range("seed", seed, 0)
@@ -64,8 +80,8 @@ def replicate_incerti(*, seed: int = 0) -> Replication:
         runs = {(day, True): forecast for day, forecast in polled.later.items()}
         runs |= {(day, False): alone(day) for day in polled.later}
         paper, later = (
-            audited(store, list(elections.values()), seed),
-            audited(store, [recent], seed),
+            audited(list(elections.values()), seed),
+            audited([recent], seed),
         )
     models = {year: election.forecast for year, election in elections.items()}
     values = {year: tables.values(forecast) for year, forecast in models.items()}
@@ -99,18 +115,17 @@ def replicate_incerti(*, seed: int = 0) -> Replication:
     finance = "industry codes of 2008" if coded else f"PACs' gifts in {_ITEMISED}, coded as of 2008"
     names = ("exhibit", "figure", "published", "ours", "lower", "upper", "stand_in")
     rows = [*_forecast_rows(exhibits), *_money_rows(exhibits, finance)]
-    return store.credited(
-        Replication(
-            title="Incerti (2015), The Optimal Allocation of Campaign Funds in House Elections",
-            table=pl.DataFrame(rows, names, orient="row", infer_schema_length=None),
-            details=vars(exhibits),
-            findings=_findings(exhibits),
-            charts=_charts(exhibits, models, eve),
-            settings={"seed": seed},
-            dropped=paper.dropped,
-            notes=_NOTES,
-        )
+    result = Replication(
+        title="Incerti (2015), The Optimal Allocation of Campaign Funds in House Elections",
+        table=pl.DataFrame(rows, names, orient="row", infer_schema_length=None),
+        details=vars(exhibits),
+        findings=_findings(exhibits),
+        charts=_charts(exhibits, models, eve),
+        settings={"seed": seed},
+        dropped=paper.dropped,
+        notes=_NOTES,
     )
+    return store.credited(result)
 
 
 def _election(store: Store, year: int, results: pl.DataFrame, seed: int) -> AuditedElection:
@@ -124,9 +139,9 @@ def _election(store: Store, year: int, results: pl.DataFrame, seed: int) -> Audi
         evidence = replace(evidence, pots=evidence.pots | {"all": Pot(rows, _JACOBSON)})
     if year < _POLLED:
         main = Forecaster(store, year, Choices(model="incerti", seed=seed))()
-        return AuditedElection(year=year, evidence=evidence, forecast=main, later={})
+        return audited_election(store, year, evidence, main, {})
     main, later = forecasts(store, year, "incerti", dt.date(year, 8, 31), seed)
-    return AuditedElection(year=year, evidence=evidence, forecast=main, later=later)
+    return audited_election(store, year, evidence, main, later)
 
 
 def _forecast_rows(exhibits: Exhibits) -> Iterator[Row]:

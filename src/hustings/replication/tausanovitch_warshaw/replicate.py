@@ -9,6 +9,8 @@ from typing import Any
 import polars as pl
 
 from hustings.core.calendar import election_day
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
+from hustings.core.offices import OFFICES
 from hustings.core.result import Result
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.core.tables.scores import ScoreTable, conformed
@@ -32,17 +34,38 @@ from hustings.validation.validate import validate_sessions
 _CONGRESSES = "107-113"
 _SURVEYED = "112"  # the one Congress for which the paper has Twitter and survey scores
 _GIFTS_YEAR, _AFTER_GIFTS = 2016, "115"
-_AFTER_STATE_SCORES = "116-117"
+_AFTER_STATE_SCORES = {"house": "116-117"}
 _POLARIZATION = "96-112"  # those sitting from 1980 to 2012
 _FIGURES = ("pcp", "pcp_party", "improvement")
 
 _NOTES = (
-    "Stand-ins are later or smaller data than the paper's, so their rows need not agree with it.",
-    "Contemporaneous stand-ins are career or smoothed scores, which know the future. Every "
-    "prospective score is dated before its member's first election.",
-    "The paper's 723 senators are our 716 and seven more, as many as the president's rows.",
-    "Figure 3 has DW-NOMINATE only: NPAT scores and CFscores over time are not at hand.",
-    "Tables 6 and 7 stand beside the paper's standard errors; its coefficients are not at hand.",
+    Note(
+        "stand-ins",
+        CHANGES,
+        "Stand-ins are later or smaller data than the paper's, so their rows need not agree.",
+    ),
+    Note(
+        "hindsight",
+        ASSUMPTION,
+        "Contemporaneous stand-ins are career or smoothed scores, which know the future. Every "
+        "prospective score is dated before its member's first election.",
+    ),
+    Note(
+        "senators-counted",
+        ROUTINE,
+        "The paper's 723 senators are our 716 and seven more, as many as the president's rows.",
+    ),
+    Note(
+        "figure-3-partial",
+        ROUTINE,
+        "Figure 3 has DW-NOMINATE only: NPAT scores and CFscores over time are not at hand.",
+    ),
+    Note(
+        "published-figures",
+        ROUTINE,
+        "Tables 6 and 7 stand beside the paper's standard errors; its coefficients are not at "
+        "hand.",
+    ),
 )
 
 
@@ -61,6 +84,10 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
 
     Args:
         seed: For the cross-validation and the bootstrap.
+
+    Examples:
+        >>> import hustings
+        >>> hustings.replicate_tausanovitch_warshaw().save_all("measures")  # doctest: +SKIP
     """
     store = Store()
     tests: dict[int, list[Validation]] = {}
@@ -104,18 +131,17 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
         "figure_3": replace(trend, title="Figure 3: polarization in the House").plot,
         "table_2": replace(house, title="Table 2, with stand-in measures").plot_improvement,
     }
-    return store.credited(
-        _Tables(
-            title="Tausanovitch and Warshaw (2016), replicated",
-            table=comparison.drop("cv_lower", "cv_upper").sort("table", maintain_order=True),
-            details=details,
-            settings={"seed": seed},
-            dropped=pl.concat(result.dropped for number in (2, 4) for result in tests[number]),
-            notes=(*_NOTES, *house.notes),
-            findings=(*_findings(comparison, sitting, first_terms), *trend.headline()),
-            charts=charts,
-        )
+    result = _Tables(
+        title="Tausanovitch and Warshaw (2016), replicated",
+        table=comparison.drop("cv_lower", "cv_upper").sort("table", maintain_order=True),
+        details=details,
+        settings={"seed": seed},
+        dropped=pl.concat(result.dropped for number in (2, 4) for result in tests[number]),
+        notes=(*_NOTES, *house.notes),
+        findings=(*_findings(comparison, sitting, first_terms), *trend.headline()),
+        charts=charts,
     )
+    return store.credited(result)
 
 
 def _contemporaneous_scores(store: Store, sessions: Sequence[RollCalls]) -> ScoreTable:
@@ -150,8 +176,9 @@ def _prospective_tests(
         )
     ]
     later = [(gifts, _AFTER_GIFTS)]
-    if chamber == "house":
-        later.append((_published(store, "shor_mccarty_2018", paper.STATE), _AFTER_STATE_SCORES))
+    if chamber in _AFTER_STATE_SCORES:
+        state_scores = _published(store, "shor_mccarty_2018", paper.STATE)
+        later.append((state_scores, _AFTER_STATE_SCORES[chamber]))
     for scores, congress in later:
         votes = roll_calls(chamber=chamber, congress=congress)
         tests.append(
@@ -169,9 +196,8 @@ def _scores_from_gifts(store: Store) -> ScoreTable:
     day = election_day(_GIFTS_YEAR)
     fit = cfscore(year=_GIFTS_YEAR, as_of=day).table.select("score", fec_id="id")
     people = legislators.people(store).select(id="bioguide", fec_id="fec_ids").explode("fec_id")
-    office = (
-        pl.col("fec_id").str.head(1).replace_strict({"H": "house", "S": "senate"}, default=None)
-    )
+    chambers = {each.fec_letter: key for key, each in OFFICES.items() if each.fec_letter}
+    office = pl.col("fec_id").str.head(1).replace_strict(chambers, default=None)
     rows = people.join(fit, on="fec_id").sort("fec_id").with_columns(body=office).drop_nulls("body")
     rows = rows.with_columns(as_of=day, measure=pl.lit(paper.CF))
     return ScoreTable(conformed(rows), public=True)
