@@ -33,6 +33,6 @@ def test_normal_seats_are_close_in_a_large_chamber_and_unused_in_a_hopeless_one(
     for needed, error in ((205, 0.01), (330, 0)):
         chamber = Chamber(races=400, needed=needed)
         exact = Prospects(known, [chamber]).at()
-        rough = NormalStanding.like(exact)
-        found, wanted = (each.weights @ each.decisive(chamber) for each in (rough, exact))
+        approximate = NormalStanding.like(exact)
+        found, wanted = (each.weights @ each.decisive(chamber) for each in (approximate, exact))
         assert found == pytest.approx(wanted, rel=error, abs=0)

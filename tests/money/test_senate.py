@@ -1,11 +1,16 @@
 """The Senate's money, on the public record."""
 
+from dataclasses import replace
+
+import numpy as np
 import polars as pl
 import pytest
 
 import hustings
 from hustings.data.cache.store import Store
-from hustings.money.plans.base import FLOOR
+from hustings.data.publishers import returns
+from hustings.money.plans import allocate
+from hustings.money.plans.base import FLOOR, floored_base
 from hustings.money.plans.load_projection import projected_base
 
 
@@ -54,3 +59,18 @@ def test_a_given_forecast_of_the_coming_election_is_planned_as_its_year_is(data)
     given = hustings.allocate(forecast, **options)
     assert given.table.equals(hustings.allocate(office="senate", **options).table)
     assert "base" not in hustings.allocate(forecast, whole_budget=True, **options).table
+
+
+def test_the_question_does_not_depend_on_the_day(monkeypatch):
+    shares = pl.DataFrame({"district": ["GA", "MT"], "dem_share": [0.5, 0.45]})
+    forecast = replace(hustings.load_forecast(shares, office="senate"), publishers=("MIT",))
+    spent = floored_base(dict.fromkeys("DR", np.full(2, 1e6)), forecast, "D", FLOOR)
+    monkeypatch.setattr(allocate, "projected_base", lambda *_: spent)
+    for today in ("2020-01-01", "2040-01-01"):
+        monkeypatch.setenv("HUSTINGS_TODAY", today)
+        on_record = returns.last_counted()
+        for year, question in ((on_record, "whole budget"), (on_record + 2, "added money")):
+            plan = hustings.allocate(
+                replace(forecast, year=year), party="D", budget=1e5, sensitivity=False
+            )
+            assert plan.question == question

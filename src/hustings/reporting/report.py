@@ -36,7 +36,7 @@ from hustings.money.plans.result import Plan
 from hustings.numerics.jobs import run_jobs
 from hustings.numerics.threads import serial_blas
 from hustings.prediction.next_house import next_house
-from hustings.prediction.predict import predict
+from hustings.prediction.predict import predict_positions
 from hustings.progress import progress
 from hustings.reporting.contents import Contents, TrackRecord
 from hustings.reporting.load import credit_table, public_record
@@ -142,7 +142,7 @@ def report(
         advance()
         plans = _plans(latest, money.bases, amounts)
         advance()
-        candidates, ideology = _ideology(positions, chambers, seed, left_off)
+        candidates, ideology = _ideology(store, positions, chambers, seed, left_off)
         advance()
         # A saved forecast of the user's own races has no record: its history is not at hand.
         has_record = _is_public(latest) or not saved
@@ -269,13 +269,18 @@ def _plan(forecast: Forecast, bases: Mapping[str, Base], task: tuple[Aim, float]
 
 
 def _ideology(
-    positions: Source | None, chambers: Mapping[str, Forecast], seed: int, left_off: _LeftOff
+    store: Store,
+    positions: Source | None,
+    chambers: Mapping[str, Forecast],
+    seed: int,
+    left_off: _LeftOff,
 ) -> tuple[pl.DataFrame | None, Result | None]:
     """The candidates' positions, and the next chamber's; of the first chamber alone."""
     office, forecast = next(iter(chambers.items()))
     year, day = forecast.year, forecast.as_of
     if positions is None and office in _PREDICTED and _is_public(forecast) and year:
-        positions = left_off.unless("Ideology", lambda: predict(year, as_of=day, seed=seed))
+        job = partial(predict_positions, store, year, as_of=day, seed=seed)
+        positions = left_off.unless("Ideology", job)
     if positions is None:
         return None, None
     if forecast.chamber.size > forecast.chamber.races:  # its races are not the whole chamber

@@ -17,8 +17,7 @@ from hustings.data.money.ledger import Files
 from hustings.data.publishers import committee_seats, fec_reports, opensecrets
 from hustings.data.record.finances import finances
 from hustings.files.reading.own import Source
-from hustings.forecasting.forecaster import Forecaster
-from hustings.forecasting.options import Choices
+from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.audit.comparison import IN_FINANCE, POT_ROWS, ElectionMoney, Period, Pot
 from hustings.money.audit.tables import AuditedElection

@@ -43,8 +43,8 @@ class Goal(Protocol):
     def value(self, shift: Floats) -> float:
         """With ``shift`` (races,) added to the shares."""
 
-    def assess(self, shift: Floats, *, rough: bool = False) -> Assessment:
-        """The same, with the stakes. ``rough`` figures may cost less, and can guide a search."""
+    def assess(self, shift: Floats, *, approximate: bool = False) -> Assessment:
+        """The same, with the stakes. ``approximate`` ones may cost less, and can guide a search."""
 
 
 def marginal_values(goal: Goal, shift: Floats) -> Floats:
@@ -108,12 +108,12 @@ class SeatGoal:
     def value(self, shift: Floats) -> float:
         return self._value(self.prospects.at(shift))
 
-    def assess(self, shift: Floats, *, rough: bool = False) -> Assessment:
+    def assess(self, shift: Floats, *, approximate: bool = False) -> Assessment:
         standing = self.prospects.at(shift)
         weights = standing.weights[:, None]
         if self.majority is None or self.additive:
             return Assessment(self._value(standing), weights * self.per_win)
-        if rough:
+        if approximate:
             standing = NormalStanding.like(standing)
         stakes = self.majority.decisive(standing)
         stakes *= self.per_majority
@@ -154,7 +154,7 @@ class MedianGoal:
             ndtr((thresholds - mean) / np.maximum(sd, self._step / 2)) for mean, sd in (own, other)
         ]
 
-    def assess(self, shift: Floats, *, rough: bool = False) -> Assessment:
+    def assess(self, shift: Floats, *, approximate: bool = False) -> Assessment:
         chances, weights = self.prospects.at(shift).chances, self.prospects.outcomes.weights
         median, stakes = self._top, np.zeros_like(chances.win)
         for own, other in zip(*self._below, strict=True):

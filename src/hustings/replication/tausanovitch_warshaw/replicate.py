@@ -23,7 +23,7 @@ from hustings.replication.result import Replication
 from hustings.replication.tausanovitch_warshaw import published as paper
 from hustings.scaling.donors.api import cfscore
 from hustings.scaling.nominate.nokken_poole import fit_nokken_poole
-from hustings.scaling.roll_calls import roll_calls
+from hustings.scaling.roll_calls import WhichVotes, chosen_votes
 from hustings.validation.applications import TERMS
 from hustings.validation.evaluation import NOMINATE, OC, PARTY, Design
 from hustings.validation.load import published_table
@@ -92,9 +92,10 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
     store = Store()
     tests: dict[int, list[Validation]] = {}
     with progress("Replicating Tausanovitch and Warshaw", 4) as advance:
-        gifts = _scores_from_gifts(store)
+        donors = cfscore(year=_GIFTS_YEAR, as_of=election_day(_GIFTS_YEAR))
+        gifts = _scores_from_gifts(store, donors)
         for chamber, now, later in (("house", 2, 3), ("senate", 4, 5)):
-            sessions = roll_calls(chamber=chamber, congress=_CONGRESSES)
+            sessions = chosen_votes(store, WhichVotes(chamber=chamber, congress=_CONGRESSES))
             scores = _contemporaneous_scores(store, sessions)
             tests[now] = [
                 validate_sessions(store, scores, sessions, Design(seed=seed), public=True)
@@ -140,6 +141,7 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
         notes=(*_NOTES, *house.notes),
         findings=(*_findings(comparison, sitting, first_terms), *trend.headline()),
         charts=charts,
+        publishers=(*donors.publishers, *trend.publishers),
     )
     return store.credited(result)
 
@@ -180,7 +182,7 @@ def _prospective_tests(
         state_scores = _published(store, "shor_mccarty_2018", paper.STATE)
         later.append((state_scores, _AFTER_STATE_SCORES[chamber]))
     for scores, congress in later:
-        votes = roll_calls(chamber=chamber, congress=congress)
+        votes = chosen_votes(store, WhichVotes(chamber=chamber, congress=congress))
         tests.append(
             validate_sessions(store, scores, votes, replace(design, ceilings=False), public=True)
         )
@@ -192,9 +194,9 @@ def _published(store: Store, measure: str, name: str) -> ScoreTable:
     return replace(scores, rows=scores.rows.with_columns(measure=pl.lit(name)))
 
 
-def _scores_from_gifts(store: Store) -> ScoreTable:
+def _scores_from_gifts(store: Store, donors: Result) -> ScoreTable:
     day = election_day(_GIFTS_YEAR)
-    fit = cfscore(year=_GIFTS_YEAR, as_of=day).table.select("score", fec_id="id")
+    fit = donors.table.select("score", fec_id="id")
     people = legislators.people(store).select(id="bioguide", fec_id="fec_ids").explode("fec_id")
     chambers = {each.fec_letter: key for key, each in OFFICES.items() if each.fec_letter}
     office = pl.col("fec_id").str.head(1).replace_strict(chambers, default=None)

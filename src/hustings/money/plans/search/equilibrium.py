@@ -52,23 +52,23 @@ def added_money_equilibrium(goal: Goal, own: Spender, other: Spender) -> Equilib
         )
         return plans, worths
 
-    least, best, pace = np.inf, beliefs, 1.0
+    least, best, step_size = np.inf, beliefs, 1.0
     for _ in range(_MAX_ROUNDS):
         plans, _ = respond(beliefs)
         shifts = np.array([own.shift(plans[0]), other.shift(plans[1])])
         if not goal.additive:
             fresh = curves.weighed(goal.assess(shifts[0] - shifts[1]).stakes)
-            coefficients = coefficients + pace * (fresh - coefficients)
+            coefficients = coefficients + step_size * (fresh - coefficients)
         replies, worths = respond(shifts)
         at_best = sum(worth(reply).sum() for worth, reply in zip(worths, replies, strict=True))
         regret = at_best - sum(worth(plan).sum() for worth, plan in zip(worths, plans, strict=True))
         if regret < least:
             least, best = regret, plans
         else:
-            pace *= _DAMPING
-        if least <= _TOLERANCE * at_best or pace < _SLOWEST:
+            step_size *= _DAMPING
+        if least <= _TOLERANCE * at_best or step_size < _SLOWEST:
             break
-        beliefs = beliefs + pace * (shifts - beliefs)
+        beliefs = beliefs + step_size * (shifts - beliefs)
     shifts = np.array([own.shift(best[0]), other.shift(best[1])])
     gains = (
         _regret(replace(side, given=given), plan)

@@ -1,11 +1,10 @@
 """The default plan: it keeps the largest share of the best gain under its worst assumption.
 
-An assumption is one curve at one θ. The rule
-is minimax relative regret. For any weights on the assumptions, the best plan for the
-weighted share is a knapsack problem. A linear programme mixes the plans found so far and gives the
-weights under which that mixture does worst, and the best plan for those joins them (column
-generation). Where limits make plans discrete, the mixture is then moved to an allowed plan and its
-neighbours are searched.
+The rule is minimax relative regret, and an assumption is one curve at one θ. For any weights on
+the assumptions, the best plan for the weighted share is a knapsack problem. A linear programme
+mixes the plans found so far and gives the weights under which that mixture does worst, and the best
+plan for those joins them (column generation). Where limits make plans discrete, the mixture is then
+moved to an allowed plan and its neighbours are searched.
 
 An optimum is flat, so the smallest error in a forecast would choose among races that are nearly
 equal. Each race's gain is therefore discounted as its part of the budget grows, and such races
@@ -104,8 +103,8 @@ def assumptions(
             row -= replace(opponent, power=own.power, theta=own.theta).shift(theirs)
     highest = given + [own.reach() for own in spenders]
     curves = WinCurves(goal.prospects.outcomes, given.min(axis=0), highest.max(axis=0))
-    # Each optimum is only a yardstick, for which a coarse grid and rough stakes are good enough.
-    problem = partial(Problem, goal, curves, zooms=0, rough=True)
+    # Each optimum is only a yardstick, for which a coarse grid and approximate stakes will do.
+    problem = partial(Problem, goal, curves, zooms=0, approximate=True)
     return [
         Assumption(curve, theta, problem(own, shift), goal.value(shift))
         for (curve, theta), own, shift in zip(cases, spenders, given, strict=True)
@@ -173,7 +172,7 @@ def hedged_plan(cases: Sequence[Assumption]) -> Hedge:
     best, best_share, around = plans[0], -np.inf, plans.mean(axis=0)
     for _ in range(_MAX_ROUNDS):
         shares = _Shares(cases, around)
-        plans, mixture, on_scores = _mixed(shares, menu, plans)
+        plans, mixture, on_scores = _generate_columns(shares, menu, plans)
         on_gains = on_scores.reshape(2, -1) / [case.best_gain for case in cases]
         discounted[gainful], in_full[gainful] = on_gains[0], on_gains[1] * _STEEPNESS
         found = _allowed_plans(cases[0], shares, menu, plans, mixture, few)
@@ -187,8 +186,11 @@ def hedged_plan(cases: Sequence[Assumption]) -> Hedge:
     return Hedge(best, discounted, in_full)
 
 
-def _mixed(shares: _Shares, menu: Menu, plans: Floats) -> tuple[Floats, Floats, Floats]:
-    """Column generation: all the plans found, their best mixture, and the scores' dual weights."""
+def _generate_columns(shares: _Shares, menu: Menu, plans: Floats) -> tuple[Floats, Floats, Floats]:
+    """Add the best response to the dual weights until the best mixture of plans stops improving.
+
+    Returns all the plans (plans, races), that mixture (races,), and the weights (scores,).
+    """
     options = menu.coarse(_UNDISCOUNTED * menu.budget)
     table, kept = shares.by_race(options), shares.of(plans)
     for _ in range(_MAX_PLANS):
@@ -240,7 +242,7 @@ def _allowed_plans(
         races = np.flatnonzero(menu.top if few else plans.any(axis=0))
         for fraction in _STEPS:
             step = max(float(limits.floor(found[0].max() * fraction)), limits.unit)
-            near = better_neighbours(
+            near = _better_neighbours(
                 shares.by_race, shares.offset, spender, found[0], races, step, _FINALISTS
             )
             found = ranked(np.vstack([found[:_FINALISTS], near]), near[0])
@@ -265,7 +267,7 @@ def _without_slivers(shares: _Shares, menu: Menu, plan: Floats, required: Bools)
     return plan
 
 
-def better_neighbours(
+def _better_neighbours(
     values: Curve,
     offset: Floats,
     spender: Spender,

@@ -43,7 +43,7 @@ class Problem:
         given: (races,): shifts that are not this side's to choose.
         curves: Must span every total shift that this side can bring about.
         zooms: How often the grid of amounts is refined.
-        rough: Whether the goal's rough stakes will do. A plan's value is always exact.
+        approximate: Whether the goal's approximate stakes will do. A plan's value is always exact.
     """
 
     goal: Goal
@@ -52,7 +52,7 @@ class Problem:
     given: Floats
     sign: int = 1
     zooms: int = _ZOOMS
-    rough: bool = False
+    approximate: bool = False
 
     @classmethod
     def of(cls, goal: Goal, spender: Spender, given: Floats, sign: int = 1) -> "Problem":
@@ -70,7 +70,7 @@ class Problem:
 
     def assess(self, amounts: Floats) -> Assessment:
         """The value to this side, and the stakes of the party whose goal it is."""
-        value, stakes = self.goal.assess(self.shift(amounts), rough=self.rough)
+        value, stakes = self.goal.assess(self.shift(amounts), approximate=self.approximate)
         return Assessment(self.sign * value, stakes)
 
     def worth(self, coefficients: Floats) -> Curve:
@@ -102,7 +102,7 @@ def best_plan(problem: Problem, start: Floats | None = None) -> Floats:
         starts += [top, *(np.where(np.arange(len(top)) == race, top, 0) for race in open_races)]
     small, selective = len(top) <= _SMALL_CHAMBER, limits.most_races or limits.smallest_gift
     if not (small or few or selective):
-        first = problem.goal.assess(problem.shift(start), rough=True)
+        first = problem.goal.assess(problem.shift(start), approximate=True)
         return _climb(problem, first.stakes, _SAFE_STEP).amounts
     climbs = (_climb(problem, problem.assess(point).stakes) for point in starts)
     best = max(climbs, key=_VALUE)
@@ -187,7 +187,7 @@ def _climb(problem: Problem, stakes: Floats, safe_step: float = 0.0) -> _Scored:
     A step that promises less than ``safe_step`` of the gain is taken on trust, and is the last.
     """
     coefficients = problem.curves.weighed(stakes)
-    best_value, best, pace = -np.inf, np.zeros_like(problem.given), 1.0
+    best_value, best, step_size = -np.inf, np.zeros_like(problem.given), 1.0
     for _ in range(_MAX_ROUNDS):
         worth = problem.worth(coefficients)
         amounts = split_budget(worth, problem.spender, problem.zooms)
@@ -195,14 +195,14 @@ def _climb(problem: Problem, stakes: Floats, safe_step: float = 0.0) -> _Scored:
         promised = gain - worth(best).sum() if best_value > -np.inf else np.inf
         if promised <= _TOLERANCE * abs(gain):
             break
-        if pace == 1 and promised <= safe_step * abs(gain):
+        if step_size == 1 and promised <= safe_step * abs(gain):
             return _Scored(best_value + promised, amounts)
         value, stakes = problem.assess(amounts)
         if value > best_value:
             best_value, best = value, amounts
         else:
-            pace /= 2
-        coefficients = coefficients + pace * (problem.curves.weighed(stakes) - coefficients)
+            step_size /= 2
+        coefficients = coefficients + step_size * (problem.curves.weighed(stakes) - coefficients)
     return _Scored(best_value, best)
 
 
