@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import dropped
 from hustings.errors import InputError
 from hustings.numerics.arrays import Ints
@@ -31,7 +32,7 @@ class Answers:
     levels: Ints
     scale: tuple[str, ...]
     dropped: pl.DataFrame = field(default_factory=dropped)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     body: str | None = None
     session: str | None = None
 

@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import dropped
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Bools, Ints
@@ -50,7 +51,7 @@ class RollCalls:
     committee: bool = False
     dropped: pl.DataFrame = field(default_factory=_NOTHING_DROPPED.clone)
     abstentions: int = 0
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     publishers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:

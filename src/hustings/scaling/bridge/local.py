@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import Value
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls
@@ -38,7 +39,7 @@ class LocalFit:
     draws: Floats
     diagnostics: Mapping[str, Value]
     dropped: pl.DataFrame
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     publishers: tuple[str, ...]
 
 

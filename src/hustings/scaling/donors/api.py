@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.spelling import spelt_as
 from hustings.core.tables.ties import Ties
 from hustings.data.cache.store import Store
@@ -95,7 +96,7 @@ def _read(
     years: list[int],
     as_of: dt.date | None,
     business_pacs: bool,
-) -> tuple[Ties, list[str]]:
+) -> tuple[Ties, list[Note]]:
     paths = [Path(one).expanduser() for one in sources if isinstance(one, str | os.PathLike)]
     if paths or not sources:
         from hustings.scaling.donors.load_transactions import is_published, read_transactions

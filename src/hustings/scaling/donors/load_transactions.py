@@ -33,13 +33,13 @@ def read_transactions(
     as_of: dt.date | None,
     *,
     business_pacs: bool,
-) -> tuple[Ties, list[str]]:
+) -> tuple[Ties, list[Note]]:
     """Direct gifts, with the candidates' names and parties, and notes on what was set aside."""
     if files and len(years) > 1:
         raise InputError("Transaction files are read one cycle at a time. Give a single year.")
     given = ledger.sorted_files(files)
     frames, people, left_out = [], [], []
-    notes: list[str] = []
+    notes: list[Note] = []
     for year in years or [ledger.cycle_of(files)]:
         found = ledger.gifts(store, year, files, as_of=as_of)
         rows = found.rows.select("donor", "amount", id="candidate", cycle=pl.lit(str(year)))

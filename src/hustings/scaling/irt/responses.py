@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Ints
@@ -33,7 +34,7 @@ class Responses:
     cuts: Ints
     lop: float
     min_votes: int | None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @cached_property
     def short(self) -> bool:
