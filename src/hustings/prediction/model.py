@@ -1,5 +1,6 @@
 """Every nominee's position: by their record, or else by what members like them have done."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple
@@ -10,25 +11,27 @@ import polars as pl
 from hustings.core.offices import HOUSE
 from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence, holder
 from hustings.core.tables.races import SIGN
-from hustings.numerics.arrays import Floats
+from hustings.numerics.arrays import Bools, Floats
 from hustings.numerics.threads import serial_blas
 from hustings.prediction.predictors import (
     FEWEST,
-    campaign,
-    context,
+    campaign_blocks,
     describe_people,
+    district_blocks,
     donor_blocks,
+    linear_block,
     reliability,
-    slope,
 )
-from hustings.prediction.records import records
+from hustings.prediction.records import Records, records
 from hustings.prediction.result import INTERVALS
 from hustings.prediction.ridge import Block, RidgeFit, regress
 
 RECORD = "record"
 
 _LIKELY_TO_MATTER = 3.0  # a column this many times as large has a weaker penalty to start from
-_TRUSTED = 0.5  # of the precision that a source gains on members, whose votes it has already seen
+_SHARE_OF_GAIN = (
+    0.5  # of the precision that a source gains on members, whose votes it has already seen
+)
 
 
 class Placed(NamedTuple):
@@ -48,28 +51,53 @@ class Placed(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Belief:
-    """Each (people,). A member's ``mean`` is made without their own record."""
+class _Posterior:
+    """The positions of one party's people, given the sources so far. Arrays are (people,).
+
+    Attributes:
+        level: The position from a member's own record; NaN for someone with no record.
+        error: The variance of that position.
+        mean: The prediction. A member's is made without their own record.
+        variance: The variance of the prediction.
+    """
 
     level: Floats
     error: Floats
     mean: Floats
     variance: Floats
 
-    def refined(self, blocks: list[Block], weight: Floats) -> "_Belief":
-        """Fit what is left over, among those whose ``weight`` for a further source is above 0."""
+    @property
+    def known(self) -> Bools:
+        """Who has a record."""
+        return ~np.isnan(self.level)
+
+    def updated(self, blocks: list[Block], weight: Floats) -> "_Posterior":
+        """Regress the residuals on a further source, among those whose ``weight`` is above 0."""
         has = weight > 0
-        known = ~np.isnan(self.level[has])
-        left = (self.level - self.mean)[has]
-        so_far = slope(pl.Series(self.mean[has]), known, _LIKELY_TO_MATTER)
+        residual = (self.level - self.mean)[has]
+        so_far = linear_block(pl.Series(self.mean[has]), self.known[has], _LIKELY_TO_MATTER)
         fit = regress(
-            [*so_far, *blocks], left, self.error[has], float(np.median(self.variance[has]))
+            [*so_far, *blocks], residual, self.error[has], float(np.median(self.variance[has]))
         )
         mean, variance = self.mean.copy(), self.variance.copy()
         mean[has] += weight[has] * fit.held_out
         gain = variance[has] - fit.held_out_variance
-        variance[has] -= weight[has] * _TRUSTED * gain
+        variance[has] -= weight[has] * _SHARE_OF_GAIN * gain
         return replace(self, mean=mean, variance=variance)
+
+
+class _Source(NamedTuple):
+    """Gifts or a measure, which only some people have.
+
+    Attributes:
+        name: What the result calls it.
+        weight: (people,): how far it counts for each person; 0 for those without it.
+        blocks: Its columns for those who have it; ``None`` if too few members do.
+    """
+
+    name: str
+    weight: Floats
+    blocks: list[Block] | None
 
 
 @serial_blas()
@@ -89,63 +117,41 @@ def _place_party(evidence: CandidateEvidence, party: str) -> Placed:
     people = describe_people(evidence, party, record.table)
     level, error = people["level"].to_numpy(), people["variance"].to_numpy()
     known = ~np.isnan(level)
-    lean_only = regress(slope(people["lean"], known), level, error).held_out
-    seats = context(people)
-    plain, fit = regress(seats, level, error), regress(seats + campaign(people), level, error)
+
+    lean_only = regress(linear_block(people["lean"], known), level, error).held_out
+    seats = district_blocks(people)
+    plain = regress(seats, level, error)
+    fit = regress(seats + campaign_blocks(people), level, error)
     gain = plain.held_out_variance - fit.held_out_variance
-    belief = _Belief(level, error, fit.held_out, plain.held_out_variance - _TRUSTED * gain)
-    unforeseen = max(record.noise, _first_term_excess(people, plain, evidence.year))
-    steps = {"lean alone": lean_only, "district, ratings and reports": belief.mean}
-    used = {"district": np.ones(people.height, bool)}
-    for source, column in (("ratings", "rating"), ("reports", "raised")):
-        if slope(people[column], known):
-            used[source] = people[column].is_not_null().to_numpy()
+    variance = plain.held_out_variance - _SHARE_OF_GAIN * gain
+    posterior = _Posterior(level, error, fit.held_out, variance)
+    steps = {"lean alone": lean_only, "district, ratings and reports": posterior.mean}
+    covered = {"district": np.ones(people.height, bool)}
+    for name, column in (("ratings", "rating"), ("reports", "raised")):
+        if linear_block(people[column], known):
+            covered[name] = people[column].is_not_null().to_numpy()
 
     unused = []
-    if evidence.gifts is not None:
-        weight = reliability(evidence.gifts, people["holder"])
-        if (known & (has := weight > 0)).sum() >= FEWEST:
-            blocks = donor_blocks(evidence.gifts, party, people["holder"].filter(has), known[has])
-            belief = belief.refined(blocks, weight)
-            steps["with gifts"], used["gifts"] = belief.mean, has
-        if not ("gifts" in used and (has & ~known).any()):
-            unused.append((party, "gifts"))
-    scores = [] if evidence.scores is None else evidence.scores.partition_by("measure")
-    for given in scores:
-        name = given["measure"][0]
-        values = people["holder"].replace_strict(given["holder"], given["score"], default=None)
-        has = values.is_not_null().to_numpy()
-        if blocks := slope(values.filter(has), known[has], _LIKELY_TO_MATTER):
-            belief = belief.refined(blocks, has.astype(np.float64))
-            steps[f"with {name}"], used[name] = belief.mean, has
-        if not (blocks and (has & ~known).any()):
-            unused.append((party, name))
+    for source in _further_sources(evidence, party, people["holder"], known):
+        has = source.weight > 0
+        if source.blocks is not None:
+            posterior = posterior.updated(source.blocks, source.weight)
+            steps[f"with {source.name}"] = posterior.mean
+            covered[source.name] = has
+        if source.blocks is None or not (has & ~known).any():
+            unused.append((party, source.name))
 
-    sources = [", ".join(name for name in used if used[name][row]) for row in range(len(level))]
+    unforeseen = max(record.noise, _first_term_excess(people, plain, evidence.year))
+    sources = [
+        ", ".join(name for name, has in covered.items() if has[row]) for row in range(people.height)
+    ]
     outsiders = people.select(
         "holder",
-        score=belief.mean,
-        variance=belief.variance + unforeseen,
+        score=posterior.mean,
+        variance=posterior.variance + unforeseen,
         sources=pl.Series(sources),
         lean_only=lean_only,
     ).filter(~known)
-    members = record.table.select(
-        holder="person",
-        score="level",
-        variance=pl.col("variance")
-        + record.drift * (evidence.year - pl.col("year")) / HOUSE.term
-        + record.noise,
-        sources=pl.lit(RECORD),
-    )
-    running = evidence.campaigns.filter(year=evidence.year, party=party).with_columns(
-        holder=holder()
-    )
-    placed = pl.concat([members, outsiders], how="diagonal")
-    nominees = running.join(placed, on="holder", how="left", maintain_order="left").with_columns(
-        pl.col("score").clip(-1, 1),
-        se=pl.col("variance").sqrt(),
-        party_se=np.sqrt(record.shared),
-    )
     sitting = known & (people["last_year"] == evidence.terms["year"].max()).to_numpy()
     held_out = pl.concat(
         people.select(
@@ -157,7 +163,46 @@ def _place_party(evidence: CandidateEvidence, party: str) -> Placed:
         ).filter(sitting)
         for step, mean in steps.items()
     )
-    return Placed(nominees, held_out, unused)
+    return Placed(_nominees(evidence, party, record, outsiders), held_out, unused)
+
+
+def _further_sources(
+    evidence: CandidateEvidence, party: str, holders: pl.Series, known: Bools
+) -> Iterator[_Source]:
+    """Gifts, and then each measure, in the order in which they are added."""
+    if evidence.gifts is not None:
+        weight = reliability(evidence.gifts, holders)
+        has, blocks = weight > 0, None
+        if (known & has).sum() >= FEWEST:
+            blocks = donor_blocks(evidence.gifts, party, holders.filter(has), known[has])
+        yield _Source("gifts", weight, blocks)
+    if evidence.scores is not None:
+        for given in evidence.scores.partition_by("measure"):
+            scores = holders.replace_strict(given["holder"], given["score"], default=None)
+            has = scores.is_not_null().to_numpy()
+            blocks = linear_block(scores.filter(has), known[has], _LIKELY_TO_MATTER)
+            yield _Source(given["measure"][0], has.astype(np.float64), blocks or None)
+
+
+def _nominees(
+    evidence: CandidateEvidence, party: str, record: Records, outsiders: pl.DataFrame
+) -> pl.DataFrame:
+    """The party's campaigns, placed by a record carried forward, or else as ``outsiders``."""
+    terms_ahead = (evidence.year - pl.col("year")) / HOUSE.term
+    members = record.table.select(
+        holder="person",
+        score="level",
+        variance=pl.col("variance") + record.drift * terms_ahead + record.noise,
+        sources=pl.lit(RECORD),
+    )
+    placed = pl.concat([members, outsiders], how="diagonal")
+    running = evidence.campaigns.filter(year=evidence.year, party=party)
+    running = running.with_columns(holder=holder())
+    return running.join(placed, on="holder", how="left", maintain_order="left").with_columns(
+        pl.col("score").clip(-1, 1),
+        se=pl.col("variance").sqrt(),
+        party_se=np.sqrt(record.shared),
+    )
 
 
 def _first_term_excess(people: pl.DataFrame, fit: RidgeFit, year: int) -> float:

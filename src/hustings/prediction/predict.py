@@ -12,9 +12,7 @@ from hustings.data.publishers import returns
 from hustings.data.record.calendar import election_year
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day
-from hustings.prediction.load import (
-    load_evidence,
-)
+from hustings.prediction.load import load_evidence
 from hustings.prediction.model import place
 from hustings.prediction.predictors import FEWEST
 from hustings.prediction.result import INTERVALS, PARTIES, Predictions

@@ -94,94 +94,31 @@ def describe_people(evidence: CandidateEvidence, party: str, levels: pl.DataFram
     )
 
 
-def _predecessors(evidence: CandidateEvidence, party: str, levels: pl.DataFrame) -> pl.DataFrame:
-    """By the election that chose their successor."""
-    terms = evidence.terms.filter(party=party).select("person", *_RACE)
-    terms = terms.join(levels.drop("year"), on="person", maintain_order="left")
-    apart = pl.col("level") - pl.col("level").mean().over("year")
-    terms = terms.with_columns(pl.col("year") + HOUSE.term, predecessor=apart)
-    return terms.group_by(_RACE).agg(pl.mean("predecessor"))
-
-
-def _standardised(campaigns: pl.DataFrame, seats: pl.DataFrame) -> pl.DataFrame:
-    """Ratings and money as departures from those of like candidates in the same year."""
-    rows = campaigns.join(seats.select(*_RACE, "lean"), on=_RACE, how="left", maintain_order="left")
-    peer = pl.col("incumbent") | (
-        pl.col("lean") * pl.col("party").replace_strict(SIGN) > _WITHIN_REACH
-    )
-    group = ("year", "party", "incumbent")
-
-    def apart(value: pl.Expr) -> pl.Expr:
-        return value - value.filter(peer).median().over(group)
-
-    # A mean of few ratings is mostly noise, and is shrunk by its reliability.
-    error = pl.col("rating_se").fill_null(_LONE_RATING_SE) ** 2
-    signal = (pl.col("rating").var() - error.median()).over(group).clip(_LEAST_SIGNAL)
-    receipts = pl.col("receipts").clip(_TOKEN_CAMPAIGN)
-    return rows.with_columns(
-        holder=holder(),
-        rating=apart(pl.col("rating")) * signal / (signal + error),
-        raised=apart(receipts.log()),
-        unspent=apart((pl.col("cash") / receipts).clip(0, 1).sqrt()),
-    )
-
-
-def context(people: pl.DataFrame) -> list[Block]:
+def district_blocks(people: pl.DataFrame) -> list[Block]:
     """District, state and entering class."""
     known = people["level"].is_not_null().to_numpy()
     years, cohort = np.unique(people["entered"].to_numpy(), return_inverse=True)
-    cohorts = root(np.exp(-np.abs(years[:, None] - years) / _COHORT_YEARS))[cohort]
+    cohorts = kernel_root(np.exp(-np.abs(years[:, None] - years) / _COHORT_YEARS))[cohort]
     regions = people["state"].replace_strict(_REGIONS, default=-1)
     blocks = [Block(cohorts), _indicators(people["state"]), _indicators(regions)]
-    for lean in slope(people["lean"], known):
+    for lean in linear_block(people["lean"], known):
         bumps = np.exp(-((lean.columns - np.arange(-_FARTHEST, _FARTHEST + 1)) ** 2))
         bumps /= np.linalg.norm(bumps, axis=1, keepdims=True)
         blocks += [lean, Block(bumps), Block(cohorts * lean.columns)]
     for name in ("first_lean", "predecessor", "open"):
-        blocks += slope(people[name], known)
+        blocks += linear_block(people[name], known)
     return blocks
 
 
-def campaign(people: pl.DataFrame) -> list[Block]:
+def campaign_blocks(people: pl.DataFrame) -> list[Block]:
     """Voters' ratings and reported money. Outsiders, being less known, have their own slopes."""
     known = people["level"].is_not_null().to_numpy()
     blocks = []
     for name, source in (("rating", "rating"), ("raised", "raised"), ("unspent", "raised")):
         outsider = people[f"outsider_{source}"].fill_null(False).to_numpy()[:, None]
-        for block in slope(people[name], known):
+        for block in linear_block(people[name], known):
             blocks += [block, Block(block.columns * outsider)]
     return blocks
-
-
-def slope(values: pl.Series, known: Bools, weight: float = 1.0) -> list[Block]:
-    """One column, standardised on the ``known`` rows; none if too few of them have it."""
-    column = values.cast(pl.Float64).to_numpy()
-    missing = np.isnan(column)
-    sample = column[known & ~missing]
-    if len(sample) < FEWEST or np.ptp(sample) < 1e-12:
-        return []
-    standard = np.clip((column - sample.mean()) / sample.std(), -_FARTHEST, _FARTHEST)
-    return [Block(weight * np.where(missing, 0, standard)[:, None], missing)]
-
-
-def root(kernel: Floats) -> Floats:
-    """Columns whose inner products are ``kernel``, less its slightest directions."""
-    sizes, directions = np.linalg.eigh(kernel)
-    kept = sizes > _SLIGHTEST * sizes.max()
-    columns: Floats = directions[:, kept] * np.sqrt(sizes[kept])
-    return columns
-
-
-def _indicators(labels: pl.Series) -> Block:
-    return Block(np.eye(labels.n_unique())[labels.rank("dense").to_numpy() - 1])
-
-
-def reliability(gifts: pl.DataFrame, holders: pl.Series) -> Floats:
-    """(people,): from 0 for someone with no gifts towards 1 for someone with many donors."""
-    counts = gifts.filter(kind="direct").group_by("holder").len()
-    donors = holders.replace_strict(counts["holder"], counts["len"], default=0).to_numpy()
-    share: Floats = donors / (donors + _HALF_RELIABLE)
-    return share
 
 
 def donor_blocks(gifts: pl.DataFrame, party: str, holders: pl.Series, known: Bools) -> list[Block]:
@@ -220,12 +157,75 @@ def donor_blocks(gifts: pl.DataFrame, party: str, holders: pl.Series, known: Boo
         (outside, once),
         (rows.filter(_INDIVIDUAL), once),
     ):
-        columns = centred(root(_gift_cosines(part.with_columns(value=value), known)))
+        columns = centred(kernel_root(_gift_cosines(part.with_columns(value=value), known)))
         if (size := (columns[known] ** 2).sum(axis=1).mean()) > 1e-9:
             blocks.append(Block(columns / np.sqrt(size)))
     for column in centred(_makeup(rows)).T:
-        blocks += slope(pl.Series(column), known)
+        blocks += linear_block(pl.Series(column), known)
     return blocks
+
+
+def reliability(gifts: pl.DataFrame, holders: pl.Series) -> Floats:
+    """(people,): from 0 for someone with no gifts towards 1 for someone with many donors."""
+    counts = gifts.filter(kind="direct").group_by("holder").len()
+    donors = holders.replace_strict(counts["holder"], counts["len"], default=0).to_numpy()
+    share: Floats = donors / (donors + _HALF_RELIABLE)
+    return share
+
+
+def linear_block(values: pl.Series, known: Bools, weight: float = 1.0) -> list[Block]:
+    """One column, standardised on the ``known`` rows; none if too few of them have it."""
+    column = values.cast(pl.Float64).to_numpy()
+    missing = np.isnan(column)
+    sample = column[known & ~missing]
+    if len(sample) < FEWEST or np.ptp(sample) < 1e-12:
+        return []
+    standard = np.clip((column - sample.mean()) / sample.std(), -_FARTHEST, _FARTHEST)
+    return [Block(weight * np.where(missing, 0, standard)[:, None], missing)]
+
+
+def _predecessors(evidence: CandidateEvidence, party: str, levels: pl.DataFrame) -> pl.DataFrame:
+    """By the election that chose their successor."""
+    terms = evidence.terms.filter(party=party).select("person", *_RACE)
+    terms = terms.join(levels.drop("year"), on="person", maintain_order="left")
+    apart = pl.col("level") - pl.col("level").mean().over("year")
+    terms = terms.with_columns(pl.col("year") + HOUSE.term, predecessor=apart)
+    return terms.group_by(_RACE).agg(pl.mean("predecessor"))
+
+
+def _standardised(campaigns: pl.DataFrame, seats: pl.DataFrame) -> pl.DataFrame:
+    """Ratings and money as departures from those of like candidates in the same year."""
+    rows = campaigns.join(seats.select(*_RACE, "lean"), on=_RACE, how="left", maintain_order="left")
+    peer = pl.col("incumbent") | (
+        pl.col("lean") * pl.col("party").replace_strict(SIGN) > _WITHIN_REACH
+    )
+    group = ("year", "party", "incumbent")
+
+    def apart(value: pl.Expr) -> pl.Expr:
+        return value - value.filter(peer).median().over(group)
+
+    # A mean of few ratings is mostly noise, and is shrunk by its reliability.
+    error = pl.col("rating_se").fill_null(_LONE_RATING_SE) ** 2
+    signal = (pl.col("rating").var() - error.median()).over(group).clip(_LEAST_SIGNAL)
+    receipts = pl.col("receipts").clip(_TOKEN_CAMPAIGN)
+    return rows.with_columns(
+        holder=holder(),
+        rating=apart(pl.col("rating")) * signal / (signal + error),
+        raised=apart(receipts.log()),
+        unspent=apart((pl.col("cash") / receipts).clip(0, 1).sqrt()),
+    )
+
+
+def kernel_root(kernel: Floats) -> Floats:
+    """Columns whose inner products are ``kernel``, less its slightest directions."""
+    sizes, directions = np.linalg.eigh(kernel)
+    kept = sizes > _SLIGHTEST * sizes.max()
+    columns: Floats = directions[:, kept] * np.sqrt(sizes[kept])
+    return columns
+
+
+def _indicators(labels: pl.Series) -> Block:
+    return Block(np.eye(labels.n_unique())[labels.rank("dense").to_numpy() - 1])
 
 
 def _makeup(rows: pl.DataFrame) -> Floats:

@@ -34,10 +34,20 @@ class SessionTest:
     seed: int
 
 
-def divided_votes(votes: RollCalls) -> RollCalls:
-    """Without the roll calls on which the whole chamber agreed: the paper's only screen."""
-    divided = (votes.votes > 0).any(axis=0) & (votes.votes < 0).any(axis=0)
-    return votes.keep_items(np.asarray(divided), "unanimous")
+@dataclass(frozen=True)
+class Logits:
+    """Each (items,). A ``separated`` vote has no finite estimate, and classifies without error.
+
+    Its line is steep and crosses zero midway between the sides.
+    """
+
+    intercept: Floats
+    slope: Floats
+    separated: Bools
+
+    def index(self, scores: Floats) -> Floats:
+        """(members, items): the log odds of a yea."""
+        return np.asarray(scores[:, None] * self.slope + self.intercept)
 
 
 def count_errors(test: SessionTest) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
@@ -62,24 +72,52 @@ def count_errors(test: SessionTest) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
     return pl.concat(counted), pairs
 
 
+def divided_votes(votes: RollCalls) -> RollCalls:
+    """Without the roll calls on which the whole chamber agreed: the paper's only screen."""
+    divided = (votes.votes > 0).any(axis=0) & (votes.votes < 0).any(axis=0)
+    return votes.keep_items(np.asarray(divided), "unanimous")
+
+
+def fit_logits(votes: Ints, scores: Floats) -> Logits:
+    """Maximum likelihood for ``votes`` (members, items), coded 1, −1, 0, on ``scores``."""
+    order = np.argsort(scores, kind="stable")
+    centre, spread = scores.mean(), np.ptp(scores) / 4 or 1.0
+    x = (scores[order] - centre) / spread
+    by_item = np.ascontiguousarray(votes[order].T)
+    coefficients, separated = _separating_lines(by_item, x)
+    design = np.vstack([np.ones_like(x), x])
+    active = np.flatnonzero(~separated)
+    for _ in range(_MAX_STEPS):
+        if not len(active):
+            break
+        _, gradient, information = row_derivatives(
+            by_item[active], design, coefficients[active], logistic=True
+        )
+        step = solve_each(information + 1e-12 * np.eye(2), gradient)
+        coefficients[active] += step
+        active = active[np.einsum("ij,ij->i", step, gradient) > _TOLERANCE]
+    slope = coefficients[:, 1] / spread
+    return Logits(coefficients[:, 0] - slope * centre, slope, separated)
+
+
 def _with_errors(test: SessionTest, group: pl.DataFrame) -> pl.DataFrame:
     votes, scores, parties = _arrays(test.votes, group)
     everyone = np.ones(len(votes), bool)
     party = _party_errors(votes, parties, everyone, everyone)
-    held_out = np.zeros((2, len(votes)))
+    cv_errors, cv_party_errors = np.zeros(len(votes)), np.zeros(len(votes))
     baseline = group["role"][0] == "baseline"
     folds = _folds(parties, test.folds, test.seed)
     for fold in np.unique(folds):
         out = folds == fold
-        held_out[:, out] = _party_errors(votes, parties, ~out, out)
+        cv_party_errors[out] = cv_errors[out] = _party_errors(votes, parties, ~out, out)
         if not baseline and not out.all():
-            held_out[0, out] = _logit_errors(votes, scores, ~out, out)
+            cv_errors[out] = _logit_errors(votes, scores, ~out, out)
     return group.with_columns(
         choices=np.count_nonzero(votes, axis=1),
         errors=party if baseline else _logit_errors(votes, scores, everyone, everyone),
         party_errors=party,
-        cv_errors=held_out[0],
-        cv_party_errors=held_out[1],
+        cv_errors=cv_errors,
+        cv_party_errors=cv_party_errors,
     )
 
 
@@ -129,44 +167,6 @@ def _misses(votes: Ints, index: Floats | Ints) -> Floats:
     """Each member's errors, where ``index`` is positive for a yea. A toss-up is half an error."""
     predicted = (index > 1e-9).astype(np.int8) - (index < -1e-9)
     return np.asarray((np.count_nonzero(votes, axis=1) - (votes * predicted).sum(axis=1)) / 2)
-
-
-@dataclass(frozen=True)
-class Logits:
-    """Each (items,). A ``separated`` vote has no finite estimate, and classifies without error.
-
-    Its line is steep and crosses zero midway between the sides.
-    """
-
-    intercept: Floats
-    slope: Floats
-    separated: Bools
-
-    def index(self, scores: Floats) -> Floats:
-        """(members, items): the log odds of a yea."""
-        return np.asarray(scores[:, None] * self.slope + self.intercept)
-
-
-def fit_logits(votes: Ints, scores: Floats) -> Logits:
-    """Maximum likelihood for ``votes`` (members, items), coded 1, −1, 0, on ``scores``."""
-    order = np.argsort(scores, kind="stable")
-    centre, spread = scores.mean(), np.ptp(scores) / 4 or 1.0
-    x = (scores[order] - centre) / spread
-    by_item = np.ascontiguousarray(votes[order].T)
-    coefficients, separated = _separating_lines(by_item, x)
-    design = np.vstack([np.ones_like(x), x])
-    active = np.flatnonzero(~separated)
-    for _ in range(_MAX_STEPS):
-        if not len(active):
-            break
-        _, gradient, information = row_derivatives(
-            by_item[active], design, coefficients[active], logistic=True
-        )
-        step = solve_each(information + 1e-12 * np.eye(2), gradient)
-        coefficients[active] += step
-        active = active[np.einsum("ij,ij->i", step, gradient) > _TOLERANCE]
-    slope = coefficients[:, 1] / spread
-    return Logits(coefficients[:, 0] - slope * centre, slope, separated)
 
 
 def _separating_lines(by_item: Ints, x: Floats) -> tuple[Floats, Bools]:

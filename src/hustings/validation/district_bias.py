@@ -11,15 +11,9 @@ from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Numbers
 from hustings.files.votes.vote_codes import Codes
 from hustings.scaling.roll_calls import WhichVotes, chosen_votes
-from hustings.validation.applications import (
-    FEWEST_PEOPLE,
-    bias_regressions,
-)
+from hustings.validation.applications import FEWEST_PEOPLE, bias_regressions
 from hustings.validation.load import load_sample, load_scores
-from hustings.validation.load_roster import (
-    roster_of_votes,
-    with_presidential_vote,
-)
+from hustings.validation.load_roster import roster_of_votes, with_presidential_vote
 from hustings.validation.result import DistrictBias
 from hustings.validation.sample import Sample, seat_names
 

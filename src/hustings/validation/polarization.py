@@ -13,14 +13,9 @@ from hustings.data.publishers import voteview
 from hustings.errors import InputError, check_choice
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Numbers, number_list
-from hustings.validation.applications import (
-    party_means,
-    party_parts,
-)
+from hustings.validation.applications import party_means, party_parts
 from hustings.validation.load import load_sample, load_scores, published_candidates, published_names
-from hustings.validation.load_roster import (
-    roster_of_congress,
-)
+from hustings.validation.load_roster import roster_of_congress
 from hustings.validation.result import Polarization
 from hustings.validation.summaries import Bootstrap
 
@@ -124,7 +119,9 @@ def _series(scores: ScoreTable, chamber: str | None) -> tuple[pl.DataFrame, pl.D
     rows = rows.with_columns(
         person=pl.coalesce("id", "name"), period="session" if numbers.has_nulls() else numbers
     )
-    series = [rows.with_columns(group=pl.lit("all"))]
-    series.append(rows.filter("incumbent").with_columns(group=pl.lit("incumbents")))
+    series = [
+        rows.with_columns(group=pl.lit("all")),
+        rows.filter("incumbent").with_columns(group=pl.lit("incumbents")),
+    ]
     names = undated.select(pl.coalesce("id", "name")).to_series()
     return pl.concat(series), pl.concat([scores.dropped, dropped("score", names, "has no time")])

@@ -20,10 +20,7 @@ from hustings.scaling.scores import RollCallScores
 from hustings.validation.classification import divided_votes
 from hustings.validation.evaluation import Design, evaluate
 from hustings.validation.load import load_sample, load_scores
-from hustings.validation.load_roster import (
-    roster_of_votes,
-    with_presidential_vote,
-)
+from hustings.validation.load_roster import roster_of_votes, with_presidential_vote
 from hustings.validation.result import Validation
 from hustings.wording import command
 

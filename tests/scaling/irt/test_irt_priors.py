@@ -130,7 +130,7 @@ def test_cases_in_rows_are_noticed_and_can_be_transposed():
     cases = court.drop("id").transpose(
         include_header=True, header_name="id", column_names=court["id"]
     )
-    assert "--transpose" in " ".join(hustings.irt(cases).notes)
+    assert "`transpose=True`" in " ".join(hustings.irt(cases).notes)
     assert hustings.irt(cases, transpose=True).table.equals(hustings.irt(court).table)
 
 

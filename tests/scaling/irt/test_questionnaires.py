@@ -126,9 +126,9 @@ def test_someone_who_answered_twice_has_a_row_for_each_year(small):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda wide: wide, {}, "--answers"),
+        (lambda wide: wide, {}, "`answers`"),
         (lambda wide: long(wide).rename({"answer": "vote"}), {}, "not a known vote"),
-        (lambda wide: wide.fill_null(0), {"items": "q1:q10"}, "--missing 0"),
+        (lambda wide: wide.fill_null(0), {"items": "q1:q10"}, "missing=0"),
         (lambda wide: wide.fill_null(9), {"answers": "1-5"}, r"row \d+, column 'q1': '9' is not"),
         (
             lambda wide: pl.concat([wide, wide[1].with_columns(id=wide["id"][:1])]),

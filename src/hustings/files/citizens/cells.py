@@ -13,11 +13,7 @@ from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError
 from hustings.files.reading import schema, values
 from hustings.files.reading.own import column_key
-from hustings.files.reading.schema import (
-    ID,
-    CellType,
-    Column,
-)
+from hustings.files.reading.schema import ID, CellType, Column
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes import members as who

@@ -19,15 +19,7 @@ from hustings.files.citizens.cells import CANDIDATE, CANDIDATE_PARTY, CITIZEN_ID
 from hustings.files.reading import values
 from hustings.files.reading.batches import read_batches
 from hustings.files.reading.own import Source
-from hustings.files.reading.schema import (
-    DATE,
-    FLAG,
-    ID,
-    MONEY,
-    TEXT,
-    Column,
-    Schema,
-)
+from hustings.files.reading.schema import DATE, FLAG, ID, MONEY, TEXT, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
@@ -93,7 +85,7 @@ def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
     The cycle is a ``cycle`` column, or else the two years that hold the ``date``. Rows that
     are alike are so many gifts, unless they share a transaction id.
     """
-    pile, later = _Pile("donor"), []
+    entries, later = _Entries("donor"), []
     for source in sources:
         batches = read_batches(source, expect=_GIFTS.headers, name=_GIFTS.title)
         first = list(islice(batches, 2))
@@ -104,18 +96,18 @@ def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
                 rows = map(table.reading.row_label, table.rows.filter(~known))
                 later.append(dropped(OWN_ROW, rows, f"it is dated after {as_of}"))
                 table = table.filter(known)
-            _add_gifts(pile, table)
-    ties = pile.ties()
+            _add_gifts(entries, table)
+    ties = entries.ties()
     return replace(ties, dropped=pl.concat([ties.dropped, *later]))
 
 
 def read_follows(sources: Sequence[Source]) -> Ties:
     """A 1 for each user and account that they follow, however often it is listed."""
-    pile = _Pile("user")
+    entries = _Entries("user")
     for source in sources:
         for table in read_batches(source, expect=_FOLLOWS.headers, name=_FOLLOWS.title):
-            _add_follows(pile, table)
-    ties = pile.ties()
+            _add_follows(entries, table)
+    ties = entries.ties()
     ties.matrix.eliminate_zeros()
     return replace(
         ties,
@@ -142,7 +134,7 @@ def _repeated_follows(ties: Ties) -> pl.DataFrame:
     return dropped(OWN_ROW, labels.to_series(), who.REPEAT)
 
 
-class _Pile:
+class _Entries:
     """Entries gathered batch by batch, as numbers."""
 
     def __init__(self, role: str) -> None:
@@ -257,7 +249,7 @@ def _gift_rows(table: Table, *, whole: bool) -> Table:
     return without_total_rows(table, *labels, sums=sums if whole else (), names=True)
 
 
-def _add_gifts(pile: _Pile, table: Table) -> None:
+def _add_gifts(entries: _Entries, table: Table) -> None:
     donor, cycle, date = (column.find(table) for column in (_DONOR, _CYCLE, _DATE))
     cycles = None
     if cycle:
@@ -267,31 +259,31 @@ def _add_gifts(pile: _Pile, table: Table) -> None:
         cycles = pl.select(federal_cycle(pl.lit(year))).to_series().cast(pl.String)
     if _is_long(table):
         gifts = _GIFTS.read(table)
-        pile.add_long(table, gifts["donor"], gifts["id"], gifts["amount"].to_numpy())
+        entries.add_long(table, gifts["donor"], gifts["id"], gifts["amount"].to_numpy())
         if transaction := _TRANSACTION.find(table):
             exact = (values.text(table, name) for name in (transaction, cycle, date) if name)
             people = (identity_keys(gifts[name]) for name in ("donor", "id"))
-            pile.add_transactions(table, pl.DataFrame([*exact, *people, gifts["amount"]]))
+            entries.add_transactions(table, pl.DataFrame([*exact, *people, gifts["amount"]]))
     else:
-        filled = pile.filled(table, (donor, cycle, date), "donor, id and amount")
+        filled = entries.filled(table, (donor, cycle, date), "donor, id and amount")
         amounts = values.money(filled, "value").fill_null(0).to_numpy()
-        pile.add_wide(filled, donor, amounts)
+        entries.add_wide(filled, donor, amounts)
         cycles = None if cycles is None else cycles.gather(filled.row)
     if cycles is not None:
-        pile.add_cycles(cycles)
+        entries.add_cycles(cycles)
 
 
-def _add_follows(pile: _Pile, table: Table) -> None:
+def _add_follows(entries: _Entries, table: Table) -> None:
     user, account = _USER.find(table), _ACCOUNT.find(table)
     if user and account:
         table = without_total_rows(table, user, account, names=True)
         flag = _FLAG.find(table)
         follows = _follows(table, flag) if flag else np.ones(table.frame.height, np.float32)
         rows = _FOLLOWS.read(table)
-        pile.add_long(table, rows["user"], rows["id"], follows)
+        entries.add_long(table, rows["user"], rows["id"], follows)
     else:
-        filled = pile.filled(cells.citizens_rows(table, user), (user,), "user and id")
-        pile.add_wide(filled, user, _follows(filled, "value"))
+        filled = entries.filled(cells.citizens_rows(table, user), (user,), "user and id")
+        entries.add_wide(filled, user, _follows(filled, "value"))
 
 
 def _follows(table: Table, column: str) -> Floats:

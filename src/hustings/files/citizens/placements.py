@@ -16,12 +16,7 @@ from hustings.files.citizens import cces, cells
 from hustings.files.citizens.cells import CANDIDATE, CANDIDATE_PARTY, CITIZEN_ID, Labels
 from hustings.files.reading import schema, values
 from hustings.files.reading.own import Source, column_key, ignoring_column
-from hustings.files.reading.schema import (
-    PARTY,
-    TEXT,
-    Column,
-    Schema,
-)
+from hustings.files.reading.schema import PARTY, TEXT, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
@@ -101,7 +96,7 @@ class MissingCodes:
 
 
 @dataclass(frozen=True)
-class _Part:
+class _File:
     """One file.
 
     Attributes:
@@ -119,7 +114,7 @@ class _Part:
 def read_placements(sources: Sequence[Source], missing: Missing = None) -> Ties:
     """Placements, with each rater's ``self`` and ``party``. A rater's id holds across files."""
     codes = MissingCodes.of(missing)
-    parts: list[_Part] = []
+    parts: list[_File] = []
     for source in sources:
         table = _PLACEMENTS.table(source)
         if table.find(cces.MARK):
@@ -133,7 +128,7 @@ def read_placements(sources: Sequence[Source], missing: Missing = None) -> Ties:
     return _ties(parts)
 
 
-def _long(table: Table, codes: MissingCodes) -> _Part:
+def _long(table: Table, codes: MissingCodes) -> _File:
     table = without_total_rows(table, _RATER.require(table), _STIMULUS.require(table), names=True)
     if _SCALE.find(table):
         scale = _SCALE.read(table)
@@ -153,10 +148,10 @@ def _long(table: Table, codes: MissingCodes) -> _Part:
                 f"{table.origin}, row {table.rows[clash[0]]}: rater {rater[clash[0]]} has the "
                 f"{name} {raters[name][clash[0]]} here and {first[clash[0]]} above. Keep one."
             )
-    return _Part(table.origin, raters, rows.filter(~own), cells.described(table, ids), dropped())
+    return _File(table.origin, raters, rows.filter(~own), cells.described(table, ids), dropped())
 
 
-def _wide(table: Table, codes: MissingCodes, first: int) -> _Part:
+def _wide(table: Table, codes: MissingCodes, first: int) -> _File:
     column, party = _RATER.find(table), table.find("rater_party", "party")
     others = (column, party, _SELF.find(table))
     names = cells.candidate_columns(table, others, "rater, id and placement")
@@ -179,7 +174,7 @@ def _wide(table: Table, codes: MissingCodes, first: int) -> _Part:
         "placement": placement,
         "row": filled.rows,
     }
-    return _Part(
+    return _File(
         table.origin,
         _raters(table, rater, own_place, party),
         pl.DataFrame(rows),
@@ -219,7 +214,7 @@ def _raters(table: Table, rater: pl.Series, own: pl.Series, party: str | None) -
     return pl.DataFrame({"rater": rater, "self": own, "party": parties})
 
 
-def _ties(parts: Sequence[_Part]) -> Ties:
+def _ties(parts: Sequence[_File]) -> Ties:
     raters = pl.concat([part.raters for part in parts])
     rows = pl.concat([part.placements for part in parts])
     rater_labels, candidate_labels = Labels(), Labels()

@@ -14,14 +14,7 @@ from hustings.files.exports.rolls import COUNTS, by_chamber, checked
 from hustings.files.reading import values
 from hustings.files.reading.bad_cells import without_bad_rows
 from hustings.files.reading.own import Source
-from hustings.files.reading.schema import (
-    ID,
-    INTEGER,
-    TEXT,
-    CellType,
-    Column,
-    Schema,
-)
+from hustings.files.reading.schema import ID, INTEGER, TEXT, CellType, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.votes.members import describe
 from hustings.files.votes.vote_codes import VoteCodes

@@ -13,14 +13,7 @@ from hustings.files.exports.bundle import Bundle, as_published, beside
 from hustings.files.exports.rolls import COUNTS, by_chamber, checked, identify
 from hustings.files.reading.bad_cells import without_bad_rows
 from hustings.files.reading.own import Source
-from hustings.files.reading.schema import (
-    ID,
-    INTEGER,
-    TEXT,
-    WORDS,
-    Column,
-    Schema,
-)
+from hustings.files.reading.schema import ID, INTEGER, TEXT, WORDS, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.votes.vote_codes import VoteCodes
 from hustings.files.votes.vote_tables import from_long

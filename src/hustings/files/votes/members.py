@@ -12,12 +12,7 @@ from hustings.errors import InputError, some
 from hustings.files.reading import schema, values
 from hustings.files.reading.formats import ROW_LABELS
 from hustings.files.reading.own import Source, column_key
-from hustings.files.reading.schema import (
-    TEXT,
-    CellType,
-    Column,
-    Schema,
-)
+from hustings.files.reading.schema import TEXT, CellType, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 

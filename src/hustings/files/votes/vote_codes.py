@@ -36,7 +36,20 @@ _LIKERT = (
     *(f"{how}{yes}" for how in ("somewhat ", "", "strongly ") for yes in ("agree", "support")),
 )
 
-_USUAL = (9, 66, 77, 88, 89, *range(95, 100), 666, 777, 888, *range(995, 1000), 9998, 9999)
+_USUAL_MISSING_CODES = (
+    9,
+    66,
+    77,
+    88,
+    89,
+    *range(95, 100),
+    666,
+    777,
+    888,
+    *range(995, 1000),
+    9998,
+    9999,
+)
 _FAR = 3  # times the largest real value
 _BESIDE_A_SHORT_SCALE = (-9, -8, -7, 8, 9)
 _SCALES_FROM_ONE = (5, 7)  # the usual numbers of points, beside which 0 means no answer
@@ -183,7 +196,7 @@ class AnswerScale:
 def far_codes(numbers: Floats) -> list[float]:
     """The usual codes, such as 99 and -999, that lie well off the range of the other numbers."""
     seen = np.unique(numbers[~np.isnan(numbers)])
-    usual = np.isin(np.abs(seen), _USUAL)
+    usual = np.isin(np.abs(seen), _USUAL_MISSING_CODES)
     if usual.all():
         return []
     rest = seen[~usual]

@@ -17,11 +17,7 @@ from hustings.core.tables.rollcalls import NAY, YEA, RollCalls, check_size, natu
 from hustings.errors import InputError, some
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, column_key, naming_column
-from hustings.files.reading.schema import (
-    TEXT,
-    Column,
-    Schema,
-)
+from hustings.files.reading.schema import TEXT, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes import members as who
@@ -199,31 +195,18 @@ def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
         )
     check_size(height, len(names))
     _refuse_members_years(table, members["id"])
-    typed = pl.concat([values.text(table, name) for name in names])
-    decoded = codes.decode(typed)
-    unknown = decoded.is_null().to_numpy().reshape(len(names), height)
-    votes = decoded.fill_null(0).to_numpy().reshape(len(names), height)
-    # A column that is mostly something else describes the members; a stray value is a mistake.
-    other = unknown.sum(axis=1) > np.count_nonzero(votes, axis=1)
-    other[other] = [not _looks_coded(values.text(table, names[j])) for j in np.flatnonzero(other)]
-    stray = unknown & ~other[:, None] if other.mean() < 0.5 else unknown
-    if stray.any():
-        column, row = np.argwhere(stray)[0]
-        table.reject(int(row), names[column], _UNKNOWN)
-    items = pl.DataFrame({"item": names}).filter(~other)
-    left_out = dropped(
-        OWN_COLUMN, pl.Series(names).filter(other), f"of {table.reading.origin} with no votes"
-    )
+    items, votes, abstained = _vote_columns(table, names, codes)
+    others = pl.Series(names).filter(~pl.Series(names).is_in(items["item"].implode()))
+    left_out = dropped(OWN_COLUMN, others, f"of {table.reading.origin} with no votes")
     if height < whole.frame.height:
-        check_tallies(whole, people, items["item"].to_list(), votes[~other])
-    abstained = codes.abstaining(typed).to_numpy().reshape(len(names), height)[~other].sum(axis=0)
+        check_tallies(whole, people, items["item"].to_list(), votes)
     notes = _transposing_notes(table, items["item"])
     sessions: list[RollCalls] = []
     for labels, at in _sessions(table):
         here = members[at]
         replace(table, rows=table.rows[at]).reject_repeats(here.select("id"), "member")
         order = natural_order(here["id"])
-        block = votes[~other][:, at[order].to_numpy()].T
+        block = votes[:, at[order].to_numpy()].T
         used = block.any(axis=0) | (labels["session"] is None and labels["body"] is None)
         part = RollCalls(
             members=here[order],
@@ -235,6 +218,31 @@ def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
         )
         sessions.append(replace(part, **labels))
     return sessions
+
+
+def _vote_columns(
+    table: Table, names: list[str], codes: VoteCodes
+) -> tuple[pl.DataFrame, Ints, Ints]:
+    """Those of a wide table's columns ``names`` that hold votes.
+
+    A column that is mostly something else describes the members; a stray value is a mistake.
+
+    Returns:
+        Their ``item``; the votes (items, members); and each member's number of abstentions.
+    """
+    shape = (len(names), table.frame.height)
+    typed = pl.concat([values.text(table, name) for name in names])
+    decoded = codes.decode(typed)
+    unknown = decoded.is_null().to_numpy().reshape(shape)
+    votes = decoded.fill_null(0).to_numpy().reshape(shape)
+    other = np.asarray(unknown.sum(axis=1) > np.count_nonzero(votes, axis=1))
+    other[other] = [not _looks_coded(values.text(table, names[j])) for j in np.flatnonzero(other)]
+    stray = unknown & ~other[:, None] if other.mean() < 0.5 else unknown
+    if stray.any():
+        column, row = np.argwhere(stray)[0]
+        table.reject(int(row), names[column], _UNKNOWN)
+    abstained = codes.abstaining(typed).to_numpy().reshape(shape)[~other].sum(axis=0)
+    return pl.DataFrame({"item": names}).filter(~other), votes[~other], abstained
 
 
 def transposed(table: Table) -> Table:
