@@ -235,14 +235,14 @@ def _vote_columns(
     decoded = codes.decode(typed)
     unknown = decoded.is_null().to_numpy().reshape(shape)
     votes = decoded.fill_null(0).to_numpy().reshape(shape)
-    other = np.asarray(unknown.sum(axis=1) > np.count_nonzero(votes, axis=1))
+    other = unknown.sum(axis=1) > np.count_nonzero(votes, axis=1)
     other[other] = [not _looks_coded(values.text(table, names[j])) for j in np.flatnonzero(other)]
     stray = unknown & ~other[:, None] if other.mean() < 0.5 else unknown
     if stray.any():
         column, row = np.argwhere(stray)[0]
         table.reject(int(row), names[column], _UNKNOWN)
     abstained = codes.abstaining(typed).to_numpy().reshape(shape)[~other].sum(axis=0)
-    return pl.DataFrame({"item": names}).filter(~other), votes[~other], abstained
+    return pl.DataFrame({"item": names}).filter(np.asarray(~other)), votes[~other], abstained
 
 
 def transposed(table: Table) -> Table:
