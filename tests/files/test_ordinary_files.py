@@ -67,6 +67,7 @@ def test_added_polls_count_once_or_are_listed_first(data, file, run):
     mine = used.filter(source="added").select("district", "end", "dem", "rep")
     assert mine.rows() == [("MT-01", dt.date(2026, 10, 1), pytest.approx(0.47), 0.44)]
     assert used.filter(district="US").height == public.filter(district="US").height
+    summary = [line for line in summary if "STALE INPUT" not in line]  # only these come before
     listed = "\n".join(summary[3:7])
     assert all(line.startswith("Left out (your ") for line in summary[3:7])
     assert all(f"row {number}" in listed for number in (2, 3, 5, 6, 7))
