@@ -210,7 +210,7 @@ def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
         used = block.any(axis=0) | (labels["session"] is None and labels["body"] is None)
         part = RollCalls(
             members=here[order],
-            items=items.filter(used),
+            items=items.filter(np.asarray(used)),
             votes=np.ascontiguousarray(block[:, used]),
             dropped=dropped() if sessions else left_out,
             abstentions=int(abstained[at.to_numpy()].sum()),
@@ -242,7 +242,7 @@ def _vote_columns(
         column, row = np.argwhere(stray)[0]
         table.reject(int(row), names[column], _UNKNOWN)
     abstained = codes.abstaining(typed).to_numpy().reshape(shape)[~other].sum(axis=0)
-    return pl.DataFrame({"item": names}).filter(np.asarray(~other)), votes[~other], abstained
+    return pl.DataFrame({"item": names}).filter(~other), votes[~other], abstained
 
 
 def transposed(table: Table) -> Table:
