@@ -68,7 +68,7 @@ def test_a_rerun_repeats_the_settings_and_insists_on_the_same_files(country):
     files = {name: country[name] for name in ("races", "polls")}
     assert hustings.rerun_forecast(made, **files).table.equals(made.table)
     pl.read_csv(files["polls"])[1:].write_csv(files["polls"])
-    with pytest.raises(hustings.InputError, match="check --polls"):
+    with pytest.raises(hustings.InputError, match="check `polls`"):
         hustings.rerun_forecast(made, **files)
 
 

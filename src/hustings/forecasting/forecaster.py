@@ -12,7 +12,7 @@ from typing import Literal, get_args
 import polars as pl
 
 from hustings.core import clock
-from hustings.core.notes import ASSUMPTION, CHANGES, Note
+from hustings.core.notes import ASSUMPTION, CHANGES, WEIGHTS, Note
 from hustings.core.offices import HOUSE, Office
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
@@ -24,10 +24,12 @@ from hustings.data.record.polls import own_poll_notes, poll_rows, unused_own_pol
 from hustings.data.record.race_table import check_year, stands_alone, which_election
 from hustings.data.record.roster import roster
 from hustings.errors import InputError, check_choice, check_range, some
+from hustings.files.elections.poll_columns import POLLS
+from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.elections.race_files import read_results
-from hustings.files.elections.ratings import read_ratings
+from hustings.files.elections.ratings import RATINGS, read_ratings
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.table import Table
 from hustings.files.reading.unpack import sha256
 from hustings.files.typed import Day
 from hustings.forecasting.full.model import FullModel
@@ -45,14 +47,15 @@ MODELS: tuple[str, ...] = get_args(ModelName)
 
 FORTNIGHT = 14
 
-# Each of a user's tables: what messages call it, and the columns that mark its header.
 OWN_TABLES = {
-    "races": ("The races table", ("district",)),
-    "polls": ("The polls", ("pollster", "end_date", "dem", "dem_share", "pct")),
-    "add_polls": ("The polls", ("pollster", "end_date", "dem", "dem_share", "pct")),
-    "results": ("The results", ("district",)),
-    "ratings": ("The ratings", ("district",)),
+    "races": RACES,
+    "polls": POLLS,
+    "add_polls": POLLS,
+    "results": RESULTS,
+    "ratings": RATINGS,
 }
+"""The schema of each table that a user may give, by its keyword."""
+
 _RATED_ELECTIONS = 4  # of a rater's record
 _RATERS = {"cook": "cook", "inside|rothenberg": "inside", "sabato|crystal": "sabato"}
 _BACKTEST = Note(
@@ -93,10 +96,7 @@ class Choices:
     @cached_property
     def tables(self) -> dict[str, Table]:
         """The same, each parsed once."""
-        return {
-            name: read_table(source, name=OWN_TABLES[name][0], expect=OWN_TABLES[name][1])
-            for name, source in self.files().items()
-        }
+        return {name: OWN_TABLES[name].table(source) for name, source in self.files().items()}
 
     def hashes(self) -> dict[str, str]:
         """The SHA-256 of each file, or of each frame written as CSV."""
@@ -187,9 +187,10 @@ class Forecaster:
         notes = [*self._notes, *_poll_notes(result, date, self.offices[0])]
         if past:
             notes.append(_BACKTEST)
+        notes = sorted([*notes, *result.notes], key=lambda note: WEIGHTS.index(note.weight))
         result = replace(
             result,
-            notes=tuple(dict.fromkeys([*notes, *result.notes])),
+            notes=tuple(dict.fromkeys(notes)),
             inputs=dict(sorted((self._hashes | self._store.hashes()).items())),
             dropped=pl.concat([self._unused, result.dropped]),
             asked_office=self._choices.office,

@@ -54,7 +54,7 @@ def office_notes(
     notes = [_notes(*office, as_of) for office in zip(offices, districts, strict=True)]
     common = [note for note in notes[0] if all(note in others for others in notes)]
     return common + [
-        note.about(office.races.office.name) if isinstance(note, Note) else note
+        note.about(office.races.office.name)
         for office, own in zip(offices, notes, strict=True)
         for note in own
         if note not in common

@@ -123,8 +123,6 @@ def _linked_share(stored: dict[str, Any] | None) -> LinkedShare | None:
 
 
 def _stored(note: Note) -> dict[str, Any]:
-    if not isinstance(note, Note):
-        note = _older_note(note)
     dates = [name for name, fact in note.facts.items() if isinstance(fact, dt.date)]
     facts = {name: str(fact) if name in dates else fact for name, fact in note.facts.items()}
     parts = {"code": note.code, "weight": note.weight, "template": note.template}
