@@ -4,7 +4,8 @@ from functools import partial
 
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE
 from hustings.data.cache.entry import Entry, github
-from hustings.files.elections.polls import read_approval, read_polls
+from hustings.data.publishers import approval
+from hustings.files.elections.polls import read_polls
 
 _CREDIT = "FiveThirtyEight / ABC News"
 _TERMS = "CC BY 4.0"
@@ -58,7 +59,7 @@ APPROVAL_2017 = Entry(
     ),
     path="elections/fte-polls/president_approval_polls_historical.csv",
     sha256="f743266604e0670ebddff549f3b2521c93580eba4979c0279b70ac8dc3bab3d1",
-    read=read_approval,
+    read=approval.read_feed,
     credit=_CREDIT,
     terms=_TERMS,
 )
@@ -71,7 +72,7 @@ APPROVAL_2021 = Entry(
     ),
     path="elections/fte-polls/biden-approval-rating.csv",
     sha256="b87e9d8497ca9b315f226319d83ac0e87cd26794bb10f811aa38aa19c445eb9a",
-    read=read_approval,
+    read=approval.read_feed,
     credit=_CREDIT,
     terms=_TERMS,
 )

@@ -13,7 +13,8 @@ from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
 from hustings.core.tables.polls import ROW_SCHEMA
 from hustings.data.cache.download import has_no_rows
 from hustings.data.cache.entry import FOREVER, Entry, github
-from hustings.files.elections.polls import read_approval, read_polls
+from hustings.data.publishers import approval
+from hustings.files.elections.polls import read_polls
 from hustings.files.reading.unpack import unpacked
 
 _CREDIT = "The New York Times"
@@ -74,7 +75,7 @@ APPROVAL = Entry(
     name="approval-current",
     url="https://www.nytimes.com/newsgraphics/polls/approval/president.csv",
     path="elections/nyt-polls/president.csv",
-    read=read_approval,
+    read=approval.read_feed,
     credit=_CREDIT,
     terms=_TERMS,
     updated_until=FOREVER,
@@ -85,7 +86,7 @@ APPROVAL_2026 = Entry(
     url=github("davidmold/spockpoll", "d91b8049f9570cf62a403a42f1ecaf6a08d11eac", "president.csv"),
     path="elections/nyt-polls/approval_2026-08-22.csv",
     sha256="a4bfb8caa78feff828786a64d1dc0b886c1abfe716a3e46af87fb0c43536a09d",
-    read=read_approval,
+    read=approval.read_feed,
     credit=_CREDIT,
     terms=_TERMS,
 )

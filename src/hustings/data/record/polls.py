@@ -114,21 +114,33 @@ def approval_rows(store: Store, year: int) -> pl.DataFrame:
 
     Gallup stands alone until FiveThirtyEight's collection starts in 2017.
     """
-    entries = [gov1347.APPROVAL, fte_polls.APPROVAL_2017, fte_polls.APPROVAL_2021]
+    feeds = [fte_polls.APPROVAL_2017, fte_polls.APPROVAL_2021]
     if year >= _TIMES_FROM:
-        entries += [nyt.APPROVAL, nyt.APPROVAL_2026]
+        feeds += [nyt.APPROVAL, nyt.APPROVAL_2026]
     parts = [_APPROVAL.to_frame()]
-    for entry in entries:
-        rows = store.optional_table(entry)
-        if rows is not None and entry is gov1347.APPROVAL:
-            rows = rows.filter(pl.col("end").is_between(*_GALLUP_ALONE, closed="left"))
-            rows = rows.with_columns(pollster=pl.lit("Gallup"), published="end")
-        if rows is not None:
-            # Publishers spell pollsters differently, so a poll is known by its day and figures.
-            figures = [pl.col("end"), pl.col("approve").round(2), pl.col("disapprove").round(2)]
+    if (gallup := store.optional_table(gov1347.APPROVAL)) is not None:
+        gallup = gallup.filter(pl.col("end").is_between(*_GALLUP_ALONE, closed="left"))
+        gallup = gallup.with_columns(pollster=pl.lit("Gallup"), published="end")
+        parts.append(gallup.select(_APPROVAL.names()))
+    # Publishers spell pollsters differently, so a poll is known by its day and figures.
+    figures = [pl.col("end"), pl.col("approve").round(2), pl.col("disapprove").round(2)]
+    for feed in feeds:
+        if (rows := store.optional_table(feed)) is not None:
+            store.note_dropped(_unusable_approval(rows, feed.name))
             rows = rows.select(_APPROVAL.names()).drop_nulls()
             parts.append(rows.join(pl.concat(parts), on=figures, how="anti"))
     return pl.concat(parts).sort("end", pl.all())
+
+
+def _unusable_approval(rows: pl.DataFrame, source: str) -> pl.DataFrame:
+    """``kind, id, reason`` for the rows of a feed that could not be read, or have an empty cell."""
+    lacking = rows.filter(pl.any_horizontal(pl.col(_APPROVAL.names()).is_null()))
+    which = pl.coalesce(pl.format("row {}", "row"), pl.format("ending {}", "end"))
+    return lacking.select(
+        kind=pl.lit("approval poll"),
+        id=pl.format("{} {}", pl.lit(source), which),
+        reason=pl.col("unusable").fill_null("its pollster or a figure is empty"),
+    )
 
 
 def own_poll_notes(
