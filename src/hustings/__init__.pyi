@@ -1,9 +1,11 @@
 from .core.notes import Note as Note
 from .core.result import Result as Result
 from .core.tables.rollcalls import RollCalls as RollCalls
+from .data.manage import DataFiles as DataFiles
 from .data.manage import check_data as check_data
 from .data.manage import get_data as get_data
 from .data.manage import list_data as list_data
+from .data.record.races import RaceTable as RaceTable
 from .data.record.races import races as races
 from .errors import HustingsError as HustingsError
 from .errors import InputError as InputError

@@ -22,6 +22,7 @@ from money_files import (
     write,
 )
 
+from hustings.core.result import Result
 from hustings.data.cache.store import Store
 from hustings.data.money import ledger, parsers, rules, sums
 from hustings.data.money.ledger import cycle_of, gifts, transactions
@@ -226,11 +227,17 @@ def test_dime(tmp_path, monkeypatch):
         "cycle,bonica.rid,bonica.cid,Cand.ID,FEC.ID",
         f"1988,cand1,1,{DEM},{DEM_COMMITTEE}",
         f"1988,comm5,77,,{PAC}",
+        "soon,cand9,9,,",
     )
-    assert gifts(Store(), None, [contributions, recipients]).rows.drop("count").rows() == [
+    store = Store()
+    assert gifts(store, None, [contributions, recipients]).rows.drop("count").rows() == [
         ("5000000000000001", DEM, True, 200),
         (PAC, DEM, False, 1000),
         ("5000000000000002", "cand9", True, 40),
+    ]
+    listed = store.credited(Result(title="", table=pl.DataFrame())).dropped
+    assert listed.select("id", "reason").rows() == [
+        ("recipients.csv row 4", "its 'cycle' cannot be read")
     ]
 
 

@@ -18,9 +18,7 @@ from hustings.data.publishers import shor_mccarty
 COMMANDS = {
     "races": hustings.races,
     "forecast": hustings.forecast,
-    "forecast --office governor": partial(hustings.forecast, office="governor"),
-    "forecast --office senate": partial(hustings.forecast, office="senate"),
-    "forecast --office congress": partial(hustings.forecast, office="congress"),
+    "forecast --office senate,governor": partial(hustings.forecast, office="senate,governor"),
     "data status": hustings.data_status,
     "predict": hustings.predict,
     "next-house": hustings.next_house,

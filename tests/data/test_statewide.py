@@ -326,6 +326,13 @@ def test_earlier_rows_are_edits_of_the_public_record(office):
     assert known.notes[0].code == "earlier-races-edited"
 
 
+def test_earlier_rows_leave_a_forecast_its_seats_and_polls():
+    mine = race_table(Store(), 2024, office=SENATE).table.filter(pl.col("year") >= 2022)
+    public, edited = (hustings.forecast(2024, office="senate", races=x) for x in (None, mine))
+    assert edited.table.equals(public.table)
+    assert edited.expected_seats == public.expected_seats
+
+
 def test_an_earlier_row_changes_its_own_race_alone():
     public = race_table(Store(), 2024, office=SENATE)
     ohio = pl.DataFrame({"year": [2022, 1950], "district": "OH", "dem_share": 0.51})

@@ -247,7 +247,12 @@ def test_approval_comes_from_the_feed_with_the_pinned_copy_behind_it(folder):
         "pollster,end_date,question_id,yes,no\n"
         f"Other,{repeat['end']},1,{100 * repeat['approve']},{100 * repeat['disapprove']}\n"
         "Acme,12/30/26,2,38,58\n"
+        "Acme,soon,3,38,58\n"
+        "Acme,12/29/26,4,,58\n"
     )
-    assert approval_rows(Store(), 2028).height == pinned.height + 1
+    job = Store()
+    assert approval_rows(job, 2028).height == pinned.height + 1
+    listed = job.credited(hustings.Result(title="", table=pl.DataFrame())).dropped
+    assert sorted(listed["id"]) == ["approval-current ending 2026-12-29", "approval-current row 4"]
     status = race(hustings.data_status().table.rename({"input": "district"}), "approval polls")
     assert (status["newest"], status["reaches"].month) == (dt.date(2026, 12, 30), 8)

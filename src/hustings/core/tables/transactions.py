@@ -10,8 +10,6 @@ from hustings.core.result import dropped
 
 KINDS = ("direct", "coordinated", "independent", "communication")
 DONOR_TYPES = ("national_party", "party_connected", "allied_pac", "other_pac", "individual")
-NATIONAL_PARTY = {"C00000935": "D", "C00010603": "D", "C00075820": "R", "C00003418": "R"}
-"""The DCCC, DNC, NRCC and RNC."""
 
 KEYS = pl.Schema(
     {

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from hustings.core.offices import HOUSE, SENATE, Office, offices_named
-from hustings.core.tables.transactions import NATIONAL_PARTY
 from hustings.errors import InputError
 
 _NATIONAL_COMMITTEES = {"C00010603": "D", "C00003418": "R"}  # the DNC and the RNC
 SENATE_COMMITTEES = {"C00042366": "D", "C00027466": "R"}  # the DSCC and the NRSC
+_HOUSE_COMMITTEES = {"C00000935": "D", "C00075820": "R"}  # the DCCC and the NRCC
+_CAMPAIGN_COMMITTEES = {HOUSE.key: _HOUSE_COMMITTEES, SENATE.key: SENATE_COMMITTEES}
 
 
 def federal_offices(name: str) -> tuple[Office, ...]:
@@ -34,5 +35,7 @@ def runs_for(candidate: pl.Expr, offices: Sequence[Office]) -> pl.Expr:
 
 def national_parties(offices: Sequence[Office]) -> dict[str, str]:
     """The party of each national committee, and of each one for these chambers' campaigns."""
-    committees = NATIONAL_PARTY if HOUSE in offices else _NATIONAL_COMMITTEES
-    return committees | SENATE_COMMITTEES if SENATE in offices else committees
+    committees = dict(_NATIONAL_COMMITTEES)
+    for office in offices:
+        committees |= _CAMPAIGN_COMMITTEES[office.key]
+    return committees

@@ -14,11 +14,16 @@ from hustings.core.offices import HOUSE
 from hustings.core.result import dropped
 from hustings.core.tables.transactions import COLUMNS, KEPT, Transactions, tally
 from hustings.data.cache.store import Store
-from hustings.data.money import layouts, reports
+from hustings.data.money import layouts
 from hustings.data.money.directory import Directory
 from hustings.data.money.layouts import Layout
 from hustings.data.money.notices import Reported, notices
-from hustings.data.money.repeats import take_out_repeats
+from hustings.data.money.repeats import (
+    covered_until,
+    report_versions,
+    take_out_repeats,
+    void_reports,
+)
 from hustings.data.money.rules import COMMITTEE_TYPES, HOAX, OFF_CYCLE, REFUNDS, UNREADABLE, Rules
 from hustings.data.money.sums import ROWS_AT_ONCE, Job, Sums, combined, sum_rows, sum_span
 from hustings.data.publishers.fec_transactions import pas2_entry, read_notices
@@ -107,10 +112,10 @@ def transactions(
     read = list(zip(streamed, run_jobs(sum_span, streamed, "Reading money"), strict=True))
     covered, void = {}, pl.DataFrame(schema={"report": pl.UInt64, "verdict": pl.Null})
     if parts := [sums.reports for _, found in read for sums in found]:
-        filed = reports.versions(pl.concat(parts))
-        void = reports.void(filed)
+        filed = report_versions(pl.concat(parts))
+        void = void_reports(filed)
         spenders = filed.filter(pl.col("source").is_in([one.name for one in _OF_COMMITTEES]))
-        covered = reports.covered_until(spenders, year)
+        covered = covered_until(spenders, year)
     whole = [job for job in jobs if job.layout is layouts.NOTICES]
     reported = Reported(covered, _independent(read, void["report"]))
     for job in whole:

@@ -35,7 +35,8 @@ _VOTE_HASHES = {
 def published(store: Store, years: list[int], office: Office) -> pl.DataFrame:
     """Every published forecast of an office in these years, a row per year, model and district."""
     entries = [entry for year in years for entry in _BY_YEAR.get(year, ())]
-    entries = [entry for entry in entries if office is HOUSE or entry in (_CLASSIC, _ALL_2018)]
+    if office.statewide:  # the other files have only districts
+        entries = [entry for entry in entries if entry in (_CLASSIC, _ALL_2018)]
     entries = list({entry.name: entry for entry in entries}.values())
     parts = [entry.read(path) for entry, path in zip(entries, store.locate(entries), strict=True)]
     parts = [part.filter(office=office.key).drop("office") for part in parts]

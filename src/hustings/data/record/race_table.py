@@ -62,7 +62,7 @@ class Election:
         """
         races = _public_races(self, store, as_of) if self.public else _own_races(self, as_of)
         notes = (
-            *_earlier_edits(self),
+            *_how_read(self),
             *_assumptions(races.of(self.year)),
             *_unknown_seats(races, self.year),
         )
@@ -356,14 +356,21 @@ def _years(frame: pl.DataFrame) -> list[int]:
     return sorted(set(frame["year"]))
 
 
-def _earlier_edits(election: Election) -> list[Note]:
-    """A note that a user's earlier rows do not stand alone, as they may have meant them to."""
+def _how_read(election: Election) -> list[Note]:
+    """Whether a user's earlier rows are edits or stand alone, if they did not name a chamber."""
+    office = election.office
     earlier = _years(election.own.filter(pl.col("year") < election.year))
-    if not (election.public and earlier):
+    if office.is_own or not earlier:
         return []
+    if not election.public:
+        rows = election.own.select("district", "year").rows()
+        strangers = {name for name, year in rows if not SOURCES[office.key].has_race(name, year)}
+        text = "Your races stand alone, with no public data, since the {office} has no {races}."
+        facts = {"office": office.name, "races": some(sorted(strangers), 3)}
+        return [Note("races-stand-alone", ASSUMPTION, text, **facts)]
     text = "Your races of {years} are laid over the public {office} record."
     remedy = f"If they are a chamber of your own, give it a name with {option('office')}."
-    facts = {"years": some(earlier), "office": election.office.name}
+    facts = {"years": some(earlier), "office": office.name}
     return [Note("earlier-races-edited", ASSUMPTION, text, remedy, **facts)]
 
 

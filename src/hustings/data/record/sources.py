@@ -15,8 +15,7 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_polls, fte_results, medsl, nyt
 from hustings.data.record import ballots, house
 from hustings.data.record.calendar import Request
-from hustings.data.record.statewide import history as statewide_history
-from hustings.data.record.statewide import next_races as statewide
+from hustings.data.record.statewide import races as statewide
 from hustings.data.record.statewide import senators
 
 Frame = pl.DataFrame
@@ -92,7 +91,7 @@ _HOUSE = Sources(
 _GOVERNORS = Sources(
     first_year=fte_results.FIRST_GOVERNOR,
     has_race=statewide.has_race,
-    counted_races=statewide_history.counted_races,
+    counted_races=statewide.counted_races,
     scheduled=statewide.scheduled,
     next_races=statewide.next_races,
     with_specials=statewide.with_specials,

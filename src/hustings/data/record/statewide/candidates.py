@@ -32,7 +32,7 @@ def candidates(store: Store, year: int) -> pl.DataFrame:
     """
     return derived(
         f"statewide-candidates-{edition(store, year)}",
-        paths(store, year),
+        candidate_paths(store, year),
         lambda: _build(store, year),
     )
 
@@ -42,7 +42,7 @@ def edition(store: Store, year: int) -> int:
     return max(max(returns.at_hand(store, year, office)) for office in STATEWIDE_OFFICES)
 
 
-def paths(store: Store, year: int) -> list[Path]:
+def candidate_paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`candidates` reads."""
     sources = (
         source for office in STATEWIDE_OFFICES for source, _ in _sources(store, year, office)

@@ -9,7 +9,7 @@ from hustings.core.offices import SENATE
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.publishers.voteview_history import chamber_members, member_paths
-from hustings.data.record.statewide import history
+from hustings.data.record.statewide import races
 from hustings.data.record.statewide.candidates import candidates
 from hustings.files.linking import link
 
@@ -18,7 +18,7 @@ def on_ballot(store: Store, year: int) -> pl.DataFrame:
     """One counted election's candidates of the two sides, and which were the ``incumbent``."""
     people = candidates(store, year).filter(~pl.col("off_cycle"), office=SENATE.key, year=year)
     holder = pl.when(incumbent=1).then("dem_person").when(incumbent=-1).then("rep_person")
-    holders = history.history(store, SENATE, year).select("year", "district", holder=holder)
+    holders = races.history(store, SENATE, year).select("year", "district", holder=holder)
     people = people.drop_nulls("party").join(
         holders, on=["year", "district"], maintain_order="left"
     )
@@ -52,7 +52,7 @@ def with_member_ids(store: Store, people: pl.DataFrame, year: int) -> pl.DataFra
 def paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`on_ballot` reads."""
     return [
-        *history.paths(store, SENATE, year),
+        *races.paths(store, SENATE, year),
         *member_paths(store, *_congresses(year), chamber=SENATE.key),
     ]
 

@@ -1,22 +1,43 @@
-"""The statewide races that have no returns, made from the calendar and each seat's holder."""
+"""A statewide office's races: those that have returns, and then those that the calendar holds."""
 
 import datetime as dt
+from collections.abc import Callable
+from pathlib import Path
 
 import polars as pl
 
-from hustings.core.calendar import president_party, sitting_house
+from hustings.core.calendar import president_elected_before, president_party, sitting_house
 from hustings.core.districts import parse_statewide
 from hustings.core.names import likeness
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIDES, SIGN, conformed
+from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
-from hustings.data.publishers import returns
+from hustings.data.publishers import mactan, medsl, returns
+from hustings.data.publishers.voteview_history import ALL_MEMBERS
 from hustings.data.record.calendar import Request
-from hustings.data.record.statewide import history, holders
-from hustings.data.record.statewide.candidates import candidates, person_keys
-from hustings.data.record.statewide.holders import at_limit, term_of
+from hustings.data.record.statewide.candidates import (
+    candidate_paths,
+    candidates,
+    edition,
+    person_keys,
+)
+from hustings.data.record.statewide.holders import (
+    APPOINTED,
+    ELECTED,
+    SWITCHED,
+    about_incumbent,
+    as_events,
+    at_limit,
+    holders_before,
+    recorded_events,
+    term_of,
+)
 from hustings.errors import InputError, some
 from hustings.files.mends import mended
+
+_RACE = ("year", "district")
+_PRESIDENT = (medsl.PRESIDENT, mactan.NATIONAL)
 
 _DUE = {
     "year": pl.Int64,
@@ -24,6 +45,107 @@ _DUE = {
     "election": pl.Date,
 }
 _ABOUT_HOLDER = ("incumbent", "dem_name", "rep_name", "dem_person", "rep_person", "independent")
+
+
+def counted_races(request: Request) -> pl.DataFrame:
+    """The :func:`history` of the request's office."""
+    return history(request.store, request.office, request.year)
+
+
+def history(store: Store, office: Office, year: int) -> pl.DataFrame:
+    """The races of every certified election, and of later ones up to ``year``."""
+    return _cached(store, "races", office, year, lambda: _build(store, office, year))
+
+
+def _recorded_changes(store: Store, office: Office, year: int) -> pl.DataFrame:
+    """Each change of holder in the same years, as ``holders.EVENTS``."""
+    return _cached(
+        store,
+        "holders",
+        office,
+        year,
+        lambda: recorded_events(store, office, candidates(store, year)),
+    )
+
+
+def paths(store: Store, office: Office, year: int) -> list[Path]:
+    """The files that :func:`history` reads."""
+    members = [ALL_MEMBERS] if office.in_congress else []
+    return [*candidate_paths(store, year), *store.locate([*_PRESIDENT, *members])]
+
+
+def _with_president(store: Store, races: pl.DataFrame) -> pl.DataFrame:
+    """Add ``president``, ``lean``, ``voters`` and ``lean_after``, by the latest votes."""
+    votes = derived(
+        "president-by-state", store.locate(_PRESIDENT), lambda: medsl.state_president(store)
+    )
+    last = president_elected_before(pl.col("year")).clip(upper_bound=max(votes["year"]))
+    parties = {year: president_party(year) for year in races["year"].unique()}
+    same_day = votes.select("year", "state", lean_after="lean")
+    return (
+        races.with_columns(
+            last=last, president=pl.col("year").replace_strict(parties, return_dtype=pl.String)
+        )
+        .join(votes.rename({"year": "last"}), on=["last", "state"], how="left")
+        .join(same_day, on=["year", "state"], how="left")
+        .drop("last")
+    )
+
+
+def _cached(
+    store: Store, what: str, office: Office, year: int, build: Callable[[], pl.DataFrame]
+) -> pl.DataFrame:
+    return derived(f"{office.key}-{what}-{edition(store, year)}", paths(store, office, year), build)
+
+
+def _build(store: Store, office: Office, year: int) -> pl.DataFrame:
+    people = candidates(store, year).filter(~pl.col("off_cycle"), office=office.key)
+    races = _results(people).sort("year", "district")
+    races = races.with_columns(
+        previous_year=pl.col("year")
+        .shift()
+        .over("seat")
+        .fill_null(pl.col("year") - term_of(office))
+    )
+    holders = holders_before(races, _recorded_changes(store, office, year))
+    races = races.hstack(holders.select("since", "wins", "won_in", holder="person"))
+    races = _with_candidates(races, people)
+    running = pl.col("incumbent") != 0
+    races = races.with_columns(
+        **about_incumbent(office, running), redrawn=False, holder_unknown=False
+    )
+    return mended(conformed(_with_president(store, races)), f"record-{office.key}").sort(_RACE)
+
+
+def _results(people: pl.DataFrame) -> pl.DataFrame:
+    """Each race's place and outcome. A party's candidates in the deciding round are summed."""
+    party = pl.col("party")
+    dem, rep = (pl.col("votes").filter("final", party=side).sum().replace(0, None) for side in "DR")
+    # Where a third candidate beat one of the two sides, their votes measure nothing.
+    two_way = party.filter("final").head(len(SIDES)).drop_nulls().n_unique() == len(SIDES)
+    ranked = people.sort("votes", "name", descending=True, nulls_last=True)
+    return ranked.group_by(_RACE).agg(
+        pl.first("office", "seat", "state", "special", "election", "decided", "unofficial"),
+        certain=pl.when(party.drop_nulls().n_unique() == 1).then(party.drop_nulls().first()),
+        independent=party.filter("independent").first(),
+        dem_votes=pl.when(two_way).then(dem),
+        rep_votes=pl.when(two_way).then(rep),
+        dem_share=pl.when(two_way).then(dem / (dem + rep)),
+        winner=party.fill_null("I").filter("won").first(),
+    )
+
+
+def _with_candidates(races: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
+    """Add ``incumbent`` and each side's name and person."""
+    people = people.drop_nulls("party").join(races.select(*_RACE, "holder"), on=_RACE)
+    people = people.with_columns(sitting=pl.col("person").eq_missing(pl.col("holder")))
+    # Of a party's several candidates, only the holder is known beforehand to be its main one.
+    main = people.filter(pl.col("sitting") | (pl.len().over(*_RACE, "party") == 1))
+    for party, side in SIDES.items():
+        about = (pl.col(column).alias(f"{side}_{column}") for column in ("name", "person"))
+        races = races.join(main.filter(party=party).select(*_RACE, *about), on=_RACE, how="left")
+    sitting = main.filter("sitting").select(*_RACE, incumbent=pl.col("party").replace_strict(SIGN))
+    return races.join(sitting, on=_RACE, how="left").with_columns(pl.col("incumbent").fill_null(0))
 
 
 def has_race(name: str, year: int) -> bool:
@@ -48,7 +170,7 @@ def changes_of_holder(request: Request, table: pl.DataFrame) -> pl.DataFrame:
     """The winners in ``table``, and each other change of holder that was known on the day."""
     office = request.office
     day = min(request.day, office.election_day(request.year))
-    recorded = history.events(request.store, office, request.year)
+    recorded = _recorded_changes(request.store, office, request.year)
     other = recorded.filter(pl.col("won_in").is_null(), pl.col("day") <= day)
     events = pl.concat([other, _wins(table, recorded)]).sort("day", maintain_order=True)
     elected = sitting_house(day)
@@ -72,7 +194,7 @@ def next_races(
     earlier = table.filter(pl.col("year") < due["year"][0])
     last = earlier.group_by("seat").agg(previous_year=pl.max("year"), last_day=pl.max("election"))
     races = due.join(last, on="seat", how="left", maintain_order="left")
-    races = races.hstack(holders.holders_before(races, events))
+    races = races.hstack(holders_before(races, events))
     unknown = pl.col("day") < pl.col("last_day")
     sign = pl.col("party").replace_strict(SIGN, default=0, return_dtype=pl.Int64)
     running = ~unknown & ~at_limit(office) & (sign != 0)
@@ -91,7 +213,7 @@ def next_races(
             for party, side in SIDES.items()
             for column in ("name", "person")
         ),
-        **holders.about_incumbent(office, running),
+        **about_incumbent(office, running),
         incumbent=pl.when(running).then(sign).otherwise(0),
         independent=pl.when(running, pl.col("independent")).then("party"),
         holder_unknown=unknown,
@@ -106,7 +228,7 @@ def next_races(
             ignore_nulls=True,
         ),
     )
-    races = conformed(history.with_president(request.store, races))
+    races = conformed(_with_president(request.store, races))
     return mended(races, f"record-{office.key}").sort("district")
 
 
@@ -168,12 +290,12 @@ def _wins(table: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame:
         party="winner",
         independent=pl.col("independent").eq_missing(pl.col("winner")),
         day=pl.coalesce("decided", "election"),
-        how=pl.lit(holders.ELECTED),
+        how=pl.lit(ELECTED),
         won_in="year",
     )
     wins = wins.join(recorded, on=["seat", "won_in", "party"], how="left", maintain_order="left")
     named = (pl.coalesce(name, f"{name}_right") for name in ("name", "person"))
-    return holders.as_events(wins.with_columns(named))
+    return as_events(wins.with_columns(named))
 
 
 def _from_roster(
@@ -197,12 +319,12 @@ def _from_roster(
         party=pl.when(major | ~stayed).then("party").otherwise("party_before"),
         independent=~major,
         how=pl.when(uncounted | unnamed)
-        .then(pl.lit(holders.ELECTED))
+        .then(pl.lit(ELECTED))
         .when(stayed)
-        .then(pl.lit(holders.SWITCHED))
-        .otherwise(pl.lit(holders.APPOINTED)),
+        .then(pl.lit(SWITCHED))
+        .otherwise(pl.lit(APPOINTED)),
         won_in=pl.when(uncounted | unnamed).then("year"),
         day=as_of,
         changed=uncounted | switched | ~stayed,
     )
-    return holders.as_events(rows.filter("changed")).sort("seat")
+    return as_events(rows.filter("changed")).sort("seat")
