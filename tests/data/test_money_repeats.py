@@ -186,7 +186,7 @@ def test_2016s_repeats_are_those_that_plain_comparison_finds(data):
 def test_the_default_year_is_the_next_election(tmp_path, monkeypatch):
     monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
     monkeypatch.setenv("HUSTINGS_TODAY", "2030-11-20")
-    with pytest.raises(MissingDataError, match=r"records for 2032 are not at hand.*--year 2030"):
+    with pytest.raises(MissingDataError, match=r"records for 2032 are not at hand.*year=2030"):
         hustings.spending()
     with pytest.raises(MissingDataError, match="records for 2030"):
         monkeypatch.setenv("HUSTINGS_TODAY", "2030-10-20")
