@@ -3,6 +3,7 @@
 import importlib
 import json
 import pkgutil
+import re
 import xml.etree.ElementTree as ET
 from functools import cache
 
@@ -141,6 +142,9 @@ def test_a_result_saves_in_every_format(kind, tmp_path, request):
     result = request.getfixturevalue("demo")[1] if kind == "Demo" else (SIMULATED | PUBLIC)[kind]()
     assert type(result).__name__ == kind.split()[0]
     assert result.title in repr(result) and "<table" in result._repr_html_()
+    assert not re.search(r"(?<![\w-])--[a-z]|`hustings [a-z]|[\x02\x03]", repr(result))
+    assert not re.search("[`\x02]", " ".join([*result.headline(), *result.caveats("page")]))
+    assert result.to_pandas().shape == result.table.shape
     if kind not in OWN_COLUMNS:
         assert undefined(result) == []
     for ending in result.endings:

@@ -1,14 +1,14 @@
 """Labels, definitions and source lines."""
 
+import ast
+import re
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import polars as pl
-import pytest
 
 import hustings
 from hustings.output.glossary import manual
-from hustings.output.reader import for_readers
 
 RACES = pl.DataFrame({"district": ["PA-07", "NY-17"], "dem_share": [0.51, 0.3]})
 
@@ -31,16 +31,29 @@ def test_a_saved_chart_has_a_title_a_date_and_a_source(tmp_path):
     assert "Your forecast" in words and "2 January 2027. Data: the author's own." in words
 
 
-@pytest.mark.parametrize(
-    ("written", "read"),
-    [
-        ("It assumes 0.03. Set --district-sd to change it.", "It assumes 0.03."),
-        ("Its growth (--max-growth), or more.", "Its growth, or more."),
-        ("It is left out; `hustings district-bias` says why.", "It is left out."),
-        ("Limits apply. --min-chance sets them. So be it.", "Limits apply. So be it."),
-        ("This copy of pas2 ends 2026-06-30.", "committees' money ends 30 June 2026."),
-        ("Smith--Jones won poll 2026-13-45.", "Smith--Jones won poll 2026-13-45."),
-    ],
-)
-def test_a_reader_is_never_told_to_pass_a_flag(written, read):
-    assert for_readers(written).endswith(read)
+def test_only_the_terminal_is_told_to_pass_a_flag(cli, tmp_path):
+    RACES.write_csv(path := tmp_path / "races.csv")
+    forecast = hustings.load_forecast(path)
+    assert "`district_sd`" in repr(forecast) and "--district-sd" not in repr(forecast)
+    assert "district_sd" not in " ".join(forecast.page().alerts)
+    assert "--district-sd" in cli("forecast", "--saved", path)[1]
+    assert "--district-sd" in cli("forecast", "--saved", path, "--table", "notes")[1]
+
+
+def test_no_message_outside_the_command_line_names_a_flag_except_through_wording():
+    found = []
+    for path in Path(hustings.__file__).parent.rglob("*.py"):
+        if path.parent.name == "cli" or path.name == "wording.py":
+            continue
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        allowed = {node.value for node in nodes if isinstance(node, ast.Expr)}  # docstrings
+        for node in nodes:
+            if isinstance(node, ast.keyword) and node.arg == "terminal":
+                allowed.update(ast.walk(node))
+        found += [
+            f"{path.name}:{node.lineno}"
+            for node in nodes
+            if isinstance(node, ast.Constant) and node not in allowed
+            if re.search(r"(?<![\w-])--[a-z{]|`hustings [a-z]", str(node.value))
+        ]
+    assert found == []

@@ -9,7 +9,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.districts import STATES
-from hustings.core.notes import ASSUMPTION, CHANGES, WEIGHTS, Note
+from hustings.core.notes import CHANGES, WEIGHTS, Note
 from hustings.errors import InputError, check_choice, some
 from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.chart_files import write_chart
@@ -89,7 +89,7 @@ class Result:
         diagnostics: Single figures on fit and convergence.
         settings: The options that made it.
         dropped: ``kind, id, reason`` for everything left out.
-        notes: Sentences that a reader must see.
+        notes: What a reader must know. Each is a sentence, with a ``code`` and a ``weight``.
         publishers: Whose public files it read.
     """
 
@@ -99,7 +99,7 @@ class Result:
     diagnostics: Mapping[str, Value] = field(default_factory=dict)
     settings: Mapping[str, Value] = field(default_factory=dict)
     dropped: pl.DataFrame = field(default_factory=dropped)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     publishers: tuple[str, ...] = ()
 
     endings: ClassVar[tuple[str, ...]] = RESULT_ENDINGS
@@ -203,13 +203,9 @@ class Result:
 
     def notes_table(self, reader: Reader = "python") -> pl.DataFrame:
         """``code, weight, text`` for each note, with those that change the answer first."""
-        notes = [
-            note if isinstance(note, Note) else Note("", ASSUMPTION, "{text}", text=note)
-            for note in self.notes
-        ]
         rows = [
             (note.code, note.weight, note.worded(reader))
-            for note in sorted(notes, key=lambda note: WEIGHTS.index(note.weight))
+            for note in sorted(self.notes, key=lambda note: WEIGHTS.index(note.weight))
         ]
         return pl.DataFrame(
             rows, dict.fromkeys(("code", "weight", "text"), pl.String), orient="row"

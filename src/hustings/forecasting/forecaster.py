@@ -40,6 +40,7 @@ from hustings.forecasting.ratings import PRIOR_WEIGHT, Ratings, gaps, learn_weig
 from hustings.forecasting.results.forecast import Forecast, Model
 from hustings.forecasting.staleness import stale
 from hustings.numerics.threads import serial_blas
+from hustings.output.figures import long_date
 from hustings.wording import command, option
 
 ModelName = Literal["full", "incerti", "incerti-polls"]
@@ -196,7 +197,7 @@ class Forecaster:
             asked_office=self._choices.office,
             term=self._choices.term,
             seed=self._choices.seed,
-            title=f"{result.title}, as of {result.as_of}{', a backtest' if past else ''}",
+            title=f"{result.title}, as of {long_date(date)}{', a backtest' if past else ''}",
         )
         return self._store.credited(result)
 

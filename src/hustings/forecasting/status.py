@@ -21,6 +21,7 @@ from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.data.record.race_table import which_election
 from hustings.data.record.roster import roster
 from hustings.forecasting.polls import known_polls
+from hustings.output.figures import long_date
 
 # A series of polls reaches as far as the middle one of its newest few, which is about a fortnight
 # of national polls. One stray row cannot then make a dead feed look current.
@@ -88,7 +89,7 @@ def data_status(year: int | None = None, *, office: str = "house") -> DataStatus
     names = " and ".join(one.name for one in offices)
     return store.credited(
         DataStatus(
-            title=f"Inputs of the {names} forecast of {year}, on {day}",
+            title=f"Inputs of the {names} forecast of {year}, on {long_date(day)}",
             table=table.select("input", "reaches", age, pl.exclude("input", "reaches")),
             settings={"year": year, "as_of": str(day)},
             notes=tuple(notes),

@@ -7,7 +7,6 @@ from typing import Any
 from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.files import CHART_ENDINGS, ending_of
 from hustings.output.glossary import Glossary, plain_values
-from hustings.output.reader import for_readers
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _PIXELS_PER_INCH = 216
@@ -51,7 +50,7 @@ def _framed(spec: dict[str, Any], source: str) -> dict[str, Any]:
     title = spec.get("title", {})
     for part, letters in (("text", _TITLE_LETTERS), ("subtitle", _SUBTITLE_LETTERS)):
         if isinstance(title, dict) and isinstance(title.get(part), str):
-            title[part] = textwrap.wrap(for_readers(title[part]), letters)
+            title[part] = textwrap.wrap(title[part], letters)
     lines = textwrap.wrap(source, _SOURCE_LETTERS)
     footer = {"text": lines, "orient": "bottom", "anchor": "start", **_SOURCE_STYLE}
     return {**whole, "vconcat": [spec], "title": footer, "padding": 12}

@@ -96,11 +96,6 @@ def plain_values() -> dict[str, str]:
     return dict(_entries()["values"])
 
 
-def jargon() -> dict[str, str]:
-    """Words for the trade's shorthand."""
-    return dict(_entries()["jargon"])
-
-
 def manual() -> str:
     """Every entry as Markdown: the body of ``docs/columns.md``."""
     lines = []

@@ -12,6 +12,7 @@ from hustings.data.publishers import returns
 from hustings.data.record.calendar import election_year
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day
+from hustings.output.figures import long_date
 from hustings.prediction.load import load_evidence
 from hustings.prediction.model import place
 from hustings.prediction.predictors import FEWEST
@@ -92,7 +93,8 @@ def predict_positions(
     table = placed.nominees.join(leans, on=["year", "district"], how="left", maintain_order="left")
     held_out = placed.held_out.with_columns(body=pl.lit(HOUSE.key))
     return Predictions(
-        title=f"Predicted positions of {year} House nominees, as of {date}{backtest_label(year)}",
+        title=f"Predicted positions of {year} House nominees, "
+        f"as of {long_date(date)}{backtest_label(year)}",
         table=table.select(_COLUMNS),
         details={"cross_validation": within_party(held_out, ("party", "sources"), bootstrap)},
         settings={"year": year, "as_of": str(date), "seed": seed},

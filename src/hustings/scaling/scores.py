@@ -128,9 +128,10 @@ class RollCallScores(Scores):
 
     def headline(self) -> list[str]:
         size = f"{self.table['id'].n_unique():,} members, {self.items.height:,} votes"
-        fit = f"{self.correct:.1%} classified correctly, APRE {self.apre:.3f}"
+        fit = f"{self.correct:.1%} classified correctly"
+        fit += f"; share of errors removed (APRE) {self.apre:.3f}"
         if self.gmp is not None:
-            fit += f", GMP {self.gmp:.3f}"
+            fit += f"; mean probability of the votes cast (GMP) {self.gmp:.3f}"
         lines = [f"{size}. {fit}."]
         if self.abstentions:
             lines.append(f"Abstentions, which count as absences: {self.abstentions:,}.")

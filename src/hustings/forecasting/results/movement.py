@@ -13,6 +13,7 @@ from hustings.errors import InputError, some
 from hustings.forecasting.causes import moves
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.summary import Summary, percent
+from hustings.output.figures import long_date
 
 _RACE = ("district", "dem_share", "dem_win_prob")
 _RECEIPTS = ("district", "dem_receipts", "rep_receipts")
@@ -43,8 +44,8 @@ class Series(Result):
             first, last = (self.of_chamber(chamber).row(index, named=True) for index in (0, -1))
             lines.append(
                 f"{_prefix(chamber, self.chambers)}Expected Democratic seats went from "
-                f"{first['dem_seats']:.1f} on {first['date']} to {last['dem_seats']:.1f} on "
-                f"{last['date']}."
+                f"{first['dem_seats']:.1f} on {long_date(first['date'])} to "
+                f"{last['dem_seats']:.1f} on {long_date(last['date'])}."
             )
         return lines
 
@@ -159,8 +160,9 @@ def changes(before: Summary, after: Summary) -> Changes:
         table = table.join(counts, on="district", how="left", maintain_order="left")
         table = table.with_columns(pl.col("new_polls").fill_null(0))
     chambers = _chamber_changes(before, after)
+    since = long_date(before.as_of) if before.as_of else "the earlier forecast"
     return Changes(
-        title=f"{after.title}: what moved since {before.as_of or 'the earlier forecast'}",
+        title=f"{after.title}: what moved since {since}",
         table=table.sort(pl.col("win_prob_change").abs(), descending=True, maintain_order=True),
         details=details,
         chambers=chambers,

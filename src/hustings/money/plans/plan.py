@@ -388,7 +388,7 @@ def _model_notes(request: _Request) -> list[Note]:
             "Gains are modelled, not measured. Single figures use the {curve} curve at θ = "
             "{theta:g}, on which doubling a toss-up's money adds {points:.2g} points to its share "
             "of the vote.",
-            curve=curve,
+            curve="square-root" if curve == "sqrt" else curve,
             theta=spender.theta,
             points=float(100 * doubling),
         )

@@ -19,6 +19,7 @@ from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, day
 from hustings.money.spending.load import Money, coded_share, district_money
 from hustings.money.spending.result import Spending
+from hustings.output.figures import long_date
 from hustings.wording import option
 
 Grouping = Literal["kind", "date", "industry", "sector"]
@@ -102,9 +103,9 @@ def spending(
     people = money.nominees.select(pl.col("^(district|party|name|fec_id|bioguide|icpsr)$"))
     title = f"Money in {office_names(offices, 'and')} races, {year}"
     if first:
-        title += f", from {first}"
+        title += f", from {long_date(first)}"
     if last:
-        title += f", as of {last}"
+        title += f", as of {long_date(last)}"
     result = Spending(
         title=title,
         table=table,

@@ -20,7 +20,6 @@ from hustings.output.atomic import write_bytes
 from hustings.output.chart_files import chart_spec
 from hustings.output.files import csv_text
 from hustings.output.page.parts import Chooser, Column, Figure, Listing, Page
-from hustings.output.reader import for_readers
 
 _HERE = Path(__file__).parent
 _EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
@@ -30,7 +29,6 @@ _SCRIPTS = ("search.js", "tables.js", "charts.js", "panel.js", "page.js")
 # 2 MB and 0.4 MB to the page.
 MOST_CELLS, MOST_FOLDED_CELLS = 500_000, 100_000
 
-_SENTENCES = ("reason", "note", "source", "basis", "problem")  # may hold flags and shorthand
 _DIGITS = 10
 
 
@@ -42,7 +40,6 @@ def render(page: Page) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["for_readers"] = for_readers
     return environment.get_template("page.html").render(
         page=page,
         store=PageData(page),
@@ -114,7 +111,7 @@ class PageData:
             self.file(choice.file, choice.download)
             self._choices[key] = {
                 "sentence": choice.sentence,
-                "warnings": [text for text in map(for_readers, choice.warnings) if text],
+                "warnings": list(choice.warnings),
                 "table": (tables[key] or {}).get("number"),
                 "file": choice.file,
             }
@@ -147,9 +144,6 @@ def _column(listing: Listing, name: str, column: Column) -> dict[str, Any]:
     """A column's heading and ``texts``. Numbers also have ``ranks`` to be sorted by."""
     values, meaning = listing.frame[name], listing.glossary[name]
     texts = meaning.texts(listing.frame[column.shown or name])
-    if name in _SENTENCES:
-        plain = {text: for_readers(text) for text in set(texts)}
-        texts = [plain[text] for text in texts]
     is_figure = values.dtype.is_numeric() and meaning.form not in ("name", "text")
     is_ordered = values.dtype.is_numeric() or values.dtype in (pl.Enum, pl.Date)
     return {

@@ -44,7 +44,8 @@ class Scree(Result):
         last = " That is the most tried." if self.suggested == self.table["dims"].max() else ""
         return [
             f"Held-out votes are predicted better up to dimension {self.suggested}.{last}",
-            f"What each adds to their GMP: {', '.join(f'{gain:.3f}' for gain in gains)}.",
+            "What each adds to their mean probability (GMP): "
+            f"{', '.join(f'{gain:.3f}' for gain in gains)}.",
         ]
 
     def plot(self) -> Any:
