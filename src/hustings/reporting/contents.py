@@ -20,7 +20,7 @@ class TrackRecord:
 
     scores: pl.DataFrame
     calibration: pl.DataFrame
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -63,9 +63,9 @@ class Contents:
         return f"{name}: {heading[0].lower()}{heading[1:]}" if heading else name
 
 
-def on_page(notes: Iterable[str]) -> list[str]:
+def on_page(notes: Iterable[Note]) -> list[str]:
     """Notes in their wording for a page."""
-    return [note.worded("page") if isinstance(note, Note) else note for note in notes]
+    return [note.worded("page") for note in notes]
 
 
 def chance_phrase(value: float) -> str:

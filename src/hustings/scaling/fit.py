@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import Value
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Floats, Ints
@@ -104,7 +105,7 @@ def roll_call_scores(
     *,
     diagnostics: Mapping[str, Value],
     settings: Mapping[str, Value],
-    notes: Sequence[str] = (),
+    notes: Sequence[Note] = (),
     details: Mapping[str, pl.DataFrame] | None = None,
     draws: Floats | None = None,
 ) -> RollCallScores:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.result import dropped
 from hustings.core.tables.rollcalls import RollCalls
 
@@ -38,7 +39,7 @@ class CandidateEvidence:
     gifts: pl.DataFrame | None = None
     scores: pl.DataFrame | None = None
     dropped: pl.DataFrame = field(default_factory=dropped)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 RECENT_YEARS = 6

@@ -110,7 +110,7 @@ class Store:
                 f"They are {', '.join(sorted(self.gaps))}. See {command('data status')}.",
                 names=", ".join(sorted(self.gaps)),
             )
-            notes = (*(note for note in notes if getattr(note, "code", "") != _LACKING), lacking)
+            notes = (*(note for note in notes if note.code != _LACKING), lacking)
         bad = pl.concat(self._dropped).unique(maintain_order=True)
         bad = bad.join(result.dropped, on=bad.columns, how="anti", maintain_order="left")
         listed = pl.concat([result.dropped, bad])
