@@ -14,6 +14,8 @@ from hustings.cli.derive import explanations
 ROOT = Path(__file__).parents[1]
 PUBLIC = {name: getattr(hustings, name) for name in hustings.__all__}
 FUNCTIONS = [name for name, value in PUBLIC.items() if inspect.isfunction(value)]
+# These take long or need a scheduler. The manual's tests and the replications' own run them.
+MAY_SKIP = {"cluster", "demo", "replicate_incerti", "replicate_tausanovitch_warshaw"}
 
 
 def examples(name):
@@ -51,6 +53,7 @@ def test_the_example_in_the_docstring_runs(name, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     test, report = examples(name), []
     assert any(f"hustings.{name}(" in example.source for example in test.examples)
+    assert name in MAY_SKIP or not any(doctest.SKIP in each.options for each in test.examples)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     failed, _ = runner.run(test, out=report.append)
     assert not failed, "".join(report)

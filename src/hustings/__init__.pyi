@@ -10,6 +10,7 @@ from .data.record.races import races as races
 from .errors import HustingsError as HustingsError
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
+from .files.reading.own import Renamed as Renamed
 from .files.reading.own import columns as columns
 from .forecasting.backtests.backtest import backtest as backtest
 from .forecasting.backtests.scores import Backtest as Backtest

@@ -22,6 +22,14 @@ def cluster(address: str) -> Iterator[None]:
     """Inside this block, independent jobs run on the Dask scheduler at ``address``.
 
     Its workers need the same release of hustings, and the same paths to any files.
+
+    Args:
+        address: Where the scheduler listens, such as ``tcp://scheduler:8786``.
+
+    Examples:
+        >>> import hustings
+        >>> with hustings.cluster("tcp://scheduler:8786"):  # doctest: +SKIP
+        ...     fit = hustings.wnominate("votes.csv", trials=1000)
     """
     try:
         from distributed import Client
