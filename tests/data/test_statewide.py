@@ -11,6 +11,7 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import legislators
 from hustings.data.publishers.voteview_history import chamber_members
 from hustings.data.record.nominees import nominees
+from hustings.data.record.polls import poll_rows
 from hustings.data.record.race_table import race_table, which_election
 from hustings.errors import InputError
 
@@ -375,3 +376,14 @@ def test_any_offices_can_be_asked_for_together():
         hustings.races(2024, office="senate,governor", races=states.drop("office"))
     with pytest.raises(InputError, match="from 1996"):
         which_election("house,governor", 1990)
+
+
+def test_a_poll_of_a_state_must_say_which_office_if_it_could_be_either():
+    poll = pl.DataFrame(
+        {"pollster": "Acme", "district": "GA", "end_date": "2026-10-01", "dem": 48, "rep": 47}
+    )
+    both = {"public": False, "offices": [SENATE, GOVERNOR]}
+    with pytest.raises(InputError, match="needs a column named 'office'"):
+        poll_rows(Store(), 2026, poll, **both)
+    named = poll_rows(Store(), 2026, poll.with_columns(office=pl.lit("Governor")), **both)
+    assert named["office"].to_list() == ["governor"]

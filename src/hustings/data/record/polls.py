@@ -14,6 +14,8 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_polls, gov1347, nyt, votehub
 from hustings.data.record.sources import SOURCES
 from hustings.errors import some
+from hustings.files.elections.office_rows import OFFICE
+from hustings.files.elections.poll_columns import POLLS
 from hustings.files.elections.polls import checked_rows, read_polls
 from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table
@@ -75,16 +77,26 @@ def poll_rows(
     """
     rows = _public_rows(store, year, offices) if public else pl.DataFrame(schema=ROW_SCHEMA)
     if polls is not None:
-        own = read_polls(polls, _OWN, offices)
+        own = _own_rows(polls, _OWN, offices)
         kind = pl.struct("year", pl.col("office").fill_null(NATION))
         replaced = kind.is_in(own.select(kind).to_series().unique().implode())
         rows = pl.concat([rows.filter(~replaced), own])
     if add_polls is not None:
-        added = read_polls(add_polls, _ADDED, offices)
+        added = _own_rows(add_polls, _ADDED, offices)
         # Beside the public record, a poll of an earlier election is a mistyped date.
         mistyped = pl.when((pl.col("year") < year) & public).then(_other_election(year))
         rows = pl.concat([rows, added.with_columns(unusable=mistyped)])
     return rows.filter(~_later(year) | pl.col("row").is_not_null())
+
+
+def _own_rows(source: Source | Table, origin: str, offices: Sequence[Office]) -> pl.DataFrame:
+    """A user's polls. If several offices have a race named ``GA``, the table must say whose."""
+    table = POLLS.table(source)
+    rows = read_polls(table, origin, offices)
+    statewide = [office.key for office in offices if office.statewide]
+    if len(statewide) > 1 and rows["office"].is_in(statewide).any():
+        OFFICE.require(table)
+    return rows
 
 
 def _later(year: int) -> pl.Expr:

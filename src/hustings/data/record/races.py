@@ -7,7 +7,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.notes import Note
-from hustings.core.offices import OFFICES
+from hustings.core.offices import OFFICES, joint_name
 from hustings.core.result import Result, detail
 from hustings.core.tables.races import STATEWIDE, Races
 from hustings.data.cache.store import Store
@@ -107,8 +107,9 @@ def races(
     not_up = pl.concat(
         known.not_up(year).with_columns(office=pl.lit(known.office.key)) for known in tables
     )
+    names = joint_name(offices) if len(offices) > 2 else " and ".join(one.name for one in offices)
     result = RaceTable(
-        title=f"{' and '.join(one.name for one in offices)} races of {year}",
+        title=f"{names} races of {year}",
         table=history.filter(year=year),
         not_up=not_up if not_up.height else None,
         details=details,
