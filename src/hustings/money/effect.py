@@ -27,7 +27,6 @@ _CONTROLS = ("incumbent", "lean")
 _FEWEST_RACES = 20
 _RECENT_YEARS = 8  # the last four elections
 
-
 _NOTES = (
     Note(
         "not-an-experiment",

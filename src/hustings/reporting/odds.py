@@ -19,7 +19,8 @@ _TREND_HEIGHT = 440  # that of the two panels beside it
 
 def chamber_name(forecast: Forecast) -> str:
     """``House``, ``House and Senate``; empty if it has none."""
-    return " and ".join(chamber.name for chamber in forecast.chambers)
+    *others, last = (chamber.name for chamber in forecast.chambers)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def title(contents: Contents) -> str:

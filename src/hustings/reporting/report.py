@@ -35,7 +35,7 @@ from hustings.money.plans.plan import plan
 from hustings.money.plans.result import Plan
 from hustings.numerics.jobs import run_jobs
 from hustings.numerics.threads import serial_blas
-from hustings.prediction.next_house import next_house
+from hustings.prediction.next_house import simulate_house
 from hustings.prediction.predict import predict_positions
 from hustings.progress import progress
 from hustings.reporting.contents import Contents, TrackRecord
@@ -285,7 +285,7 @@ def _ideology(
         return None, None
     if forecast.chamber.size > forecast.chamber.races:  # its races are not the whole chamber
         return _candidates(positions), None
-    return _candidates(positions), next_house(forecast=forecast, positions=positions, seed=seed)
+    return _candidates(positions), simulate_house(store, forecast, positions, seed=seed)
 
 
 def _records(

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from hustings.core.offices import OFFICES
 from hustings.core.result import Result, detail, diagnostic, setting
 from hustings.errors import InputError, some
 from hustings.forecasting.results.summary import percent
@@ -256,6 +257,9 @@ def _aligned(texts: Iterable[str]) -> pl.Series:
 def split_lines(chambers: pl.DataFrame, scale: float, unit: str) -> list[str]:
     """A plan's ``chambers`` in sentences. Gains are ``scale`` times ``unit``."""
     rows = chambers.sort("placed", descending=True, maintain_order=True).rows(named=True)
+    for row in rows:
+        if row["office"] in OFFICES and not OFFICES[row["office"]].has_majority:
+            row["name"] += " races"  # they make no chamber
     total = sum(row["placed"] for row in rows)
     if not total:
         return []
