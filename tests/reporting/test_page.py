@@ -14,6 +14,7 @@ from hustings.reporting import report as building
 from hustings.simulate import money
 from hustings.simulate.elections import simulate_elections
 from hustings.simulate.rollcalls import legislature
+from hustings.wording import option
 
 SCRIPT, FORMULA = "</script><script>alert(1)</script><img src=x>", "=1+1"
 DESKTOP, PHONE = 1200, 390
@@ -31,7 +32,8 @@ def forecast():
     made = hustings.forecast(2026, as_of="2026-11-01", races=WORLD.races, polls=WORLD.polls)
     names = pl.col("district").replace_strict(NAMES, default="Pat Doe")
     table = made.table.with_columns(dem_name=names, presumed=pl.col("district") == "PA-07")
-    return replace(made, table=table, notes=("A note. Pass --races to change it.",))
+    note = hustings.Note("test", "assumption", "A note.", f"Pass {option('races')} to change it.")
+    return replace(made, table=table, notes=(note,))
 
 
 @pytest.fixture(scope="module")
