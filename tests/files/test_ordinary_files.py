@@ -7,6 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import hustings
+from hustings.core.notes import ROUTINE, Note
 from hustings.core.result import Result, dropped
 from hustings.data.cache.store import Store
 from hustings.data.record.polls import poll_rows
@@ -89,7 +90,8 @@ def test_the_users_own_losses_head_a_summary():
         dropped("your column", ["Memo"], "not used from mine.csv"),
         dropped("your row", ["mine.csv row 4"], "it is a total"),
     ]
-    result = Result(title="", table=pl.DataFrame(), dropped=pl.concat(left_out), notes=("Hm.",))
+    notes = (Note("made-up", ROUTINE, "Hm."),)
+    result = Result(title="", table=pl.DataFrame(), dropped=pl.concat(left_out), notes=notes)
     assert result.caveats() == [
         "Left out (your row, 1): it is a total [mine.csv row 4]",
         "Columns not used from mine.csv: Memo.",
