@@ -327,6 +327,16 @@ def test_earlier_rows_are_edits_of_the_public_record(office):
     assert known.notes[0].code == "earlier-races-edited"
 
 
+def test_an_earlier_row_with_only_a_result_keeps_its_incumbent():
+    public = race_table(Store(), 2024, office=SENATE)
+    earlier = pl.DataFrame({"year": 2022, "district": "NV", "dem_share": 0.52})
+    rows = [public.of(2024).select("year", "district", "incumbent"), earlier]
+    mine = pl.concat(rows, how="diagonal_relaxed")
+    table = race_table(Store(), 2024, office=SENATE, races=mine).table
+    nevada = table.filter(year=2022, district="NV").select("incumbent", "dem_share")
+    assert nevada.row(0) == (1, 0.52)
+
+
 def test_earlier_rows_leave_a_forecast_its_seats_and_polls():
     mine = race_table(Store(), 2024, office=SENATE).table.filter(pl.col("year") >= 2022)
     public, edited = (hustings.forecast(2024, office="senate", races=x) for x in (None, mine))

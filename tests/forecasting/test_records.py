@@ -99,6 +99,25 @@ def test_a_state_with_two_statewide_races_keeps_them_apart(all_three):
     assert all_three.control.columns == ["house", "senate", "probability"]
 
 
+def test_a_states_two_races_keep_their_own_money(all_three):
+    spent = all_three.table.select("district", dem_spent=2e6, rep_spent=2e6).with_columns(
+        pl.when(district="GA-governor").then(9e6).otherwise("dem_spent").alias("dem_spent")
+    )
+    plan = hustings.allocate(all_three, party="D", budget=5e6, spent=spent, sensitivity=False)
+    base = dict(plan.table.select("district", "base").rows())
+    assert (base["GA"], base["GA-governor"]) == (2e6, 9e6)
+
+
+def test_a_backtest_of_both_statewide_offices_takes_a_users_results(data):
+    counted = hustings.races(2022, office="senate,governor").table.drop_nulls("dem_share")
+    results = counted.select("office", "district", "dem_share", "winner")
+    public, own = (
+        hustings.backtest(2022, office="senate,governor", results=each).table
+        for each in (None, results)
+    )
+    assert own["brier"].to_list() == pytest.approx(public["brier"].to_list())
+
+
 def test_several_offices_have_a_series_and_a_change(all_three, cli):
     earlier = hustings.forecast(2022, office="congress,governor", as_of="2022-10-03")
     changes = all_three.changes_since(earlier)

@@ -44,5 +44,9 @@ def _usual_name(name: str) -> str:
 
 def rows_of(names: pl.Series, districts: pl.Series) -> pl.Series:
     """Each name's position among the forecast's ``districts``; null if it is not there."""
-    places = {key: row for row, key in enumerate(seat_keys(districts))}
-    return pl.Series([places.get(key) for key in seat_keys(names)], dtype=pl.Int64)
+    exact = {key: row for row, key in enumerate(identity_keys(districts))}
+    usual: dict[str, int] = {}
+    for row, key in enumerate(seat_keys(districts)):
+        usual.setdefault(key, row)  # GA is the Senate's race, which comes before GA-governor
+    keys = zip(identity_keys(names), seat_keys(names), strict=True)
+    return pl.Series([exact.get(typed, usual.get(key)) for typed, key in keys], dtype=pl.Int64)

@@ -128,7 +128,12 @@ class Choices:
         """With the tables parsed, and undated results taken as those of ``year`` itself."""
         tables: dict[str, Table | pl.DataFrame] = dict(self.tables)
         if "results" in tables:
-            parts = [read_results(tables["results"], year, office, offices) for office in offices]
+            parts = [
+                read_results(tables["results"], year, office, offices).with_columns(
+                    office=pl.lit(office.key if len(offices) > 1 else None, pl.String)
+                )
+                for office in offices
+            ]
             tables["results"] = pl.concat(parts, how="diagonal")
         return replace(self, **tables)  # type: ignore[arg-type]
 

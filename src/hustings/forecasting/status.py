@@ -16,7 +16,6 @@ from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store, dated_copies, day_of
 from hustings.data.publishers import downballot, fec_bulk, legislators, nyt, returns
 from hustings.data.record.finances import finances
-from hustings.data.record.nominees import files_with_fec
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.data.record.race_table import which_election
 from hustings.data.record.roster import roster
@@ -145,7 +144,7 @@ def _series(store: Store, name: str, entry: Entry[Any], polls: pl.DataFrame) -> 
 
 
 def _money(store: Store, office: Office, year: int, day: dt.date) -> Iterator[_Reach]:
-    if not files_with_fec(office):
+    if office.fec_letter is None:
         return
     reported: list[dt.date] = []
     if year >= fec_bulk.FIRST_TOTALS:

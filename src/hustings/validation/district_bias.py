@@ -1,10 +1,12 @@
 """``hustings.district_bias``."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from hustings.core.result import dropped
+from hustings.core.tables.rollcalls import publishers_of
 from hustings.data.cache.store import Store
 from hustings.errors import InputError
 from hustings.files.reading.own import Source, accounted
@@ -71,9 +73,10 @@ def district_bias(
         transpose=transpose,
     )
     table = load_scores(store, scores, measure)
-    roster = roster_of_votes(store, chosen_votes(store, which), public=congress is not None)
+    sessions = chosen_votes(store, which)
+    roster = roster_of_votes(store, sessions, public=congress is not None)
     sample = with_presidential_vote(store, load_sample(table, roster, overrides))
-    return store.credited(_regressed(sample))
+    return store.credited(replace(_regressed(sample), publishers=publishers_of(sessions)))
 
 
 def _regressed(sample: Sample) -> DistrictBias:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core.notes import ROUTINE, Note
-from hustings.core.tables.rollcalls import RollCalls
+from hustings.core.tables.rollcalls import RollCalls, publishers_of
 from hustings.core.tables.scores import ScoreTable
 from hustings.data.cache.store import Store
 from hustings.errors import DownloadError, InputError, MissingDataError
@@ -102,7 +102,7 @@ def validate(
     tested = validate_sessions(
         store, table, sessions, design, public=congress is not None, overrides=overrides
     )
-    return store.credited(tested)
+    return store.credited(replace(tested, publishers=publishers_of(sessions)))
 
 
 @serial_blas()

@@ -14,7 +14,7 @@ def read_feed(path: Path) -> pl.DataFrame:
     A row of the file that cannot be read has only its number, ``row``, and why it is ``unusable``.
     """
     table = read_table(path, expect=("pollster",))
-    polls = read_approval(table)  # type: ignore[arg-type]
+    polls = read_approval(table)
     bad = sorted(table.reading.rows.items())
     unread = pl.DataFrame(bad, {"row": pl.Int64, "unusable": pl.String}, orient="row")
     return pl.concat([polls, unread], how="diagonal")

@@ -27,11 +27,6 @@ COLUMNS = (
 )
 
 
-def files_with_fec(office: Office) -> bool:
-    """Whether the office's candidates report their money to the FEC."""
-    return office.fec_letter is not None
-
-
 def nominees(
     store: Store,
     years: Iterable[int],

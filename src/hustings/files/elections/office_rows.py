@@ -140,18 +140,23 @@ def one_contest(
 def race_names(table: Table, race: Column, offices: Sequence[Office] = (HOUSE,)) -> pl.Series:
     """Races as ``PA-07`` or, for a statewide office, ``GA`` and ``GA-special``.
 
-    Any other seat keeps its typed name.
+    Beside the Senate's, a governor's race is ``GA-governor``. Any other seat keeps its typed name.
     """
     names = values.districts(table, race.require(table), house_only=False).alias(race.name)
     if not any(office.statewide for office in offices):
         return names
     special = (stages(table) == SPECIAL) | IS_SPECIAL.read(table).fill_null(False)
     keys, spelt = [office.key for office in offices], []
-    for row, (name, flagged) in enumerate(zip(names, special, strict=True)):
+    marked = [office.key for office in offices if office.statewide][1:]
+    typed_offices = office_keys(table, offices) if marked else [None] * len(names)
+    for row, (name, flagged, key) in enumerate(zip(names, special, typed_offices, strict=True)):
         place = parse_statewide(name)
         if place and place.office not in (None, *keys):
             table.reject(row, race.require(table), f"is a race for {place.office}. Remove the row.")
-        spelt.append(Statewide(place.state, place.special or flagged).name if place else name)
+        usual = Statewide(place.state, place.special or flagged).name if place else name
+        if place and (place.office or key) in marked:
+            usual += f"-{place.office or key}"
+        spelt.append(usual)
     return pl.Series(names.name, spelt, pl.String)
 
 

@@ -44,7 +44,7 @@ def read_polls(
     return rows
 
 
-def read_approval(source: Source) -> pl.DataFrame:
+def read_approval(source: Source | Table) -> pl.DataFrame:
     """``pollster, end, published, approve, disapprove``, with shares from 0 to 1."""
     table = read_table(source, expect=("pollster",))
     polls = without_bad_rows(table, approval_schema(table).read).select(

@@ -55,7 +55,8 @@ def _incumbent(table: Table, column: str) -> pl.Series:
     incumbent = pl.Series(codes, dtype=pl.Int64)
     remedy = "must be D or 1, R or -1, or 0 for an open seat."
     table.reject_where(incumbent.is_null(), column, remedy)
-    return incumbent
+    empty = typed.is_null() | typed.is_in(values.BLANKS)
+    return incumbent.set(empty, None)
 
 
 def _weight(table: Table, column: str) -> pl.Series:

@@ -67,7 +67,7 @@ def read_races(
     regular = races.filter(pl.col("year").is_in(office.elections(*YEARS)))
     if not has_history(races, year) or (2 * regular.height > races.height and fits(office, races)):
         _check_calendar(table, races["year"], office)
-    if table.find("lean") or has_history(races, year):
+    if table.find("lean"):
         _check_leans(table, conformed(races), year)
     if not (races["year"] == year).any():
         raise InputError(

@@ -223,7 +223,7 @@ def allocate(
         opponent = Opponent(budget=their_budget, limits=theirs)
     compared = None if compare is None else read_plan(compare, sides["district"], offices)
     if aim.goal == "median":
-        scores, position_notes = load_positions(positions, outlook, year, date)
+        scores, position_notes = load_positions(store, positions, outlook, year, date)
         aim, limit_notes = replace(aim, positions=scores), limit_notes + position_notes
 
     made = plan(

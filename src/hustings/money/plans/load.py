@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-import hustings
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import Office
 from hustings.core.spelling import rows_of
 from hustings.core.tables.limits import CHANNELS, Channel, Limits
+from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.files.plans.plan_files import (
     BINDING,
@@ -31,6 +31,7 @@ from hustings.money.plans.base import Base, completed_base, floored_base
 from hustings.money.plans.electorates import offices_of
 from hustings.money.plans.limits import DONORS, donor_channels, legal_notes, no_legal_limits
 from hustings.numerics.arrays import Floats
+from hustings.prediction.predict import predict_positions
 from hustings.wording import option
 
 _LEGAL_LIMITS = Path(__file__).with_name("legal_limits.csv")
@@ -167,7 +168,7 @@ def read_channels(source: Source) -> pl.DataFrame:
 
 
 def load_positions(
-    table: Source | None, forecast: Forecast, year: int | None, as_of: dt.date | None
+    store: Store, table: Source | None, forecast: Forecast, year: int | None, as_of: dt.date | None
 ) -> tuple[dict[str, Floats], list[Note]]:
     """The candidates' positions for the median goal: the user's, or else predicted ones."""
     check_median(forecast)
@@ -177,7 +178,7 @@ def load_positions(
                 f"The median goal needs {option('positions')} (district, party, score, se), or a "
                 f"{option('year')} to predict them for."
             )
-        table = hustings.predict(year, as_of=as_of)
+        table = predict_positions(store, year, as_of=as_of)
     positions, filled = read_positions(table, forecast.table["district"])
     if not filled:
         return positions, []
