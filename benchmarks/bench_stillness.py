@@ -4,7 +4,8 @@ The first rows compare a forecast's chances with brute force: the same factors a
 points. The others move every race's forecast by a normal error of a quarter of a point, five
 times, and plan again. They give the mean and the least of the money that stays in place, with
 others' money projected again and then with it held fixed. The targets are 80% of the money, and
-55% of the best gain under every effect of money. Past days are backtests.
+55% of the best gain under every effect of money. Past days are backtests. The discount for
+concentration was chosen on the House today and on 1 November 2023.
 """
 
 from dataclasses import replace
@@ -24,6 +25,7 @@ ELECTIONS = [
     {"office": "congress"},
     {"office": "house", "as_of": "2018-09-15"},
     {"office": "congress", "as_of": "2020-05-01"},
+    {"office": "house", "as_of": "2021-03-01"},
     {"office": "house", "as_of": "2023-11-01"},
 ]
 QUESTIONS = [("D", "seats", 5e6), ("R", "majority", 5e6), ("R", "seats", 5e5), ("D", "blend", 5e7)]
