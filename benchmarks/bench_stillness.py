@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import polars as pl
 from scipy.stats import norm, qmc
 
 import hustings
@@ -93,6 +94,16 @@ def _staying(forecast, **question):
     for seed in range(MOVES):
         noise = np.random.default_rng(seed).normal(0, 0.0025, len(outcomes.mean))
         moved = replace(outcomes, mean=outcomes.mean + noise * (outcomes.sd > 0))
-        again = hustings.allocate(forecast.with_outcomes(moved), **question).table.sort("district")
+        again = hustings.allocate(_with_outcomes(forecast, moved), **question).table.sort(
+            "district"
+        )
         parts.append(np.minimum(amounts, again["amount"].to_numpy()).sum() / amounts.sum())
     return plan, np.array(parts)
+
+
+def _with_outcomes(forecast, outcomes):
+    """The chances that others' money follows are moved too."""
+    moved = forecast.with_outcomes(outcomes)
+    change = moved.table["dem_win_prob"] - forecast.table["dem_win_prob"]
+    followed = (pl.col("^chamber_win_prob$") + change).clip(0, 1)
+    return replace(moved, money=forecast.money.with_columns(followed))

@@ -38,7 +38,7 @@ Value = str | int | float | bool | None
 OWN, PUBLIC = "your ", "public "
 """A ``kind`` in ``dropped`` that begins so heads the summary, or is only counted in it."""
 
-OWN_ROW, OWN_COLUMN, PUBLIC_ROW = f"{OWN}row", f"{OWN}column", f"{PUBLIC}row"
+OWN_ROW, OWN_COLUMN = f"{OWN}row", f"{OWN}column"
 
 _DROPPED = {"kind": pl.String, "id": pl.String, "reason": pl.String}
 _PREVIEW_ROWS = 20

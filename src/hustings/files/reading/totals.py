@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from hustings.errors import InputError
 from hustings.files.reading import values
-from hustings.files.reading.own import ignoring_column
 from hustings.files.reading.table import Table
 
 _ANY_SUM = r"(grand |sub-? ?)?totals?|sums?"
@@ -53,17 +51,6 @@ def without_total_columns(columns: Sequence[str]) -> list[str]:
         rf"(?i)^(row )?({_ANY_SUM}|{_AVERAGE})$"
     )
     return [name for name, is_summary in zip(columns, summary, strict=True) if not is_summary]
-
-
-def check_totals(table: Table, column: str, stated: pl.Series, counted: pl.Series) -> None:
-    """Refuse the first row whose ``stated`` total, from ``column``, is not what was ``counted``."""
-    wrong = (stated != counted).arg_true()
-    if len(wrong):
-        raise InputError(
-            f"{table.cell(wrong[0], column)} is not what its parts add up to, "
-            f"{counted[wrong[0]]:,.0f}. Look for a missing or repeated row, or pass "
-            f"{ignoring_column(table.typed_name(column))}."
-        )
 
 
 def _labelled(table: Table, labels: Sequence[str], pattern: str) -> pl.Series:

@@ -78,13 +78,13 @@ class Changes(Result):
     national_vote: float = diagnostic()
 
     def headline(self) -> list[str]:
-        vote = f"national vote from {self.national_vote_before:.1%} to {self.national_vote:.1%}."
+        vote = f"from {self.national_vote_before:.1%} to {self.national_vote:.1%}."
         several, lines = self.chambers.height > 1, []
         for row in self.chambers.iter_rows(named=True):
             prefix = f"{row['name']}: " if several else ""
             lines.append(
                 f"{prefix}Expected Democratic seats went from {row['dem_seats_before']:.1f} to "
-                f"{row['dem_seats']:.1f}" + ("." if several else f", and the {vote}")
+                f"{row['dem_seats']:.1f}" + ("." if several else f", and the national vote {vote}")
             )
             before, after = row["dem_majority_prob_before"], row["dem_majority_prob"]
             if before is not None and after is not None:
@@ -92,7 +92,7 @@ class Changes(Result):
                     f"{prefix}The chance of a Democratic majority went from {percent(before)} to "
                     f"{percent(after)}."
                 )
-        return [*lines, f"Democrats moved their {vote}"] if several else lines
+        return [*lines, f"The national vote went {vote}"] if several else lines
 
     def preview(self) -> pl.DataFrame:
         return self.table.head(15).drop("dem_share_before", "dem_win_prob_before")
