@@ -5,7 +5,7 @@ points. The others move every race's forecast by a normal error of a quarter of 
 times, and plan again. They give the mean and the least of the money that stays in place, with
 others' money projected again and then with it held fixed. The targets are 80% of the money, and
 55% of the best gain under every effect of money. Past days are backtests. The discount for
-concentration was chosen on the House today and on 1 November 2023.
+concentration was chosen on the House today, on 10 October 2022 and on 1 November 2023.
 """
 
 from dataclasses import replace

@@ -22,7 +22,7 @@ def score(table, plans, best, budget, needed=None):
     discounted = whole.copy()
     for race in range(table.height):
         without = np.where(np.arange(table.height) == race, 0, plans)
-        discount = (1 + plans[:, race] / (0.03 * budget)) ** -0.3
+        discount = (1 + plans[:, race] / (0.01 * budget)) ** -0.2
         discounted -= (1 - discount) * (whole - gains(table, without, needed))
     return np.vstack([discounted / best[:, None], 20 * (whole / best[:, None] - 0.55)])
 

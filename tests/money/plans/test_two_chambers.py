@@ -103,7 +103,7 @@ def test_the_default_plan_is_the_best_hedge_with_senate_money_scaled_by_size(par
         [size[at] * np.median((money / size)[at]) for at in (slice(3), slice(3, 6))]
     )
     curves = (np.log, lambda x: 2 * np.sqrt(x / usual), lambda x: x / usual)
-    kept, discounts = [], (1 + all_plans() / (0.03 * all_plans().max())) ** -0.3
+    kept, discounts = [], (1 + all_plans() / (0.01 * all_plans().max())) ** -0.2
     for curve, theta in product(curves, (0.005, 0.01, 0.02)):
         shifts = theta * (curve(money + all_plans()) - curve(money))
         values = value(table, party, "both", shifts)

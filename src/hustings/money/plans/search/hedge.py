@@ -44,9 +44,9 @@ _FINALISTS = 12  # plans scored on the true goal, where races sway each other's 
 _STEPS = (1 / 4, 1 / 16, 1 / 64)  # of the largest amount, in successive searches of neighbours
 
 # A quarter of a point in a race's forecast moves its return by up to about a tenth. Under this
-# power, a race needs about a fifth more return to get twice another's money.
-_DISCOUNT_POWER = 0.3
-_UNDISCOUNTED = 0.03  # of the budget; amounts well below this count in full
+# power, a race needs a little over that much more return to get twice another's money.
+_DISCOUNT_POWER = 0.2
+_UNDISCOUNTED = 0.01  # of the budget; amounts well below this count in full
 _LEAST_KEPT = 0.55  # of each assumption's best gain, before the discount
 _STEEPNESS = 20  # by which the margin over that counts, so that it binds only when it is thin
 
