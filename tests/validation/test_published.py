@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import hustings
-from hustings.data.publishers import voter_perceptions
+from hustings.data.publishers import bonica, voter_perceptions
 from hustings.validation.published import MEASURES, published_scores
 
 
@@ -44,3 +44,8 @@ def test_state_legislators_linked_by_name_match_bonicas_links(data):
 def test_a_job_on_a_published_measure_credits_its_publisher(data):
     trend = hustings.polarization("voter_ratings", chamber="house", draws=0)
     assert voter_perceptions.SCORES.publisher in trend.publishers
+
+
+def test_every_publishers_measure_can_be_asked_for():
+    published = {*bonica.NOMINEE_MEASURES, *bonica.RECIPIENT_MEASURES, *voter_perceptions.MEASURES}
+    assert published <= set(MEASURES)

@@ -21,6 +21,7 @@ Measure = Literal[
     "shor_mccarty",
     "twitter",
     "web_text",
+    "composite",
     "cfscore_2022",
     "cfscore_dynamic",
     "dwdime_2022",
