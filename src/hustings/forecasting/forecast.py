@@ -1,6 +1,7 @@
 """``hustings.forecast``, and the same over time, or once more."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -41,6 +42,8 @@ def forecast(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
     step_days: Literal[1, 14] = 14,
     use_fundamentals: bool = True,
 ) -> Forecast:
@@ -61,6 +64,10 @@ def forecast(
         results: Returns of an election newer than the public files.
         ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
             They count as far as their record has earned.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
         step_days: The step of incerti-polls: 14 or 1.
         use_fundamentals: Whether incerti-polls takes the fundamentals as an election-day poll.
 
@@ -82,6 +89,8 @@ def forecast(
         add_polls=add_polls,
         results=results,
         ratings=ratings,
+        events=events,
+        returns=returns,
         step_days=step_days,
         use_fundamentals=use_fundamentals,
     )
@@ -104,6 +113,8 @@ def forecast_series(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
     step_days: Literal[1, 14] = 14,
     use_fundamentals: bool = True,
 ) -> Series:
@@ -126,6 +137,10 @@ def forecast_series(
         results: Returns of an election newer than the public files.
         ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
             They count as far as their record has earned.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
         step_days: The step of incerti-polls: 14 or 1.
         use_fundamentals: Whether incerti-polls takes the fundamentals as an election-day poll.
 
@@ -146,6 +161,8 @@ def forecast_series(
         add_polls=add_polls,
         results=results,
         ratings=ratings,
+        events=events,
+        returns=returns,
         step_days=step_days,
         use_fundamentals=use_fundamentals,
     )
@@ -173,6 +190,8 @@ def rerun_forecast(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
 ) -> Forecast:
     """Compute a saved forecast again, from the copies of its inputs that have the saved hashes.
 
@@ -183,6 +202,8 @@ def rerun_forecast(
         add_polls: The polls that were added.
         results: The newer returns.
         ratings: The experts' ratings.
+        events: The list of events.
+        returns: The legislature's returns.
 
     Examples:
         >>> import hustings
@@ -205,6 +226,8 @@ def rerun_forecast(
         add_polls=add_polls,
         results=results,
         ratings=ratings,
+        events=events,
+        returns=returns,
     )
     hashes = choices.hashes()
     if differ := [option(name) for name in OWN_TABLES if hashes.get(name) != old.inputs.get(name)]:

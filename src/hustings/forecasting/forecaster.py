@@ -4,6 +4,7 @@ import datetime as dt
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,6 +25,7 @@ from hustings.data.record.polls import own_poll_notes, poll_rows, unused_own_pol
 from hustings.data.record.race_table import check_year, stands_alone, which_election
 from hustings.data.record.roster import roster
 from hustings.errors import InputError, check_choice, check_range, some
+from hustings.files.elections.events import EVENTS
 from hustings.files.elections.poll_columns import POLLS
 from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.elections.race_files import read_results
@@ -54,6 +56,7 @@ OWN_TABLES = {
     "add_polls": POLLS,
     "results": RESULTS,
     "ratings": RATINGS,
+    "events": EVENTS,
 }
 """The schema of each table that a user may give, by its keyword."""
 
@@ -81,6 +84,8 @@ class Choices:
     add_polls: Source | Table | None = None
     results: Source | Table | None = None
     ratings: Source | Table | None = None
+    events: Source | Table | None = None
+    returns: Source | Sequence[Source] | None = None
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, MODELS)
@@ -217,6 +222,7 @@ class Forecaster:
                 term=self._choices.term,
                 races=own.get("races"),
                 results=own.get("results"),
+                events=own.get("events"),
                 as_of=as_of,
                 among=self.offices,
             )

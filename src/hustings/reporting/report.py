@@ -14,7 +14,7 @@ from hustings.core.offices import HOUSE
 from hustings.core.result import Result
 from hustings.core.tables.limits import Limits
 from hustings.data.cache.store import Store
-from hustings.data.publishers import returns
+from hustings.data.publishers.returns import last_counted
 from hustings.errors import DownloadError, HustingsError, InputError, MissingDataError, check_range
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted, source_list
@@ -69,6 +69,8 @@ def report(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
     forecast: Source | Sequence[Source] = (),
     seats_needed: int | None = None,
     spent: Source | None = None,
@@ -95,6 +97,10 @@ def report(
         add_polls: Your polls, to count beside the others.
         results: Returns of an election newer than the public files.
         ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
         forecast: Saved forecasts, in place of a model. The latest is shown, and together they
             are the forecast over time. Or one table of ``district, dem_share``.
         seats_needed: For such a table, how many of its races give Democrats a majority.
@@ -114,7 +120,7 @@ def report(
     check_range("The number of budgets", len(budgets), 1, _MOST_BUDGETS)
     amounts = sorted({dollars("budget", budget, 1) for budget in budgets})
     saved = source_list(forecast)
-    inputs = (as_of, races, polls, add_polls, results, ratings)
+    inputs = (as_of, races, polls, add_polls, results, ratings, events, returns)
     if saved and any(each is not None for each in inputs):
         raise InputError(
             f"A saved forecast is already made. Leave out {option('as_of')} and its input files."
@@ -129,6 +135,8 @@ def report(
         add_polls=add_polls,
         results=results,
         ratings=ratings,
+        events=events,
+        returns=returns,
     )
     with progress("Building the report", _STAGES) as advance:
         if saved:
@@ -313,7 +321,7 @@ def _record(
         return TrackRecord(result.table, result.calibration)
     first = _FIRST_BACKTEST if latest.model == "full" else _FIRST_OF_INCERTI
     # Even years serve for governors too: an odd one has only two or three races.
-    years = HOUSE.elections(first, min(year - 1, returns.last_counted()))[-_EARLIER_ELECTIONS:]
+    years = HOUSE.elections(first, min(year - 1, last_counted()))[-_EARLIER_ELECTIONS:]
     if not years:
         raise InputError(f"The model's backtests start in {first}.")
     return public_record(store, years, office or HOUSE.key, latest.model, choices.seed)

@@ -157,6 +157,7 @@ def race_table(
     term: int | None = None,
     races: Source | Table | None = None,
     results: Source | Table | None = None,
+    events: Source | Table | None = None,
     as_of: dt.date | None = None,
     among: Sequence[Office] = (),
 ) -> Races:

@@ -14,8 +14,8 @@ from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import Office, joint_name
 from hustings.core.tables.forecasts import predictions
 from hustings.data.cache.store import Store
-from hustings.data.publishers import returns
 from hustings.data.publishers.past_forecasts import published
+from hustings.data.publishers.returns import last_certified
 from hustings.data.record.calendar import as_of_day
 from hustings.data.record.race_table import check_year, unofficial_notes
 from hustings.errors import InputError, some
@@ -64,6 +64,8 @@ def backtest(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
 ) -> Backtest:
     """Score forecasts of past elections, beside a lean-only baseline and published forecasts.
 
@@ -87,6 +89,10 @@ def backtest(
             the last election scored.
         ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
             They count as far as their record has earned.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
 
     Examples:
         >>> import hustings
@@ -104,6 +110,8 @@ def backtest(
         add_polls=add_polls,
         results=results,
         ratings=ratings,
+        events=events,
+        returns=returns,
     )
     return run_backtest(Store(), years, choices, model=model, forecast=forecast, horizon=horizon)
 
@@ -190,7 +198,7 @@ def _own(source: Source, years: list[int] | None, offices: Sequence[Office]) -> 
 
 
 def _usual_years(office: Office) -> list[int]:
-    return office.elections(_FIRST_YEAR, returns.last_certified())
+    return office.elections(_FIRST_YEAR, last_certified())
 
 
 def _election_years(listed: list[int], office: Office) -> list[int]:

@@ -1,5 +1,6 @@
 """``hustings.postmortem``."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -34,6 +35,8 @@ def postmortem(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
 ) -> Postmortem:
     """What a forecast called wrongly and why, and each candidate's showing above a replacement.
 
@@ -54,6 +57,10 @@ def postmortem(
         results: That election's returns, if the public files lack them.
         ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
             They count as far as their record has earned.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
 
     Examples:
         >>> import hustings
@@ -77,6 +84,8 @@ def postmortem(
         add_polls=add_polls,
         results=results,
         ratings=ratings,
+        events=events,
+        returns=returns,
     )
     if has_predictors(choices.tables.get("races")):
         raise InputError(f"A post-mortem needs a table like {command('races')} writes.")

@@ -9,7 +9,7 @@ from hustings.core import clock
 from hustings.core.offices import HOUSE
 from hustings.core.parties import party_code
 from hustings.data.cache.store import Store
-from hustings.data.publishers import returns
+from hustings.data.publishers.returns import last_counted
 from hustings.errors import InputError
 from hustings.files.plans.plan_files import read_plan
 from hustings.files.reading.own import Source, accounted
@@ -53,6 +53,8 @@ def allocate(
     add_polls: Source | None = None,
     results: Source | None = None,
     ratings: Source | None = None,
+    events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
     spent: Source | None = None,
     whole_budget: bool = False,
     theta: float = 0.01,
@@ -107,6 +109,10 @@ def allocate(
         add_polls: Your polls, to count beside the others.
         results: Returns of an election newer than the public files.
         ratings: Experts' ratings (district, rating, and perhaps rater and date), such as Lean D.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
         spent: What others will spend: district, dem_spent and rep_spent, or as spending gives it.
             By default it is projected from the FEC's records.
         whole_budget: Split a whole budget where it would be added money.
@@ -151,7 +157,9 @@ def allocate(
     least_base = None if floor is None else dollars("floor", floor, 1)
     date = None if as_of is None else day("as_of", as_of)
     donor_kind = donor.lower() if donor else None
-    own_data = any(table is not None for table in (races, polls, add_polls, results, ratings))
+    own_data = any(
+        table is not None for table in (races, polls, add_polls, results, ratings, events, returns)
+    )
     if forecast is not None and (own_data or model != "full"):
         raise InputError("A model and its data apply to a year, and this forecast is already made.")
     if whole_budget and spent is not None:
@@ -174,6 +182,8 @@ def allocate(
             add_polls=add_polls,
             results=results,
             ratings=ratings,
+            events=events,
+            returns=returns,
         )
         forecast, office = Forecaster(store, year, choices, date)(date), None
     outlook = load_forecast(
@@ -255,9 +265,9 @@ def _is_to_come(year: int | None, given: Forecast | None) -> bool:
     the public record, and of offices that report to the FEC.
     """
     if given is None:
-        return year is None or year > returns.last_counted()
+        return year is None or year > last_counted()
     projectable = bool(given.sources()) and reports_to_fec(given)
-    return projectable and (given.year or 0) > returns.last_counted()
+    return projectable and (given.year or 0) > last_counted()
 
 
 def _check_election(forecast: Forecast, year: int | None, as_of: dt.date | None) -> None:
