@@ -48,6 +48,7 @@ BEFORE = {
     "holder_unknown": pl.Boolean,
     "assumed": pl.String,
     "weight": pl.Float64,
+    "seats": pl.Int64,
 }
 STATEWIDE = {
     "special": pl.Boolean,
@@ -95,6 +96,8 @@ class Races:
     - ``holder_unknown``: nobody knows who won the seat last time, so ``incumbent`` is 0.
     - ``assumed``: what was assumed rather than known.
     - ``weight``: what a user says that the race counts for, in place of one seat.
+    - ``seats``: how many members its district elects, where that is several. Each of them is a
+      row, named as in ``core.slates``.
     - ``special``: the race is for the rest of a term.
     - ``appointed``: the incumbent was appointed or succeeded to the office, and not yet elected.
     - ``dem_person``, ``rep_person``: a key that is the same for one person in every statewide race.
