@@ -147,6 +147,17 @@ class Races:
         """One election as it stood before the count: its results are null."""
         return conformed(self.table.filter(pl.col("year") == year).drop(*AFTER))
 
+    def defenders(self, year: int) -> pl.Series:
+        """The ``holder`` of each race of ``year``: its incumbent's party, or its last winner's."""
+        won = self.before(year).select("seat", party=pl.coalesce("winner", "certain"))
+        if self.holders is not None:
+            known = self.holders.filter(pl.col("day") < self.office.election_day(year))
+            won = known.sort("day", maintain_order=True).select("seat", "party")
+        last = won.drop_nulls().unique("seat", keep="last")
+        races = self.of(year).join(last, on="seat", how="left", maintain_order="left")
+        sitting = pl.col("incumbent").replace_strict({1: "D", -1: "R"}, default=None)
+        return races.select(holder=pl.coalesce(sitting, "party")).to_series()
+
     def held(self, year: int) -> tuple[int, int]:
         """How many of the seats that are not up in ``year`` Democrats and Republicans hold."""
         parties = self.not_up(year)["party"]
