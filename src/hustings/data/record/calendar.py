@@ -30,6 +30,14 @@ class Request:
     roster: Callable[[int, dt.date], pl.DataFrame | None]
 
 
+def primaries_end(year: int) -> dt.date:
+    """The day from which a past election's map and candidates count as known.
+
+    By 1 September every map is drawn, and only the few states that vote that month lack nominees.
+    """
+    return dt.date(year, 9, 1)
+
+
 def election_year(year: int | None, as_of: Day | None, office: Office = HOUSE) -> int:
     """The year asked for, or else the election that was next on ``as_of``, or is next today."""
     if year is not None:

@@ -1,8 +1,8 @@
-"""The House's seats and nominees, and the races of its elections that have no returns yet."""
+"""The House's seats and nominees, and the races of its elections whose fields are not yet known."""
 
 import polars as pl
 
-from hustings.core.calendar import congress_elected_in, president_party
+from hustings.core.calendar import congress_elected_in, is_presidential, president_party
 from hustings.core.districts import parse_district
 from hustings.core.names import likeness
 from hustings.core.offices import HOUSE
@@ -61,7 +61,8 @@ def next_races(
     elected = HOUSE.previous_election(following)
     winner = pl.when(winner="D").then("dem_name").when(winner="R").then("rep_name")
     renamed = results.filter(winner.is_not_null(), year=elected)["district"].to_list()
-    holders = _winners(store, table.filter(year=elected), renamed)
+    final = history(store, following).filter(year=following)  # empty for an election to come
+    holders = _winners(store, _with_latest_lean(table.filter(year=elected), final), renamed)
     if (sitting := request.roster(elected, request.day)) is not None:
         holders = _as_seated(store, holders, sitting, elected)
     # The Congress that sits during the campaign has no final scores, so the one before gives them.
@@ -81,7 +82,9 @@ def next_races(
         president=pl.lit(president_party(following), pl.String),
         redrawn=False,
     )
-    races = on_new_map(store, conformed(races))
+    races = conformed(races)
+    if final.is_empty():  # the record does not say when a past election's map became known
+        races = mended(on_new_map(store, races), "record")
     lines = f"the map and lean of {elected} hold"
     assumed = pl.concat_str(
         "assumed",
@@ -90,7 +93,7 @@ def next_races(
         separator="; ",
         ignore_nulls=True,
     )
-    return mended(races.with_columns(assumed=assumed), "record")
+    return races.with_columns(assumed=assumed)
 
 
 def newcomers(store: Store, year: int) -> pl.DataFrame:
@@ -107,6 +110,14 @@ def with_member_ids(store: Store, people: pl.DataFrame, year: int) -> pl.DataFra
     """Add ``bioguide`` for those of a year's ``people`` who have an ``icpsr``."""
     ids = members(store, year).select("bioguide", icpsr="id").unique("icpsr")
     return people.join(ids, on="icpsr", how="left", maintain_order="left")
+
+
+def _with_latest_lean(last: pl.DataFrame, final: pl.DataFrame) -> pl.DataFrame:
+    """Before 2016, only the next election's rows have the last presidential vote on these lines."""
+    same_lines = final.filter(~pl.col("redrawn")).select("district", next_lean="lean")
+    rows = last.join(same_lines, on="district", how="left", maintain_order="left")
+    latest = pl.col("lean").is_null() | is_presidential(last["year"][0])
+    return rows.with_columns(lean=pl.coalesce(pl.when(latest).then("next_lean"), "lean"))
 
 
 def _winners(store: Store, last: pl.DataFrame, renamed: list[str]) -> pl.DataFrame:

@@ -41,8 +41,9 @@ def nominees(
     Where a party had several, ``lead`` marks the one who did best. ``lead``, ``won``, ``votes``
     and a newcomer's ``bioguide`` and ``icpsr`` were not known before the election.
 
-    An election without returns has ``presumed`` nominees: the members who are expected to run,
-    those whom ``races`` names, and otherwise each party's best-funded filer.
+    An election without returns, or whose ``races`` are as they stood before the primaries, has
+    ``presumed`` nominees: the members who are expected to run, those whom ``races`` names, and
+    otherwise each party's best-funded filer.
 
     Args:
         years: Election years. FEC ids start in 1980.
@@ -56,7 +57,7 @@ def nominees(
     parts = []
     for year in years:
         check_year(year, office)
-        if year in returns.at_hand(store, year, office):
+        if has_ballot(store, year, office, races):
             parts.append(on_ballot(store, year, overrides, office))
         else:
             known = races or race_table(store, year, office=office, as_of=as_of)
@@ -67,6 +68,12 @@ def nominees(
             best = people.sort("receipts", "fec_id", descending=True, nulls_last=True)
             parts.append(best.unique(["district", "party"], keep="first").select(COLUMNS))
     return pl.concat(parts).sort("year", "district", "party", "name")
+
+
+def has_ballot(store: Store, year: int, office: Office, races: Races | None = None) -> bool:
+    """Whether an election's nominees are on record, and ``races`` do not presume them instead."""
+    presumed = races is not None and races.of(year)["assumed"].count() > 0
+    return not presumed and year in returns.at_hand(store, year, office)
 
 
 def on_ballot(

@@ -15,7 +15,7 @@ from hustings.core.result import dropped
 from hustings.core.tables.races import AFTER, COLUMNS, SIDES, Races, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
-from hustings.data.record.calendar import Request, election_year
+from hustings.data.record.calendar import Request, election_year, primaries_end
 from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber
 from hustings.data.record.edits import changed_results, filled, laid_over
 from hustings.data.record.roster import roster
@@ -58,7 +58,8 @@ class Election:
 
         Args:
             as_of: The day on which to see who holds each seat; by default today. An earlier race
-                that was decided after it has no result.
+                that was decided after it has no result, and an election whose primaries were not
+                over is carried forward as a future one is.
         """
         races = _public_races(self, store, as_of) if self.public else _own_races(self, as_of)
         notes = (
@@ -295,8 +296,9 @@ def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Ra
         roster=lambda elected, day: roster(store, elected, day, office),
     )
     counted = sources.counted_races(request)
-    scheduled = sources.scheduled(request, counted)
-    table = _as_known(counted.filter(pl.col("year") <= year), year, as_of)
+    settled = _settled(election, counted, as_of)
+    scheduled = sources.scheduled(request, settled)
+    table = _as_known(settled.filter(pl.col("year") <= year), year, as_of)
     changed = changed_results(own.filter(pl.col("year") < year), counted)
     results = pl.concat([_as_known(changed, year, as_of).drop_nulls("winner"), election.results])
     results = results.unique(["year", "district"], keep="last", maintain_order=True)
@@ -315,6 +317,26 @@ def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Ra
         holders = sources.holders(request, table).select("seat", "day", "party")
     left_out = dropped("race", omitted["district"], "it is not in your table")
     return Races(table, omitted=omitted, dropped=left_out, office=office, holders=holders)
+
+
+def _settled(election: Election, counted: pl.DataFrame, as_of: dt.date | None) -> pl.DataFrame:
+    """The ``counted`` races of the elections whose fields were known on ``as_of``.
+
+    The record's first term has no earlier winners to presume from, so its fields always count as
+    known. So does a new map on which the user has written their own races.
+    """
+    office, year = election.office, election.year
+    if as_of is None:
+        return counted
+    if not office.statewide:
+        old, new = (
+            set(counted.filter(year=each)["district"]) for each in (year - office.term, year)
+        )
+        if (new - old) & set(election.own.filter(year=year)["district"]):
+            return counted
+    first = SOURCES[office.key].first_year + office.term
+    known = [each for each in _years(counted) if each < first or primaries_end(each) <= as_of]
+    return counted.filter(pl.col("year").is_in(known))
 
 
 def _with_edits(

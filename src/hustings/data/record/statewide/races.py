@@ -10,7 +10,7 @@ from hustings.core.calendar import president_elected_before, president_party, si
 from hustings.core.districts import parse_statewide
 from hustings.core.names import likeness
 from hustings.core.offices import Office
-from hustings.core.tables.races import SIDES, SIGN, conformed
+from hustings.core.tables.races import AFTER, SIDES, SIGN, conformed
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan, medsl, returns
@@ -228,8 +228,8 @@ def next_races(
             ignore_nulls=True,
         ),
     )
-    races = conformed(_with_president(request.store, races))
-    return mended(races, f"record-{office.key}").sort("district")
+    races = mended(conformed(_with_president(request.store, races)), f"record-{office.key}")
+    return conformed(races.drop(*AFTER)).sort("district")
 
 
 def with_specials(request: Request, table: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
