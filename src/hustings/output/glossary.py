@@ -96,6 +96,11 @@ def plain_values() -> dict[str, str]:
     return dict(_entries()["values"])
 
 
+def written_columns(sections: Sequence[str]) -> list[str]:
+    """The names of the columns in these sections, and in the one that every result shares."""
+    return [name for each in (_EVERY_RESULT, *sections) for name in _entries()["columns"][each]]
+
+
 def manual() -> str:
     """Every entry as Markdown: the body of ``docs/columns.md``."""
     lines = []

@@ -33,16 +33,33 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def column_words(name: str) -> str:
+    """A name's words in lower case, with single spaces: ``MinSpend`` is ``min spend``."""
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
+
+
 def naming_column(ours: str, yours: str = "NAME") -> str:
     """How to give a column our name, for a message."""
     python = f"`hustings.columns(table, {ours}={yours!r})`"
     return either(terminal=f"--column {ours}={yours}", python=python)
 
 
-def ignoring_column(yours: str) -> str:
-    """How to read a table without a column, for a message."""
-    python = f"`hustings.columns(table, ignore={yours!r})`"
-    return either(terminal=f"--ignore-column {yours!r}", python=python)
+def ignoring_column(*yours: str) -> str:
+    """How to read a table without some columns, for a message."""
+    python = f"`hustings.columns(table, ignore={yours[0] if len(yours) == 1 else list(yours)!r})`"
+    return either(terminal=" ".join(f"--ignore-column {name!r}" for name in yours), python=python)
+
+
+def question(origin: str, doubts: Mapping[str, str], advice: str) -> InputError:
+    """The error that asks about a table's columns. ``doubts`` has why each could matter."""
+    if len(doubts) == 1:
+        [(name, why)] = doubts.items()
+        asked = f"a column {name!r} that could change the answer but is not understood: it {why}"
+    else:
+        each = "; ".join(f"{name!r} {why}" for name, why in doubts.items())
+        asked = f"columns that could change the answer but are not understood: {each}"
+    unless = "If it does not matter" if len(doubts) == 1 else "If none matters"
+    return InputError(f"{origin} has {asked}. {advice} {unless}, pass {ignoring_column(*doubts)}.")
 
 
 @dataclass(frozen=True)
@@ -120,6 +137,7 @@ class Reading:
         used: The columns that were read.
         harmless: Unread columns that are known not to change the answer.
         rows: Row numbers that were set aside, each with its reason.
+        answered: The columns that the user gave one of our names.
     """
 
     origin: str
@@ -129,6 +147,7 @@ class Reading:
     used: set[str] = field(default_factory=set)
     harmless: set[str] = field(default_factory=set)
     rows: dict[int, str] = field(default_factory=dict)
+    answered: set[str] = field(default_factory=set)
 
     def knows(self, column: str) -> bool:
         """Whether a column's name means something here. Without a schema, any name may."""

@@ -16,16 +16,20 @@
 
 from __future__ import annotations
 
+import difflib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import polars as pl
 
-from hustings.files.reading import values
-from hustings.files.reading.own import Source, column_key
+from hustings.errors import some
+from hustings.files.reading import unknown, values
+from hustings.files.reading.own import Source, column_key, column_words, naming_column
 from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table, read_table
+from hustings.output.glossary import written_columns
 
 
 @dataclass(frozen=True)
@@ -116,9 +120,16 @@ class Schema:
         title: What messages call a frame, which has no file's name.
         columns: Those that :meth:`read` gives.
         consulted: Those that the reader looks at for itself, as to choose rows.
+        key: The names of the columns that rows are merged by, as when they are summed or averaged.
+            It is empty if no rows are merged, or if a repeat is refused.
         harmless: Names of columns that are not read, and are known not to change the answer.
-        doubtful: Patterns for the names of unknown columns that look as if they should change the
-            answer, each with its remedy.
+        written_by: The glossary's sections for the results that can be read back as this table.
+            Their columns are harmless, as are those of its first section.
+        open_ended: Whether any other column is expected: in a publisher's own layout, or in a
+            table whose other columns are votes, measures or covariates.
+        advice: What to do about an unknown column that matters, if not to give it our name.
+        doubtful: Patterns for the names of unknown columns whose words would change what their
+            own row means, such as "oppose", each with its remedy.
         headers: Names that mark the header below any title rows. By default, those of the
             required columns.
     """
@@ -126,7 +137,11 @@ class Schema:
     title: str
     columns: tuple[Column, ...]
     consulted: tuple[Column, ...] = ()
+    key: tuple[str, ...] | None = None
     harmless: tuple[str, ...] = ()
+    written_by: tuple[str, ...] = ()
+    open_ended: bool = False
+    advice: str = ""
     doubtful: tuple[tuple[str, str], ...] = ()
     headers: tuple[str, ...] = ()
 
@@ -141,19 +156,64 @@ class Schema:
         table.reading.declared.update(with_synonyms((*declared, *self.harmless)))
         return table
 
-    def read(self, table: Table) -> pl.DataFrame:
-        """Every one of ``columns``, typed and under our names; null where the table lacks it."""
+    def read(self, table: Table, keys: pl.DataFrame | None = None) -> pl.DataFrame:
+        """Every one of ``columns``, typed and under our names; null where the table lacks it.
+
+        Unknown columns are then settled by :meth:`check_unknown`, which takes the ``keys``.
+        """
         frame = pl.DataFrame([column.read(table) for column in self.columns])
-        self.check_unknown(table)
+        self.check_unknown(table, keys)
         return frame
 
     def read_present(self, table: Table) -> pl.DataFrame:
         """As :meth:`read`, without the columns that the table lacks."""
         return self.read(table).select(each.name for each in self.columns if each.find(table))
 
-    def check_unknown(self, table: Table) -> None:
-        """Settle the columns that nothing has read: refuse the doubtful, and list the rest."""
-        harmless = set(map(column_key, self.harmless))
-        table.ignore(*(name for name in table.frame.columns if column_key(name) in harmless))
+    def check_unknown(self, table: Table, keys: pl.DataFrame | None = None) -> None:
+        """Ask about the unknown columns that could change the answer. The rest will be listed.
+
+        Args:
+            keys: What each row is merged by, where the reader works that out from several columns.
+        """
+        if self.open_ended or not table.unread():
+            return
+        names = self._unknown(table)
+        doubts, advice = {}, []
         for pattern, remedy in self.doubtful:
-            table.refuse_unused(pattern, remedy)
+            if named := [name for name in names if re.search(pattern, column_words(name))]:
+                doubts |= dict.fromkeys(named, "may change what a row means")
+                advice.append(remedy)
+        if table.reading.own and self.key is not None:
+            others = [name for name in names if name not in doubts.keys() | table.reading.answered]
+            merged = partial(self._keys, table) if keys is None else keys.clone
+            if found := unknown.doubts(table, others, merged):
+                doubts |= found
+                advice.append(self._advice(table, list(found)))
+        table.ask(doubts, " ".join(advice))
+
+    def _unknown(self, table: Table) -> list[str]:
+        """The unread columns that are neither declared nor harmless."""
+        harmless = set(map(column_key, self.harmless))
+        if self.written_by:
+            harmless.update(map(column_key, written_columns(self.written_by)))
+        table.ignore(*(name for name in table.frame.columns if column_key(name) in harmless))
+        declared = {column.find(table) for column in (*self.columns, *self.consulted)}
+        return [name for name in table.unread() if name not in declared]
+
+    def _keys(self, table: Table) -> pl.DataFrame:
+        found = {name: self[name].find(table) for name in self.key or ()}
+        return pl.DataFrame(
+            {name: unknown.cell_keys(table, typed) for name, typed in found.items() if typed}
+        )
+
+    def _advice(self, table: Table, names: list[str]) -> str:
+        """How to make the columns ``names`` count: by one of our names that the table lacks."""
+        lacking = [column.name for column in self.columns if not column.find(table)]
+        ours = lacking or [column.name for column in self.columns]
+        if not ours:
+            return self.advice
+        typed = table.typed_name(names[0])
+        nearest = difflib.get_close_matches(column_words(typed), ours, n=1)
+        naming = naming_column(nearest[0] if nearest else "OURS", typed)
+        which = "it" if len(names) == 1 else "one"
+        return f"If {which} is among ours ({some(ours, 12)}), pass {naming}. {self.advice}".strip()

@@ -21,9 +21,10 @@ from hustings.files.reading.own import (
     Renaming,
     Source,
     column_key,
+    column_words,
     given,
-    ignoring_column,
     naming_column,
+    question,
 )
 from hustings.files.reading.synonyms import with_synonyms
 from hustings.output.files import FORMULA_START
@@ -107,16 +108,19 @@ class Table:
 
         ``pattern`` is searched for in the name's lower-case words, joined by single spaces.
         """
-        for name in self.frame.columns:
-            words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
-            unused = name not in self.reading.used | self.reading.harmless
-            unused = unused and self.frame[name].count() > 0
-            if unused and re.search(pattern, words):
-                typed = self.typed_name(name)
-                raise InputError(
-                    f"{self.origin} has a column {typed!r} that could change the answer but is not "
-                    f"understood. {remedy} If it does not matter, pass {ignoring_column(typed)}."
-                )
+        named = [name for name in self.unread() if re.search(pattern, column_words(name))]
+        self.ask(dict.fromkeys(named, "is not read"), remedy)
+
+    def unread(self) -> list[str]:
+        """The filled columns that nothing has read or called harmless."""
+        settled = self.reading.used | self.reading.harmless
+        return [cells.name for cells in self.frame if cells.name not in settled and cells.count()]
+
+    def ask(self, doubts: Mapping[str, str], advice: str) -> None:
+        """Stop to ask about these columns, if there are any. ``doubts`` has why each may matter."""
+        if doubts:
+            typed = {self.typed_name(name): why for name, why in doubts.items()}
+            raise question(self.origin, typed, advice)
 
     def filter(self, keep: pl.Series) -> Table:
         """Some of the rows, which keep their numbers. To drop the rest, use :meth:`set_aside`."""
@@ -239,6 +243,7 @@ def _under_our_names(table: Table, renaming: Renaming) -> Table:
     """Give the columns the names that the user chose for them, and enter the columns as unused."""
     names = renaming.applied_to(table.frame.columns)
     table.reading.columns |= {ours or f"(ignored) {typed}": typed for typed, ours in names.items()}
+    table.reading.answered.update(filter(None, renaming.ours.values()))
     kept = {typed: ours for typed, ours in names.items() if ours}
     if all(typed == ours for typed, ours in names.items()):
         return table

@@ -33,14 +33,19 @@ _DATE_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d
 
 def text(table: Table, column: str, *, required: bool = False) -> pl.Series:
     """Text as typed, or a Stata or SPSS value's label."""
-    values = _cells(table, column)
-    plain = _plain(values)
-    if column in table.labels and values.dtype.is_numeric():
-        labels = {float(value): label for value, label in table.labels[column].items()}
-        plain = values.cast(pl.Float64).replace_strict(
-            labels, default=plain, return_dtype=pl.String
-        )
-    return _checked(table, column, plain, required)
+    table.use(column)
+    return _checked(table, column, as_text(table, column), required)
+
+
+def as_text(table: Table, column: str) -> pl.Series:
+    """As :func:`text`, for a look at a column that does not count as reading it."""
+    values = table.frame[column]
+    if column not in table.labels or not values.dtype.is_numeric():
+        return _plain(values)
+    labels = {float(value): label for value, label in table.labels[column].items()}
+    return values.cast(pl.Float64).replace_strict(
+        labels, default=_plain(values), return_dtype=pl.String
+    )
 
 
 def names(table: Table, column: str) -> pl.Series:

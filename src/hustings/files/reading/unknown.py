@@ -1,0 +1,99 @@
+"""What becomes of a column in a user's table that no reader knows.
+
+| Column | Fate |
+|---|---|
+| One that any table may carry, such as ``notes``, ``url``, an id or a row's number | Listed |
+| Text that tells no two rows apart | Listed |
+| Numbers or flags, or a label that separates rows which would be merged | A question |
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from hustings.core.spelling import identity_keys
+from hustings.files.reading import values
+from hustings.files.reading.formats import ROW_LABELS
+from hustings.files.reading.own import column_key, column_words
+from hustings.files.reading.table import Table
+
+_ROW_NUMBERS = {
+    column_key(name)
+    for name in (
+        *(ROW_LABELS, "Unnamed: 0", "level_0", "__index_level_0__", "X", "...1", "#", "No."),
+        *("index", "idx", "row", "row number", "row num", "row no", "row names", "line", "obs"),
+    )
+}
+_ORDINARY = re.compile(
+    # A name's last words say what it holds: "Poll source" is a source, and "Source votes" is not.
+    r"\b(notes?|footnotes?|comments?|remarks?|memo|urls?|links?|website|sources?|citation|page"
+    r"|(?<!party )ids?|uuid|guid|(row|case|geo|obj|object)id|rank|ranking|moe|margin of error"
+    r"|\w*fips|statefp|countyfp|zip|zipcode|postal|phone|email|address|lat|latitude|lon|lng"
+    r"|longitude|updated|modified|retrieved|accessed|downloaded|timestamp|checked|verified"
+    r"|reviewed|entered)( (code|number|no|by|at|on|date))? ?\d*$"
+)
+_NUMBER = r"^([dr] ?\+|us\$|usd|\W)*\d[\d\s.,'’]*(e[-+]?\d+)?\s*([kmb]|million|pts?|usd)?\W*$"
+_YES = ("yes", "y", "true", "t", "x", "✓", "✔")
+_NO = ("no", "n", "false", "f")
+_ZERO = r"^\W*0[0.,]*\W*$"
+_SAMPLE = 1000  # distinct values are enough to tell what a column holds
+
+
+def is_ordinary(name: str) -> bool:
+    """Whether a column's name is one that any table may carry, with no bearing on the answer."""
+    return column_key(name) in _ROW_NUMBERS or bool(_ORDINARY.search(column_words(name)))
+
+
+def doubts(table: Table, names: Sequence[str], keys: Callable[[], pl.DataFrame]) -> dict[str, str]:
+    """Those of the unknown columns ``names`` that could change the answer, each with why.
+
+    Args:
+        keys: Gives what the reader knows each row by. It merges rows that agree in all of these.
+    """
+    found, labels = {}, []
+    for name in names:
+        if is_ordinary(name):
+            continue
+        distinct = _distinct(table, name)
+        if holds := _figures(distinct.drop_nulls()):
+            found[name] = f"holds {holds}"
+        elif len(distinct) > 1:
+            labels.append(name)
+    if labels and (merged := keys()).width:
+        for name in labels:
+            if rows := _rows_told_apart(table, name, merged):
+                found[name] = f"tells row {rows[0]} from row {rows[1]}"
+    return {name: found[name] for name in names if name in found}
+
+
+def cell_keys(table: Table, column: str) -> pl.Series:
+    """A column's cells as they are compared. The column does not count as read."""
+    typed = values.as_text(table, column)
+    distinct = typed.drop_nulls().unique()
+    keys = values.without_blanks(identity_keys(distinct))
+    return typed.replace_strict(distinct, keys, default=None, return_dtype=pl.String)
+
+
+def _distinct(table: Table, name: str) -> pl.Series:
+    typed = values.as_text(table, name).unique(maintain_order=True).head(_SAMPLE)
+    return values.without_blanks(typed.str.to_lowercase()).unique()
+
+
+def _figures(distinct: pl.Series) -> str | None:
+    """What a column holds, if that is mostly numbers or all flags. Zeros alone say nothing."""
+    said = distinct.filter(~distinct.is_in(_NO) & ~distinct.str.contains(_ZERO))
+    if said.is_empty():
+        return None
+    if said.is_in(_YES).all():
+        return "yes or no"
+    return "numbers" if 2 * distinct.str.contains(_NUMBER).sum() >= len(distinct) else None
+
+
+def _rows_told_apart(table: Table, name: str, keys: pl.DataFrame) -> tuple[int, int] | None:
+    """The numbers of the first two rows that have the same ``keys`` and differ in ``name``."""
+    rows = keys.select(key=pl.struct(pl.all()), label=cell_keys(table, name), row=table.rows)
+    apart = rows.with_columns(first=pl.col("row").first().over("key")).filter(
+        pl.col("label").ne_missing(pl.col("label").first().over("key"))
+    )
+    return (apart["first"][0], apart["row"][0]) if apart.height else None
