@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hustings.core import calendar
+from hustings.core.districts import parse_district
+
+_CAPITAL = re.compile(r"(washington )?d ?c|district of columbia")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,9 @@ class Office:
         held_in: Any one year in which it had an election.
         seats: How many seats it has.
         statewide: Whether each race is of a whole state.
+        nationwide: Whether its races are parts of one national contest. Its seats are then votes
+            towards one prize, and a poll may be of the whole nation.
+        other_places: Its races that are not states, if it is ``statewide``.
         tie_to_vice_president: Whether half of the seats are enough for the vice president's party.
         has_majority: Whether its seats make a chamber that a party can control.
         fec_letter: What begins its candidates' ids, if they report their money to the FEC.
@@ -38,6 +44,8 @@ class Office:
     held_in: int
     seats: int
     statewide: bool = False
+    nationwide: bool = False
+    other_places: tuple[str, ...] = ()
     tie_to_vice_president: bool = False
     has_majority: bool = True
     fec_letter: str | None = None
@@ -56,6 +64,21 @@ class Office:
     def majority(self) -> int:
         """The fewest seats that are more than half."""
         return self.seats // 2 + 1
+
+    def other_place(self, text: str) -> str | None:
+        """The one of ``other_places`` that is typed: ``D.C.``, ``Maine CD-2``, ``NE-02-president``.
+
+        Publishers also write ``M2`` and ``ME-D2``.
+        """
+        plain = " ".join(re.sub(rf"[\W_]|{re.escape(self.key)}", " ", text.lower()).split())
+        if _CAPITAL.fullmatch(plain):
+            return "DC" if "DC" in self.other_places else None
+        for place in self.other_places:
+            state, _, number = place.lower().partition("-0")
+            short = (f"{state[0]}{number}", f"{state} d{number}") if number else ()
+            if plain in short or (number in plain and parse_district(plain) == place):
+                return place
+        return None
 
     def has_election(self, year: int) -> bool:
         """Whether any of its seats is regularly up in ``year``."""
@@ -123,7 +146,19 @@ GOVERNOR = Office(
     state_terms={"NH": 2, "VT": 2},
     state_limits={"VA": 1, **dict.fromkeys(_NO_TERM_LIMIT)},
 )
-OFFICES = {office.key: office for office in (HOUSE, SENATE, GOVERNOR)}
+PRESIDENT = Office(
+    "president",
+    "President",
+    term=4,
+    interval=4,
+    held_in=1976,
+    seats=538,
+    statewide=True,
+    nationwide=True,
+    other_places=("DC", "ME-01", "ME-02", "NE-01", "NE-02", "NE-03"),
+    term_limit=2,
+)
+OFFICES = {office.key: office for office in (HOUSE, SENATE, GOVERNOR, PRESIDENT)}
 """The offices that have a public record."""
 
 UNNAMED = "Chamber"
@@ -135,12 +170,14 @@ _NAMES = {
     **dict.fromkeys(("house", "ushouse", "houseofrepresentatives"), (HOUSE,)),
     **dict.fromkeys(("senate", "ussenate"), (SENATE,)),
     **dict.fromkeys(("governor", "governors"), (GOVERNOR,)),
+    **dict.fromkeys(("president", "uspresident", "presidency", "presidential"), (PRESIDENT,)),
     "congress": (HOUSE, SENATE),
+    "federal": (HOUSE, SENATE, PRESIDENT),
 }
 
 
 def offices_named(text: str) -> tuple[Office, ...]:
-    """The offices for ``house``, ``senate``, ``governor`` or ``congress``, however typed.
+    """The offices for a key such as ``senate``, or ``congress`` or ``federal``, however typed.
 
     Several may be joined, as in ``house,governor``. Any other text names a user's own chamber, and
     gives none.
@@ -156,6 +193,21 @@ def joint_name(offices: Sequence[Office]) -> str:
     if names == [HOUSE.name, SENATE.name]:
         return "Congress"
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def marked_offices(offices: Sequence[Office]) -> list[Office]:
+    """Those whose races could be taken for an earlier one's, and so are like ``GA-governor``."""
+    return [
+        office
+        for place, office in enumerate(offices)
+        if office.statewide and any(x.statewide or office.other_places for x in offices[:place])
+    ]
+
+
+def tie_breakers(offices: Sequence[Office], year: int) -> tuple[Office, ...]:
+    """The office that breaks ties in one of ``offices``, if it is up too and is not among them."""
+    wanted = any(office.tie_to_vice_president for office in offices) and PRESIDENT not in offices
+    return (PRESIDENT,) if wanted and PRESIDENT.has_election(year) else ()
 
 
 def own_office(name: str) -> Office:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from hustings.core.offices import Office
+from hustings.core.offices import Office, marked_offices
 from hustings.errors import InputError, check_range
 from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import MAX_RACES, Outcomes, count_seats
@@ -29,8 +29,7 @@ class Control(NamedTuple):
 
 def race_names(office: Office, offices: Sequence[Office]) -> pl.Expr:
     """An office's ``district`` among ``offices``. After the Senate's GA comes GA-governor."""
-    before = offices[: list(offices).index(office)]
-    if office.statewide and any(other.statewide for other in before):
+    if office in marked_offices(offices):
         return pl.col("district") + f"-{office.key}"
     return pl.col("district")
 
@@ -54,6 +53,8 @@ class Chamber:
         needed: How many of the seats that are up give Democrats control outright, if known.
         can_tie: Whether one fewer than ``needed`` is a tie, and not Republican control.
         tie_break: The contest whose winner breaks a tie, if there is one.
+        tie_follows: The office of that contest. If it is one of the forecast's chambers, its
+            winner decides, and ``tie_break`` only sums it up for this chamber taken alone.
     """
 
     office: str = ""
@@ -68,6 +69,7 @@ class Chamber:
     needed: int | None = None
     can_tie: bool = False
     tie_break: LinkedShare | None = None
+    tie_follows: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", tuple(map(int, self.weights)))
@@ -114,7 +116,8 @@ class Chamber:
     def needing(self, seats: int) -> "Chamber":
         """The same races, of which ``seats`` give Democrats control and fewer give Republicans."""
         check_range("seats_needed", seats, 1, self.seats_up)
-        return replace(self, needed=seats, can_tie=False, tie_break=None, undecided=(1.0,))
+        untied = replace(self, can_tie=False, tie_break=None, tie_follows="")
+        return replace(untied, needed=seats, undecided=(1.0,))
 
     def mirrored(self) -> "Chamber":
         """With the parties' places changed, to go with mirrored outcomes."""
