@@ -19,7 +19,7 @@ from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
 from hustings.data.cache.store import Store
 from hustings.data.publishers import raters, returns
-from hustings.data.record.calendar import as_of_day, election_year
+from hustings.data.record.calendar import as_of_day, election_year, primaries_end
 from hustings.data.record.demographics import published_by
 from hustings.data.record.polls import own_poll_notes, poll_rows, unused_own_polls
 from hustings.data.record.race_table import check_year, stands_alone, which_election
@@ -257,21 +257,22 @@ class Forecaster:
         if self._public and self.year > returns.last_counted():
             sitting = roster(self._store, HOUSE.previous_election(self.year), date)
             members = None if sitting is None else frozenset(sitting.rows())
-        if members not in self._models:
+        key = (members, date >= primaries_end(self.year))
+        if key not in self._models:
             races, results = chosen.tables.get("races"), chosen.tables.get("results")
             data = load_incerti(
                 self._store, self.year, self._polls, races=races, results=results, as_of=date
             )
             if chosen.model == "incerti":
-                self._models[members] = incerti_model(data, seed=chosen.seed)
+                self._models[key] = incerti_model(data, seed=chosen.seed)
             else:
-                self._models[members] = incerti_polls_model(
+                self._models[key] = incerti_polls_model(
                     data,
                     seed=chosen.seed,
                     step_days=chosen.step_days,
                     use_fundamentals=chosen.use_fundamentals,
                 )
-        return self._models[members]
+        return self._models[key]
 
     def _read_ratings(self, table: Table) -> Ratings:
         """A rater is judged against forecasts from public data, which a user's chamber lacks."""

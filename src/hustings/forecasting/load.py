@@ -14,7 +14,7 @@ from hustings.data.money.filings import cycle_totals
 from hustings.data.publishers import fec_bulk, fec_reports, medsl, returns
 from hustings.data.record.demographics import published_by
 from hustings.data.record.finances import accounts
-from hustings.data.record.nominees import contenders, on_ballot
+from hustings.data.record.nominees import contenders, has_ballot, on_ballot
 from hustings.data.record.polls import approval_rows
 from hustings.data.record.race_table import race_table, unofficial_notes
 from hustings.files.elections.race_files import read_results
@@ -159,7 +159,7 @@ def _office(store: Store, races: Races, year: int, as_of: dt.date) -> OfficeData
         census=published_by(store, as_of) if record.has_census else NO_CENSUS,
         fundraising=_fundraising(store, races, year, record.specification),
         notes=(*unofficial_notes(races.before(year)), *races.notes),
-        final_field=year <= returns.last_counted(),
+        final_field=year <= returns.last_counted() and not races.of(year)["assumed"].count(),
     )
     if (other := record.related) is None:
         return office
@@ -184,7 +184,7 @@ def _fundraising(
 
 
 def _campaign(store: Store, races: Races, year: int) -> Fundraising:
-    if year in returns.at_hand(store, year, races.office):
+    if has_ballot(store, year, races.office, races):
         people = on_ballot(store, year, office=races.office)
     else:
         running = pl.concat([races.of(year), races.omitted.filter(year=year)])

@@ -47,6 +47,9 @@ BEFORE = {
     "incumbent_score": pl.Float64,
     "holder_unknown": pl.Boolean,
     "assumed": pl.String,
+    "may_retire": pl.Boolean,
+    "may_redraw": pl.Boolean,
+    "adjustment": pl.Float64,
     "weight": pl.Float64,
     "seats": pl.Int64,
 }
@@ -95,6 +98,9 @@ class Races:
     - ``president``: the party in the White House.
     - ``holder_unknown``: nobody knows who won the seat last time, so ``incumbent`` is 0.
     - ``assumed``: what was assumed rather than known.
+    - ``may_retire``: the incumbent is only presumed to run. ``may_redraw``: the map is only
+      presumed to hold.
+    - ``adjustment``: what a user adds to the expected Democratic share.
     - ``weight``: what a user says that the race counts for, in place of one seat.
     - ``seats``: how many members its district elects, where that is several. Each of them is a
       row, named as in ``core.slates``.
@@ -120,6 +126,8 @@ class Races:
         office: What the races are for.
         holders: ``seat, day, party`` each time that a seat was won or changed hands. By default
             the table's winners.
+        events: The user's events that count, each with what it ``changed``; ``None`` if none
+            were given.
     """
 
     table: pl.DataFrame
@@ -129,6 +137,7 @@ class Races:
     notes: tuple[Note, ...] = ()
     office: Office = HOUSE
     holders: pl.DataFrame | None = None
+    events: pl.DataFrame | None = None
 
     def __post_init__(self) -> None:
         table = placed(self.table, self.office).sort("year", maintain_order=True)
@@ -198,7 +207,7 @@ def placed(frame: pl.DataFrame, office: Office) -> pl.DataFrame:
     frame = conformed(frame)
     days = {year: office.election_day(year) for year in frame["year"].unique()}
     return frame.with_columns(
-        pl.col("special", "appointed").fill_null(False),
+        pl.col("special", "appointed", "may_retire", "may_redraw").fill_null(False),
         pl.col("office").fill_null(office.key),
         pl.col("seat").fill_null(pl.col("district")),
         pl.col("state").fill_null(STATE),
