@@ -2,7 +2,7 @@
 
 import polars as pl
 
-NATION, MONEY = "nation", "money"
+NATION, MONEY, ADJUSTMENT = "nation", "money", "your adjustment"
 OWN_POLLS, OTHER_POLLS, OTHER_MONEY = "district polls", "other races' polls", "other races' money"
 
 _NOTHING = 1e-9

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from hustings.forecasting.causes import MONEY, NATION
+from hustings.forecasting.causes import ADJUSTMENT, MONEY, NATION
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.money import has_money, with_money
 from hustings.forecasting.full.records import carried_variance, national_weights, unstretch
@@ -14,6 +14,7 @@ from hustings.forecasting.full.specification import Specification
 from hustings.numerics.arrays import Floats
 
 _NEWTON_STEPS, _LONGEST_STEP = 12, 0.2
+_LEAST_SHARE = 0.01  # that a user's adjustment may leave to either side
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +142,10 @@ def place(districts: Districts, nation: float, composition: float = 0.0) -> Plac
     if specification.uses_money:
         causes[MONEY] = funded - plain
     causes[NATION] = causes[NATION] + share - funded
+    if races["adjustment"].count():
+        adjusted = share + races["adjustment"].fill_null(0).to_numpy()
+        adjusted = adjusted.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
+        share, causes[ADJUSTMENT] = adjusted, adjusted - share
     return Placement(Belief(share, shared, own), swing, slope, causes)
 
 

@@ -50,19 +50,16 @@ class Shape:
         return 1 + self.tail_weight * (self.tail_ratio**2 - 1)
 
 
-def prior_spread(traits: int, own_sd: float) -> Floats:
-    """(traits,): coefficients by which every race has ``own_sd``. The first trait is a constant."""
-    spread = np.zeros(traits)
-    spread[0] = np.log(own_sd)
-    return spread
+def prior_spread(specification: Specification) -> Floats:
+    """(traits,): the first guess at the log sizes of errors. The first trait is a constant."""
+    return np.array([np.log(specification.own_sd), *(x.prior_mean for x in specification.spreads)])
 
 
-def fit_spread(errors: Floats, traits: Floats, weights: Floats, own_sd: float) -> Floats:
+def fit_spread(errors: Floats, traits: Floats, weights: Floats, prior: Floats) -> Floats:
     """(traits,): log sd = traits·these, by Fisher scoring on the absolute errors.
 
     Absolute errors resist outliers. The constant is then moved to fit the mean square.
     """
-    prior = prior_spread(traits.shape[1], own_sd)
     penalty = np.diag([_LEVEL_PRECISION] + [_TRAIT_PRECISION] * (len(prior) - 1))
     weighted = _ABSOLUTE_PRECISION * traits * weights[:, None]
     information = weighted.T @ traits + penalty
@@ -179,7 +176,7 @@ class Fundamentals:
             covariance=np.diag([x.prior_sd**2 for x in predictors]),
             step_sd=np.array([x.step_sd for x in predictors]),
             shock_sd=np.array([shock.prior_sd for shock in specification.shocks]),
-            spread=prior_spread(1 + len(specification.spreads), specification.own_sd),
+            spread=prior_spread(specification),
         )
 
     def effect(self, predictor: Predictor) -> float:
@@ -224,7 +221,7 @@ def fit_fundamentals(
         years.append(np.full(len(error), last))
         weights = specification.spread_memory ** ((last - np.concatenate(years)) / _STEP_YEARS)
         spread = fit_spread(
-            np.concatenate(errors), np.vstack(traits), weights, specification.own_sd
+            np.concatenate(errors), np.vstack(traits), weights, prior_spread(specification)
         )
         fit = replace(fit, spread=spread)
     standardised = [e / np.exp(x @ fit.spread) for e, x in zip(errors, traits, strict=True)]

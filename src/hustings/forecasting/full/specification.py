@@ -60,10 +60,11 @@ class Shock:
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """A trait of a race on which the log size of its own error may depend."""
+    """A trait of a race on which the log size of its own error may depend, by ``prior_mean``."""
 
     name: str
     column: pl.Expr
+    prior_mean: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
