@@ -34,6 +34,7 @@ class Office:
         term_limit: The most terms that one person may win in a row, if there is a limit.
         state_terms: The years in a term, in the states where that is not ``term``.
         state_limits: The term limit, in the states where that is not ``term_limit``.
+        follows_nation: Whether a user's chamber is in the U.S., and so shares the national mood.
         days: The days of those of its elections that are not on the federal day.
     """
 
@@ -53,6 +54,7 @@ class Office:
     term_limit: int | None = None
     state_terms: Mapping[str, int] = field(default_factory=dict, hash=False)
     state_limits: Mapping[str, int | None] = field(default_factory=dict, hash=False)
+    follows_nation: bool = False
     days: tuple[dt.date, ...] = ()
 
     @property

@@ -28,7 +28,12 @@ class Control(NamedTuple):
 
 
 def race_names(office: Office, offices: Sequence[Office]) -> pl.Expr:
-    """An office's ``district`` among ``offices``. After the Senate's GA comes GA-governor."""
+    """An office's ``district`` among ``offices``. After the Senate's GA comes GA-governor.
+
+    Beside others, a legislature's races begin with its name.
+    """
+    if office.follows_nation and len(offices) > 1:
+        return pl.lit(f"{office.name} ") + pl.col("district")
     if office in marked_offices(offices):
         return pl.col("district") + f"-{office.key}"
     return pl.col("district")
