@@ -46,6 +46,16 @@ _OFFICE_WORDS = {
     "governor": re.compile(r"\b(gov(ernor)?|gubernatorial)\b"),
 }
 SPECIAL_MARK = "-special"
+# Longest first, so that West Virginia is not taken for Virginia.
+_STATE_NAME = re.compile("|".join(sorted(map(str.lower, STATES.values()), key=len, reverse=True)))
+_CHAMBER = re.compile(
+    r"(?:member (?:of )?)?(?:the )?(?:state )?(?:"
+    r"(?P<upper>senat(?:e|ors?)|sen|upper(?: house| chamber)?|legislature)|"
+    r"house(?: of (?:representatives|delegates))?|rep(?:resentatives?)?|delegates?|"
+    r"(?:general )?assembly(?: ?(?:man|woman|person|member))?|lower(?: house| chamber)?"
+    r")(?: member| in (?:the )?general (?:assembly|court))?"
+    r"(?: (?P<seat>(?:\d|[a-z]\b|(?:dist|legislative|pos|seat|place|hd|sd|ad|ld)).*))?"
+)
 
 
 class Statewide(NamedTuple):
@@ -59,6 +69,14 @@ class Statewide(NamedTuple):
     def name(self) -> str:
         """``GA``, or ``GA-special``."""
         return self.state + SPECIAL_MARK if self.special else self.state
+
+
+class LegislativeChamber(NamedTuple):
+    """What the name of a state's chamber says. ``seat`` is any district or post that follows it."""
+
+    state: str | None
+    upper: bool
+    seat: str | None = None
 
 
 def state_code(text: str) -> str | None:
@@ -88,3 +106,23 @@ def parse_statewide(text: str) -> Statewide | None:
     office = next((key for key, word in _OFFICE_WORDS.items() if word.search(plain)), None)
     state = state_code(_OFFICE_WORDS[office].sub(" ", plain) if office else plain)
     return Statewide(state, special > 0, office) if state else None
+
+
+@lru_cache(maxsize=4096)
+def parse_chamber(text: str) -> LegislativeChamber | None:
+    """The chamber in ``Ohio House``, ``OH State Senate``, ``Assembly`` or the like; else ``None``.
+
+    >>> parse_chamber("Virginia House of Delegates")
+    LegislativeChamber(state='VA', upper=False, seat=None)
+    """
+    plain = re.sub(r"[\W_]+", " ", re.sub(r"['’]s\b", "", text.lower())).strip()
+    first, _, rest = plain.partition(" ")
+    others, _, last = plain.rpartition(" ")
+    if name := re.search(rf"\b(?:of )?({_STATE_NAME.pattern})\b(?! \d)", plain):
+        state, plain = state_code(name[1]), plain.replace(name[0], " ", 1)
+    elif state := state_code(first):
+        plain = rest
+    elif state := state_code(last):
+        plain = others
+    match = _CHAMBER.fullmatch(" ".join(plain.split()))
+    return match and LegislativeChamber(state, match["upper"] is not None, match["seat"])

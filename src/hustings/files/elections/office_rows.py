@@ -15,7 +15,7 @@ from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 
 OTHER_OFFICE = "it is not of a voting House seat"
-OTHER_STAGE = "it is of a primary or a runoff"
+OTHERSTAGE = "it is of a primary or a runoff"
 
 OTHER = "other"
 """An office or a stage that is never read."""
@@ -26,13 +26,13 @@ RACE = replace(DISTRICT, also=("seat", "race", "state"))
 """The same, in a table that has no other use for these names."""
 YEAR = Column("year", INTEGER, "The year of the election.", also=("cycle",), filled=True)
 OFFICE = Column("office", WORDS, "What the race is for.", also=("chamber", "contest", "race_type"))
-_STAGE = Column(
+STAGE = Column(
     "stage", WORDS, "General, primary, runoff or special.", also=("election_type", "election_stage")
 )
 _PRIMARY = Column("primary", FLAG, "Whether it is a primary.", also=("is_primary",))
 IS_SPECIAL = Column("special", FLAG, "Whether the race is for the rest of a term.")
 _STATE = Column("state", TEXT, "The state of a district given by its number.", also=("state_po",))
-CONTEST = (YEAR, OFFICE, _STAGE, _PRIMARY, IS_SPECIAL, _STATE)
+CONTEST = (YEAR, OFFICE, STAGE, _PRIMARY, IS_SPECIAL, _STATE)
 """The columns by which any table of races may say which contest a row is of."""
 
 MAJOR_PARTY = PARTY.refusing(lambda party: ~party.is_in(["D", "R"]), "must be D, R or empty.")
@@ -54,9 +54,9 @@ _OFFICES = {
     ),
 }
 _STAGES = {
-    GENERAL: r"^(g|ge|gen|(\d{4} )?general( election)?|jungle.*)$",
-    OTHER: r"^(p|pri)$|primary|caucus|convention|recall",
-    RUNOFF: r"run-? ?off",
+    GENERAL: r"^(g|ge|gen|(\d{4} )?general( election)?|regular|first round|(jungle|all.party).*)$",
+    OTHER: r"^(p|pri)\b|primary|caucus|convention|recall|run-? ?off [dr]$",
+    RUNOFF: r"run-? ?off|^second round$",
     SPECIAL: r"special",
 }
 
@@ -80,6 +80,11 @@ def office_keys(table: Table, offices: Sequence[Office] = (HOUSE,)) -> pl.Series
     return keys.scatter((keys.is_null() & typed.is_not_null()).arg_true(), OTHER)
 
 
+def public_offices(typed: pl.Series) -> pl.Series:
+    """The key of the public office that each of these lower-case labels names; else null."""
+    return _first_fit(typed, _OFFICES).replace(OTHER, None)
+
+
 def other_office(table: Table, offices: Sequence[Office] = (HOUSE,)) -> pl.Series:
     """Whether each row is of none of these offices. An empty cell is of one of them."""
     keys = office_keys(table, offices)
@@ -95,7 +100,7 @@ def not_of(offices: Sequence[Office]) -> str:
 def stages(table: Table) -> pl.Series:
     """Each row's stage: ``GENERAL``, ``SPECIAL``, ``RUNOFF`` or ``OTHER``. Empty is general."""
     remedy = "is not a known stage. Write general, primary, runoff or special."
-    found = _kinds(table, _STAGE, _STAGES, remedy).fill_null(GENERAL)
+    found = _kinds(table, STAGE, _STAGES, remedy).fill_null(GENERAL)
     return found.scatter(_PRIMARY.read(table).arg_true(), OTHER)
 
 

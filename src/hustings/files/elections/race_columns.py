@@ -33,11 +33,16 @@ from hustings.files.reading.schema import (
 from hustings.files.reading.table import Table
 
 _LARGEST_LEAN = 0.65
+_PVI = r"^([dr]) ?\+ ?(\d.*)$"  # Cook's index is a lean in points
 _INCUMBENTS = {"1": 1, "+1": 1, "-1": -1, "−1": -1, "0": 0, "open": 0, "no": 0, "neither": 0}
 
 
 def _lean(table: Table, column: str) -> pl.Series:
-    lean = values.numbers(table, column)
+    typed = values.words(table, column).str.replace(r"^even$", "d+0")
+    side = typed.str.extract(_PVI, 1)
+    points = replace(table, frame=table.frame.with_columns(typed.str.replace(_PVI, "$2")))
+    scale = side.replace_strict({"d": 0.01, "r": -0.01}, default=1.0)
+    lean = values.numbers(points, column) * scale
     remedy = (
         "is not a lean. Give the district's Democratic two-party share less the nation's, "
         "such as 0.03 or -0.12."
@@ -89,7 +94,7 @@ def _senate_seat(table: Table, column: str) -> pl.Series:
     return pl.Series(seats, dtype=pl.String)
 
 
-_LEAN = CellType(pl.Float64, _lean)
+LEAN = CellType(pl.Float64, _lean)
 _LABEL = CellType(pl.String, _label)
 _SEAT = CellType(pl.String, values.optional_districts)
 _NEGATIVE = "cannot be negative. Leave it empty if unknown."
@@ -102,7 +107,7 @@ _NAMES = (
     Column("rep_name", _LABEL, "The Republican candidate."),
 )
 _BEFORE = (
-    Column("lean", _LEAN, "The Democratic presidential two-party share, less the nation's."),
+    Column("lean", LEAN, "The Democratic presidential two-party share, less the nation's."),
     Column("incumbent", CellType(pl.Int64, _incumbent), "Which party's member is running."),
     Column("freshman", FLAG, "Whether that member is in a first term."),
     Column("last_district", _SEAT, "The seat that the member won last time."),
@@ -129,7 +134,7 @@ _AFTER = (
     Column("rep_votes", _COUNT, "The Republican's votes in it."),
     DEM_SHARE,
     Column("winner", _WINNER, "The party that won."),
-    Column("lean_after", _LEAN, "The lean by that same day's presidential vote."),
+    Column("lean_after", LEAN, "The lean by that same day's presidential vote."),
     Column("unofficial", FLAG, "Whether the result is still to be certified."),
     Column("decided", DATE, "The day of the deciding round."),
 )

@@ -1,0 +1,154 @@
+"""From ballot lines to candidates, and from candidates to results.
+
+Every office's returns take this road, whether they are the catalogue's or a user's.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from hustings.core.names import normalise
+from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
+
+RACE = ("year", "district")
+
+MAIN_CHALLENGER = 0.4
+"""The share of the two leaders' votes with which an independent stands for a side. In the Senate's
+record, those who did had 42% or more, and a minor party's lone challenger at most a third."""
+
+# The first year, by state, in which an office has needed a majority, by runoff or by ranked choice.
+_MAJORITY_SINCE = {"LA": 1978, "GA": 2006, "AK": 2022}
+_ALSO_FOR = {HOUSE.key: {"ME": 2018}, SENATE.key: {"ME": 2018}, GOVERNOR.key: {"MS": 2023}}
+_CLOSED_PRIMARIES_IN_LOUISIANA = (2008, 2010)  # for Congress, whose leader then won outright
+
+
+def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
+    """A row per candidate, with fusion lines summed, as of the last round that they were in.
+
+    Args:
+        lines: The columns of ``race``, and ``round, name, party, caucus, votes, write_in``.
+            ``round`` is higher in a later round, and ``caucus`` is the side that an independent
+            stood for. Any other column keeps its first value, from the latest and largest line.
+        race: The columns that tell races apart.
+
+    Returns:
+        The same columns, in which ``party`` is D, R or null, and ``final``: whether the candidate
+        was in the deciding round. ``votes`` is null where an unopposed candidate was not voted on.
+    """
+    keys = {name: normalise(name) for name in lines["name"].drop_nulls().unique()}
+    party, votes, round_ = pl.col("party"), pl.col("votes"), pl.col("round")
+    last_votes = votes.filter(round_ == round_.max())
+    others = pl.exclude(*race, "key", "party", "votes", "write_in")
+    people = (
+        lines.with_columns(key=pl.coalesce(pl.col("name").replace(keys), party))
+        .sort("round", ~pl.col("write_in"), "votes", "name", descending=True, nulls_last=True)
+        .group_by(*race, "key")
+        .agg(
+            others.drop_nulls().first(),
+            party=party.filter(party.is_in(["D", "R"])).first(),
+            votes=pl.when(last_votes.count() > 0).then(last_votes.sum()),
+            write_in=pl.col("write_in").all(),
+        )
+    )
+    return (
+        people.sort(*race, "key")
+        .drop("key")
+        .with_columns(
+            final=round_ == round_.max().over(race),
+            votes=pl.when(votes.max().over(race) > 1).then(votes),  # 1 and -1 mark no count
+        )
+    )
+
+
+def needs_majority(office: Office) -> pl.Expr:
+    """Whether the race of a row's ``state`` and ``year`` goes on until someone has a majority."""
+    since = _MAJORITY_SINCE | _ALSO_FOR.get(office.key, {})
+    needed = pl.col("year") >= pl.col("state").replace_strict(since, default=None)
+    if office.in_congress:
+        needed &= ~(pl.col("state").eq("LA") & pl.col("year").is_in(_CLOSED_PRIMARIES_IN_LOUISIANA))
+    return needed.fill_null(False)
+
+
+def with_winners(
+    people: pl.DataFrame, majority: pl.Expr, race: Sequence[str] = RACE
+) -> pl.DataFrame:
+    """Fill in ``won``, where the source marks no winner in a race's deciding round.
+
+    The leaders of that round take its ``seats``, or one seat. ``won`` stays null in a race that is
+    tied, that is not yet counted, or whose leader lacks the ``majority`` that it needs.
+    """
+    votes, final, seats = pl.col("votes"), pl.col("final"), pl.col("seats").fill_null(1)
+    people = people.with_columns(
+        counted=pl.when(final).then(votes),
+        marked=(pl.col("won") & final).fill_null(False),
+        held=votes.count().over("year") > 0,
+    )
+    counted = pl.col("counted")
+    people = people.with_columns(ahead=counted.rank("max", descending=True).over(race) <= seats)
+    ahead = pl.col("ahead").fill_null(False)
+    short = majority & (seats == 1) & (2 * counted.max() <= counted.sum())
+    settled = (counted.count() > 0) & (ahead.sum() == pl.min_horizontal(seats, counted.count()))
+    unopposed = pl.col("held") & (counted.count() == 0) & (final.sum() <= seats)
+    won = (
+        pl.when(pl.col("marked").any().over(race))
+        .then("marked")
+        .when((settled & ~short).over(race))
+        .then(ahead)
+        .when(unopposed.over(race))
+        .then(final)
+    )
+    return people.with_columns(won=won).drop("counted", "marked", "held", "ahead")
+
+
+def with_main_challengers(people: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
+    """Fill in ``caucus`` for an independent who was the main rival of one party's nominee."""
+    votes = pl.when("final").then("votes")
+    people = people.with_columns(leads=votes.rank("ordinal", descending=True).over(race) <= 2)
+    side, leads = pl.coalesce("caucus", "party"), pl.col("leads")
+    rival = side.filter(leads).max().over(race)
+    strong = votes >= MAIN_CHALLENGER * votes.filter(leads).sum().over(race)
+    other_side = pl.when(leads, strong, side.is_null()).then(rival.replace({"D": "R", "R": "D"}))
+    return people.with_columns(caucus=pl.coalesce("caucus", other_side)).drop("leads")
+
+
+def on_sides(people: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
+    """Make ``party`` the side: an ``independent`` who stood for one takes its nominee's place."""
+    caucus = pl.col("caucus")
+    displaced = pl.any_horizontal(
+        pl.col("party").eq_missing(side) & caucus.eq(side).any().over(race) for side in "DR"
+    )
+    return people.with_columns(
+        party=pl.coalesce(caucus, pl.when(~displaced).then("party")),
+        independent=caucus.is_not_null(),
+    ).drop("caucus")
+
+
+def results(people: pl.DataFrame, office: Office, race: Sequence[str] = RACE) -> pl.DataFrame:
+    """``dem_votes, rep_votes, dem_share, winner, independent`` of each race.
+
+    Where a party had several candidates in the deciding round, its votes are summed. The share is
+    null unless both sides were on that round's ballot and, in a statewide race, came first and
+    second. ``winner`` is I for someone of neither side, and ``independent`` is a side.
+
+    Args:
+        people: As :func:`on_sides` gives them, with ``won``.
+    """
+    party, votes = pl.col("party"), pl.col("votes")
+    ranked = people.filter("final").sort("votes", "name", descending=True, nulls_last=True)
+    leader = pl.struct(race).is_first_distinct()
+    ranked = ranked.filter(~pl.col("write_in") | leader | pl.col("independent"))
+    dem, rep = (votes.filter(party == side).sum().replace(0, None) for side in "DR")
+    if office.statewide:  # where a third candidate beat one side, their votes measure nothing
+        two_way = party.head(2).drop_nulls().n_unique() == 2
+        dem, rep = pl.when(two_way).then(dem), pl.when(two_way).then(rep)
+    return (
+        ranked.group_by(race)
+        .agg(
+            dem_votes=dem,
+            rep_votes=rep,
+            dem_share=dem / (dem + rep),
+            winner=party.fill_null("I").filter("won").first(),
+            independent=party.filter("independent").first(),
+        )
+        .sort(race)
+    )
