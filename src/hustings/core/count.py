@@ -75,7 +75,8 @@ def with_winners(
     """Fill in ``won``, where the source marks no winner in a race's deciding round.
 
     The leaders of that round take its ``seats``, or one seat. ``won`` stays null in a race that is
-    tied, that is not yet counted, or whose leader lacks the ``majority`` that it needs.
+    tied or not yet counted, whose leader lacks the ``majority`` that it needs, or in which the
+    source says that nobody won.
     """
     votes, final, seats = pl.col("votes"), pl.col("final"), pl.col("seats").fill_null(1)
     people = people.with_columns(
@@ -92,7 +93,7 @@ def with_winners(
     won = (
         pl.when(pl.col("marked").any().over(race))
         .then("marked")
-        .when((settled & ~short).over(race))
+        .when((settled & ~short & pl.col("won").filter(final).has_nulls()).over(race))
         .then(ahead)
         .when(unopposed.over(race))
         .then(final)

@@ -44,6 +44,7 @@ _SPECIAL = re.compile(r"\bspecial( election)?\b")
 _OFFICE_WORDS = {
     "senate": re.compile(r"\b(u ?s )?sen(ate|ator)?\b"),
     "governor": re.compile(r"\b(gov(ernor)?|gubernatorial)\b"),
+    "president": re.compile(r"\b(u ?s )?pres(ident(ial)?)?\b"),
 }
 SPECIAL_MARK = "-special"
 # Longest first, so that West Virginia is not taken for Virginia.

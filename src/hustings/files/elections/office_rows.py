@@ -6,7 +6,15 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core.districts import Statewide, parse_district, parse_statewide
-from hustings.core.offices import GOVERNOR, HOUSE, SENATE, UNNAMED, Office
+from hustings.core.offices import (
+    GOVERNOR,
+    HOUSE,
+    PRESIDENT,
+    SENATE,
+    UNNAMED,
+    Office,
+    marked_offices,
+)
 from hustings.core.spelling import identity_keys
 from hustings.errors import InputError, some
 from hustings.files.reading import values
@@ -15,7 +23,7 @@ from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 
 OTHER_OFFICE = "it is not of a voting House seat"
-OTHERSTAGE = "it is of a primary or a runoff"
+OTHER_STAGE = "it is of a primary or a runoff"
 
 OTHER = "other"
 """An office or a stage that is never read."""
@@ -47,10 +55,14 @@ _OFFICES = {
     ),
     SENATE.key: rf"^({_US} )?(s|sen\.?|senate|senator){_REST}",
     GOVERNOR.key: rf"^(g|gov\.?|governor|governors|governorship|gubernatorial){_REST}",
+    PRESIDENT.key: (
+        rf"^({_US} )?(p|pres\.?|president|presidency|presidential|potus)"
+        rf"( of the united states| ?(and|&|/) ?vice.*| electors?)?{_REST}"
+    ),
     OTHER: (
         r"\b(state|sen|senat\w+|gov\w*|gubernatorial|pres\w*|assembly|delegates?|legislat\w+"
         r"|mayor\w*|attorney|secretary|treasurer|auditor|council|county|commissioner|judge|justice"
-        r"|court|sheriff|amendment|referendum|proposition|measure)\b|^p$"
+        r"|court|sheriff|amendment|referendum|proposition|measure)\b"
     ),
 }
 _STAGES = {
@@ -152,17 +164,33 @@ def race_names(table: Table, race: Column, offices: Sequence[Office] = (HOUSE,))
         return names
     special = (stages(table) == SPECIAL) | IS_SPECIAL.read(table).fill_null(False)
     keys, spelt = [office.key for office in offices], []
-    marked = [office.key for office in offices if office.statewide][1:]
+    marked = [office.key for office in marked_offices(offices)]
     typed_offices = office_keys(table, offices) if marked else [None] * len(names)
     for row, (name, flagged, key) in enumerate(zip(names, special, typed_offices, strict=True)):
-        place = parse_statewide(name)
+        place = _place(name, key, offices)
         if place and place.office not in (None, *keys):
             table.reject(row, race.require(table), f"is a race for {place.office}. Remove the row.")
         usual = Statewide(place.state, place.special or flagged).name if place else name
-        if place and (place.office or key) in marked:
-            usual += f"-{place.office or key}"
+        if place and (meant := place.office or key or _only_statewide(offices)) in marked:
+            usual += f"-{meant}"
         spelt.append(usual)
     return pl.Series(names.name, spelt, pl.String)
+
+
+def _only_statewide(offices: Sequence[Office]) -> str | None:
+    keys = [office.key for office in offices if office.statewide]
+    return keys[0] if len(keys) == 1 else None
+
+
+def _place(name: str, key: str | None, offices: Sequence[Office]) -> Statewide | None:
+    """The statewide race that is named. ``ME-02`` is the House's, unless the office's ``key`` or
+    the name itself says otherwise."""
+    for office in offices:
+        place = office.other_place(name)
+        said = key == office.key or office.key in name.lower() or HOUSE not in offices
+        if place and (said or not parse_district(place)):
+            return Statewide(place, office=office.key)
+    return parse_statewide(name)
 
 
 def rows_for(table: Table, office: Office, among: Sequence[Office]) -> Table:
@@ -174,7 +202,11 @@ def rows_for(table: Table, office: Office, among: Sequence[Office]) -> Table:
         return table
     otherwise = next(one for one in (office, *among) if one.statewide or one.is_own)
     names = values.districts(table, DISTRICT.require(table), house_only=False)
-    by_name = [HOUSE.key if parse_district(name) else otherwise.key for name in names]
+    places = [_place(name, None, among) for name in names]
+    by_name = [
+        (place and place.office) or (HOUSE.key if parse_district(name) else otherwise.key)
+        for name, place in zip(names, places, strict=True)
+    ]
     keys = office_keys(table, among).fill_null(pl.Series(by_name, dtype=pl.String))
     return table.filter(keys == office.key)
 

@@ -100,6 +100,10 @@ _SEAT = CellType(pl.String, values.optional_districts)
 _NEGATIVE = "cannot be negative. Leave it empty if unknown."
 _COUNT = INTEGER.refusing(lambda count: count < 0, _NEGATIVE)
 _RECEIPTS = MONEY.refusing(lambda dollars: dollars < 0, _NEGATIVE)
+_ADJUSTMENT = NUMBER.refusing(
+    lambda share: share.abs() > 0.5, "is not a share. Write 0.02 for two points."
+)
+SEATS = INTEGER.refusing(lambda seats: seats < 1, "must be 1 or more: how many are elected.")
 _WINNER = PARTY.refusing(lambda party: ~party.is_in([*SIGN, "I"]), "must be D, R, I or empty.")
 
 _NAMES = (
@@ -121,6 +125,10 @@ _BEFORE = (
     Column("incumbent_score", NUMBER, "The member's last Nokken-Poole score."),
     Column("holder_unknown", FLAG, "Whether nobody knows who won last time."),
     Column("assumed", _LABEL, "What was assumed rather than known."),
+    Column("may_retire", FLAG, "Whether the incumbent is only presumed to run."),
+    Column("may_redraw", FLAG, "Whether the map is only presumed to hold."),
+    Column("adjustment", _ADJUSTMENT, "What you add to the expected Democratic share."),
+    Column("seats", SEATS, "How many its district elects.", also=("magnitude", "num_seats")),
     Column("weight", CellType(pl.Float64, _weight), "What it counts for, in place of one seat."),
     IS_SPECIAL,
     Column("appointed", FLAG, "Whether the incumbent has yet to be elected."),

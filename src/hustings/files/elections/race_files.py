@@ -124,7 +124,7 @@ def fits(office: Office, races: pl.DataFrame) -> bool:
     """
     names = races["district"].unique()
     if office.statewide:
-        return all(parse_statewide(name) for name in names)
+        return all(parse_statewide(name) or office.other_place(name) for name in names)
     if office != HOUSE or not all(parse_district(name) for name in names):
         return False
     marked = "office" in races.columns and (races["office"] == HOUSE.key).all()

@@ -33,6 +33,7 @@ MIT_YEARS = (1976, 2024)
 # Members for each whole district of a lower chamber, by the state's constitution. A district with
 # a letter is a part of one.
 _MEMBERS = {"AZ": 2, "NJ": 2, "ND": 2, "SD": 2, "MD": 3}
+_MOST_DAYS = 1_000_000
 _ALL_PARTY_BALLOTS = ("LA", "AK")
 
 
@@ -86,13 +87,10 @@ def read_lines(
         line=by_value(table, replace(LINE, type=WORDS)),
         row=table.rows,
     )
-    RETURNS.check_unknown(table)
+    place = [part.name for part in parts]
+    RETURNS.check_unknown(table, lines.select(*ROUND, "day", "name", "line", *place))
+    lines = _in_order(lines, by_day=set(place) <= {"mode"})
     lines = lines.with_columns(pl.col("write_in").fill_null(False))
-    if all(part.name == "mode" for part in parts):  # precincts may report on different days
-        day = pl.col("day").rank("dense").over(RACE).fill_null(1).cast(pl.Int64)
-        lines = lines.with_columns(
-            round=pl.struct(day, "round").rank("dense").over(RACE).cast(pl.Int64)
-        )
     is_mit = office == HOUSE and table.find("candidatevotes") is not None
     lines = summed(table, lines, check_after=MIT_YEARS[1] if is_mit else 0)
     return _mended(lines) if is_mit else lines
@@ -105,7 +103,7 @@ def counted(lines: pl.DataFrame, office: Office, origin: str) -> pl.DataFrame:
         pl.col("seats", "lean").max().over(RACE),
         election=day.min().over(RACE),
         decided=day.max().over(RACE),
-        won=pl.when(last).then(pl.col("won").any().over(*ROUND, "name", "party")),
+        won=pl.when(last).then(pl.col("won").max().over(*ROUND, pl.coalesce("name", "party"))),
     )
     people = _with_seats(with_readable_names(count.candidates(lines, RACE)), office)
     if office.is_own:
@@ -129,16 +127,23 @@ def _tables(source: Source | Table | Sequence[Source]) -> list[Table]:
 def _refuse_overlap(tables: list[Table], lines: list[pl.DataFrame]) -> None:
     """One round in two files would count twice."""
     files = pl.concat(
-        each.select(*RACE, "day", "round", file=number).unique()
-        for number, each in enumerate(lines)
+        each.select(*ROUND, file=number).unique() for number, each in enumerate(lines)
     )
-    twice = files.group_by(*RACE, "day", "round").agg("file").filter(pl.col("file").list.len() > 1)
+    twice = files.group_by(ROUND).agg("file").filter(pl.col("file").list.len() > 1)
     for race in twice.sort(RACE).head(1).to_dicts():
         raise InputError(
             f"The race in {race['district']} in {race['year']} is in "
             f"{some(tables[file].origin for file in race['file'])}. Keep one of them, or join "
             "those of different counties into one file."
         )
+
+
+def _in_order(lines: pl.DataFrame, *, by_day: bool) -> pl.DataFrame:
+    """Of two rounds with one label, the later day's is the later. Precincts' days tell nothing."""
+    last = pl.max("day").over(ROUND)
+    day = pl.col("day").fill_null(last) if by_day else last
+    days = (day - pl.date(returns_rows.YEARS[0], 1, 1)).dt.total_days().fill_null(0)
+    return lines.with_columns(day=day, round=pl.col("round") * _MOST_DAYS + days)
 
 
 def _mended(lines: pl.DataFrame) -> pl.DataFrame:
@@ -163,7 +168,7 @@ def _refuse_unknown_seats(people: pl.DataFrame, origin: str) -> None:
     ballots = people.filter(
         "final",
         pl.col("votes").is_not_null() & ~pl.col("write_in") & ~pl.col("special"),
-        pl.col("seats").is_null(),
+        pl.col("seats").is_null() & pl.col("won").is_null(),
         ~pl.col("state").is_in(_ALL_PARTY_BALLOTS).fill_null(False),
     )
     slates = ballots.group_by(RACE).agg(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.files.elections.office_rows import CONTEST, IS_SPECIAL, MAJOR_PARTY, YEAR
-from hustings.files.elections.race_columns import LEAN
+from hustings.files.elections.race_columns import LEAN, SEATS
 from hustings.files.reading import values
 from hustings.files.reading.schema import (
     DATE,
@@ -55,7 +55,6 @@ def _optional(name: str, kind: CellType, meaning: str, *also: str) -> Column:
 
 
 _MARK = CellType(pl.Boolean, _mark)
-_SEATS = INTEGER.refusing(lambda seats: seats < 1, "must be 1 or more: how many are elected.")
 
 STATE = _optional("state_po", NAME, "The state.", "state", "state_abbrev")
 SEAT = _optional("district", ID, "The district.", "district_number", "seat", "race")
@@ -96,7 +95,7 @@ PARTS = (
 """The columns that split a candidate's votes into parts, from the coarsest to the finest."""
 
 ABOUT = (
-    _optional("seats", _SEATS, "How many the race elects.", "magnitude", "num_seats"),
+    _optional("seats", SEATS, "How many the race elects.", "magnitude", "num_seats"),
     _optional("write_in", FLAG, "Whether the name was written in."),
     _optional("won", _MARK, "Whether the candidate won.", "winner", "elected", "result"),
     _optional("incumbent", _MARK, "Whether they held the seat.", "is_incumbent"),
@@ -108,6 +107,7 @@ RETURNS = Schema(
     "The returns",
     (CANDIDATE, LINE, VOTES, *ABOUT),
     consulted=(*CONTEST, YEAR, STATE, SEAT, POST, IS_SPECIAL, RUNOFF, ROUND, DAY, TOTAL, *PARTS),
+    key=(),
     harmless=(
         *("state", "state_fips", "state_cen", "state_ic", "county_fips", "jurisdiction_fips"),
         *("party_simplified", "fusion_ticket", "version", "dataverse", "readme_check", "status"),

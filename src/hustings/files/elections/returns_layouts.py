@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core.names import normalise
 from hustings.files.elections.office_rows import OFFICE, STAGE, YEAR
 from hustings.files.elections.returns_columns import CANDIDATE, DAY, LINE, STATE, VOTES
 from hustings.files.reading import values
@@ -73,7 +74,9 @@ def by_candidate(table: Table) -> Table:
         rows=pl.concat([table.rows] * len(sides)),
     )
     ran = (pl.col("votes") > 0) | pl.col("won") | pl.col("name").is_not_null()
-    return long.filter(long.frame.select(ran.fill_null(False)).to_series())
+    ran_in = long.frame.select(ran.fill_null(False)).to_series()
+    table.set_aside(~table.rows.is_in(long.rows.filter(ran_in).implode()), "it has no candidate")
+    return long.filter(ran_in)
 
 
 def _is_party(table: Table, name: str, party: str) -> pl.Series | pl.Expr:
@@ -84,7 +87,7 @@ def _is_party(table: Table, name: str, party: str) -> pl.Series | pl.Expr:
 
 
 def _princeton(table: Table) -> Table:
-    """A row per race of a lower chamber. ``Party`` is the winner's, and others' votes are absent."""
+    """A row per race of a lower chamber. ``Party`` is the winner's, and others have no votes."""
     columns = [table.require("dem_votes"), table.require("rep_votes")]
     dem, rep = (values.numbers(table, column).round() for column in columns)
     party = table.require("party")
@@ -114,10 +117,21 @@ def _kramer(table: Table) -> Table:
     )
     frame = frame.drop(table.find_each("total_votes")).rename({kind: STAGE.name})
     table = replace(table, frame=frame)
-    race = table.find_each("state", "chamber", "district", "seat", "year", "date", STAGE.name)
-    person = pl.struct(*race, CANDIDATE.require(table), LINE.require(table))
-    order = frame.with_row_index().sort(table.require("result"), descending=True, nulls_last=True)
-    repeats = order.with_columns(repeat=~person.is_first_distinct()).sort("index")["repeat"]
+    race, day = (
+        table.find_each("state", "chamber", "district", "seat", "year", STAGE.name),
+        pl.col(DAY.require(table)),
+    )
+    undated = frame.select(day.is_null() & day.is_not_null().any().over(race)).to_series()
+    table = table.set_aside(undated, "it is of an undated round, beside a dated one")
+    names = CANDIDATE.read(table)
+    person = pl.struct(*race, day, "person", LINE.require(table))
+    rows = table.frame.with_columns(
+        person=names.replace({n: normalise(n) for n in names.drop_nulls()})
+    )
+    winners_first = rows.with_row_index().sort(
+        table.require("result"), descending=True, nulls_last=True, maintain_order=True
+    )
+    repeats = winners_first.with_columns(repeat=~person.is_first_distinct()).sort("index")["repeat"]
     return table.set_aside(repeats, "it repeats a candidate of the same race")
 
 

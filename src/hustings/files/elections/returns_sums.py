@@ -18,7 +18,8 @@ ROUND = (*RACE, "round")
 _OTHER_VOTES = (
     r"(all )?others?( candidates?| votes)?|scatter(ed|ing)?( votes)?|misc(ellaneous)?\.?"
     r"|((other|un\w+|invalid|scatter\w*|total|rejected) )?write.?ins?\b.*|not assigned"
-    r"|(blank|void|invalid|spoiled|null)(s| ?votes?.*|/.*)?|(total )?(over|under).?vote[sd]?( ballots)?"
+    r"|(blank|void|invalid|spoiled|null)(s| ?votes?.*|/.*)?"
+    r"|(total )?(over|under).?vote[sd]?( ballots)?"
     r"|(exhausted|inactive|blank|spoiled|rejected|unresolved) ballots?|exhausted"
     r"|none of (these candidates|the above)"
 )
