@@ -4,12 +4,18 @@ import polars as pl
 
 from hustings.core.offices import Office
 from hustings.core.tables.races import PLACE, conformed
+from hustings.data.record.assumptions import RUNS_AGAIN, without
 from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, some
 from hustings.wording import option
 
 _ROUNDING = 1e-4  # of a share that was written to a file and read back
-_ABOUT_INCUMBENT = {"freshman", "appointed", "last_district", "incumbent_icpsr", "incumbent_score"}
+
+ABOUT_INCUMBENT = (
+    *("freshman", "appointed", "last_district"),
+    *("incumbent_icpsr", "incumbent_score", "may_retire"),
+)
+"""The columns that describe a race's incumbent, and go with them."""
 
 
 def filled(races: pl.DataFrame, *, has_last_district: bool | None = None) -> pl.DataFrame:
@@ -26,8 +32,13 @@ def filled(races: pl.DataFrame, *, has_last_district: bool | None = None) -> pl.
         .with_columns(
             pl.col("incumbent").fill_null(0),
             pl.col("freshman", "appointed", "redrawn", "holder_unknown").fill_null(False),
+            pl.col("may_retire", "may_redraw").fill_null(False),
         )
-        .with_columns(pl.col("holder_unknown") & ~running, pl.col("appointed") & running)
+        .with_columns(
+            pl.col("holder_unknown") & ~running,
+            pl.col("appointed", "may_retire") & running,
+            pl.col("may_redraw") & ~pl.col("redrawn"),
+        )
         .with_columns(
             last_district=pl.when(running).then("last_district" if has_last_district else stayed)
         )
@@ -43,8 +54,14 @@ def laid_over(own: pl.DataFrame, public: pl.DataFrame, office: Office) -> pl.Dat
     rows = own.join(known, on="district", how="left", maintain_order="left")
     # What the record says of a member does not hold for someone whom the user puts in their place.
     same = pl.col("incumbent") == pl.col("held")
-    rows = rows.with_columns(pl.when(same).then(name) for name in _ABOUT_INCUMBENT & set(lacking))
-    return filled(rows).with_columns(pl.col("president").fill_null(public["president"][0]))
+    rows = rows.with_columns(pl.when(same).then(x) for x in ABOUT_INCUMBENT if x in lacking)
+    if "assumed" in own.columns:  # a user clears it once a race is settled
+        presumed = pl.col("assumed").is_not_null()
+        rows = rows.with_columns(pl.when(presumed).then(pl.col("^may_(retire|redraw)$")))
+    return filled(rows).with_columns(
+        pl.col("president").fill_null(public["president"][0]),
+        without(RUNS_AGAIN, where=~pl.col("may_retire")),
+    )
 
 
 def changed_results(own: pl.DataFrame, public: pl.DataFrame) -> pl.DataFrame:

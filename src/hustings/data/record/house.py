@@ -8,8 +8,9 @@ from hustings.core.names import likeness
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, SIGN, conformed
 from hustings.data.cache.store import Store
+from hustings.data.record.assumptions import BOTH_RUN, MAP_HOLDS, RUNS_AGAIN, assumed
 from hustings.data.record.ballots import ballots, members
-from hustings.data.record.calendar import Request
+from hustings.data.record.calendar import Request, primaries_end
 from hustings.data.record.history import history, on_new_map
 from hustings.files.mends import mended
 
@@ -85,15 +86,13 @@ def next_races(
     races = conformed(races)
     if final.is_empty():  # the record does not say when a past election's map became known
         races = mended(on_new_map(store, races), "record")
-    lines = f"the map and lean of {elected} hold"
-    assumed = pl.concat_str(
-        "assumed",
-        pl.lit("both parties run"),
-        pl.when(~pl.col("redrawn")).then(pl.lit(lines)),
-        separator="; ",
-        ignore_nulls=True,
+    same_lines = ~pl.col("redrawn")
+    lines = pl.when(same_lines).then(pl.lit(f"{MAP_HOLDS} {elected} hold"))
+    return races.with_columns(
+        assumed("assumed", pl.lit(BOTH_RUN), lines),
+        may_retire=held != 0,
+        may_redraw=same_lines & (request.day < primaries_end(following)),
     )
-    return races.with_columns(assumed=assumed)
 
 
 def newcomers(store: Store, year: int) -> pl.DataFrame:
@@ -141,7 +140,7 @@ def _winners(store: Store, last: pl.DataFrame, renamed: list[str]) -> pl.DataFra
         freshman=known & ~pl.when(named).then("returning").otherwise(held_before),
         last_district=pl.when(known).then("district"),
         assumed=pl.when(known)
-        .then(pl.lit(f"the {year} winner runs again"))
+        .then(pl.lit(f"the {year} winner {RUNS_AGAIN}"))
         .otherwise(pl.lit(f"with no {year} result, either party may hold the seat")),
     )
 
@@ -180,5 +179,5 @@ def _as_seated(
         last_district=pl.when(stayed).then("district"),
         assumed=pl.when(vacant)
         .then(pl.lit("a vacant seat stays open"))
-        .otherwise(pl.lit("the sitting member runs again")),
+        .otherwise(pl.lit(f"the sitting member {RUNS_AGAIN}")),
     )

@@ -15,6 +15,7 @@ from hustings.core.result import dropped
 from hustings.core.tables.races import AFTER, COLUMNS, SIDES, Races, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
+from hustings.data.record.assumptions import assumption_notes
 from hustings.data.record.calendar import Request, election_year, primaries_end
 from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber
 from hustings.data.record.edits import changed_results, filled, laid_over
@@ -27,12 +28,11 @@ from hustings.files.elections.race_files import YEARS, has_history, read_races, 
 from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table
 from hustings.files.typed import Day
-from hustings.wording import command, option
+from hustings.wording import option
 
 LAST_YEAR = 2040
 
 _OUTCOME = [name for name in AFTER if name != "lean_after"]
-_MOST_ASSUMPTIONS = 6  # in a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,8 @@ class Election:
         races = _public_races(self, store, as_of) if self.public else _own_races(self, as_of)
         notes = (
             *_how_read(self),
-            *_assumptions(races.of(self.year)),
+            *races.notes,
+            *assumption_notes(races.of(self.year)),
             *_unknown_seats(races, self.year),
         )
         return replace(races, notes=notes, dropped=pl.concat([self.dropped, races.dropped]))
@@ -316,7 +317,10 @@ def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Ra
     if sources.holders:
         holders = sources.holders(request, table).select("seat", "day", "party")
     left_out = dropped("race", omitted["district"], "it is not in your table")
-    return Races(table, omitted=omitted, dropped=left_out, office=office, holders=holders)
+    notes = tuple(sources.notes(request, table)) if sources.notes else ()
+    return Races(
+        table, omitted=omitted, dropped=left_out, notes=notes, office=office, holders=holders
+    )
 
 
 def _settled(election: Election, counted: pl.DataFrame, as_of: dt.date | None) -> pl.DataFrame:
@@ -395,21 +399,6 @@ def _how_read(election: Election) -> list[Note]:
     remedy = f"If they are a chamber of your own, give it a name with {option('office')}."
     facts = {"years": some(earlier), "office": office.name}
     return [Note("earlier-races-edited", ASSUMPTION, text, remedy, **facts)]
-
-
-def _assumptions(races: pl.DataFrame) -> list[Note]:
-    parts = races["assumed"].drop_nulls().str.split("; ").explode().drop_nulls()
-    counts = parts.to_frame().group_by("assumed", maintain_order=True).len()
-    listed = "; ".join(
-        f"{what} ({count} {'race' if count == 1 else 'races'})"
-        for what, count in counts.head(_MOST_ASSUMPTIONS).iter_rows()
-    )
-    if not listed:
-        return []
-    remedy = (
-        f"To change that, edit the table from {command('races')} and pass it as {option('races')}."
-    )
-    return [Note("assumed-races", ASSUMPTION, "Assumed: {listed}.", remedy, listed=listed)]
 
 
 def _unknown_seats(races: Races, year: int) -> list[Note]:

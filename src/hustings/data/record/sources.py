@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core.notes import Note
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
@@ -53,6 +54,7 @@ class Sources:
         with_specials: The table with the special elections that one year of a user's rows adds.
         with_persons: One year's rows, with a key for each person whose name has changed.
         holders: ``seat, day, party`` each time that a seat changed hands, if some are not up.
+        notes: What a reader must know of the seats in a finished table.
         poll_cycles: The files of its past polls, each with the years that are taken from it.
         poll_feed: The live feed of its polls, and then the pinned copies of that feed.
         nominees: Its candidates, if it is a chamber of Congress.
@@ -67,6 +69,7 @@ class Sources:
     with_specials: Callable[[Request, Frame, Frame], Frame] | None = None
     with_persons: Callable[[Store, Frame, Frame], Frame] | None = None
     holders: Callable[[Request, Frame], Frame] | None = None
+    notes: Callable[[Request, Frame], list[Note]] | None = None
     poll_cycles: Mapping[Entry[Frame], tuple[int, int]] = field(default_factory=dict)
     poll_feed: Sequence[Entry[Frame]] = ()
     nominees: Nominees | None = None
@@ -97,6 +100,7 @@ _GOVERNORS = Sources(
     with_specials=statewide.with_specials,
     with_persons=statewide.with_persons,
     holders=statewide.changes_of_holder,
+    notes=statewide.notes,
     poll_cycles=fte_polls.STATEWIDE[GOVERNOR],
     poll_feed=nyt.STATEWIDE[GOVERNOR],
 )

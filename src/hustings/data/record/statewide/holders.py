@@ -30,10 +30,11 @@ EVENTS = pl.Schema(
         "won_in": pl.Int64,
     }
 )
-"""A row each time that someone was ``elected``, was ``appointed`` or ``switched`` party.
+"""A row each time that someone was ``elected``, was ``appointed`` or ``switched`` party, and
+each time that a seat was ``vacated`` to a successor who is not yet known.
 ``won_in`` is the year of the race, if it is one in the table of races."""
 
-ELECTED, APPOINTED, SWITCHED = "elected", "appointed", "switched"
+ELECTED, APPOINTED, SWITCHED, VACATED = "elected", "appointed", "switched", "vacated"
 
 
 def as_events(frame: pl.DataFrame) -> pl.DataFrame:

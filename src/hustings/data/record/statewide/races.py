@@ -7,14 +7,16 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.calendar import president_elected_before, president_party, sitting_house
-from hustings.core.districts import parse_statewide
+from hustings.core.districts import SPECIAL_MARK, parse_statewide
 from hustings.core.names import likeness
+from hustings.core.notes import Note
 from hustings.core.offices import Office
 from hustings.core.tables.races import AFTER, SIDES, SIGN, conformed
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan, medsl, returns
 from hustings.data.publishers.voteview_history import ALL_MEMBERS
+from hustings.data.record.assumptions import BOTH_RUN, RUNS_AGAIN, assumed
 from hustings.data.record.calendar import Request
 from hustings.data.record.statewide.candidates import (
     candidate_paths,
@@ -26,6 +28,7 @@ from hustings.data.record.statewide.holders import (
     APPOINTED,
     ELECTED,
     SWITCHED,
+    VACATED,
     about_incumbent,
     as_events,
     at_limit,
@@ -33,6 +36,7 @@ from hustings.data.record.statewide.holders import (
     recorded_events,
     term_of,
 )
+from hustings.data.record.statewide.vacancies import unelected, vacancy_notes, vacated
 from hustings.errors import InputError, some
 from hustings.files.mends import mended
 
@@ -175,9 +179,22 @@ def changes_of_holder(request: Request, table: pl.DataFrame) -> pl.DataFrame:
     events = pl.concat([other, _wins(table, recorded)]).sort("day", maintain_order=True)
     elected = sitting_house(day)
     sitting = request.roster(elected, day) if elected >= returns.last_counted(office) else None
-    if sitting is None:
-        return events
-    return pl.concat([events, _from_roster(sitting, table, events, day)])
+    moves = candidates(request.store, request.year).filter(
+        "won", pl.col("office") != office.key, pl.col("decided") < day
+    )
+    changes = [events, vacated(events, table, moves.select("person", "year", "decided"))]
+    if sitting is not None:
+        changes.append(_from_roster(sitting, table, events, day))
+    return pl.concat(changes).sort("day", maintain_order=True)
+
+
+def notes(request: Request, table: pl.DataFrame) -> list[Note]:
+    """A note on each seat whose holder has left for another office."""
+    earlier = table.filter(pl.col("year") < request.year)
+    seats = unelected(changes_of_holder(request, earlier), earlier, request.office)
+    # A seat that is regularly up needs no note: it is an open race.
+    regular = table.filter(~pl.col("special"), year=request.year)
+    return vacancy_notes(seats.join(regular, on="seat", how="anti"), request.year)
 
 
 def next_races(
@@ -185,28 +202,40 @@ def next_races(
 ) -> pl.DataFrame:
     """One year's races, if each holder runs again who may, and both parties contest them.
 
+    To those ``due`` it adds the special elections that vacancies have caused.
+
     Args:
         due: That year's rows of :func:`scheduled`.
         table: The earlier races, with whatever results are known.
         results: The user's. They are not needed here, as ``table`` names their winners.
     """
     office, events = request.office, changes_of_holder(request, table)
-    earlier = table.filter(pl.col("year") < due["year"][0])
+    year = due["year"][0]
+    earlier = table.filter(pl.col("year") < year)
+    up = pl.concat(frame.filter(year=year).select("seat") for frame in (due, table))
+    specials = unelected(events, earlier, office).filter(special=year).join(up, "seat", "anti")
+    specials = specials.unique("state", keep="first", maintain_order=True).with_columns(
+        year=year, district=pl.col("state") + SPECIAL_MARK, election=office.election_day(year)
+    )
+    due = pl.concat([due, specials.select(due.columns)], how="vertical_relaxed")
     last = earlier.group_by("seat").agg(previous_year=pl.max("year"), last_day=pl.max("election"))
     races = due.join(last, on="seat", how="left", maintain_order="left")
     races = races.hstack(holders_before(races, events))
     unknown = pl.col("day") < pl.col("last_day")
     sign = pl.col("party").replace_strict(SIGN, default=0, return_dtype=pl.Int64)
-    running = ~unknown & ~at_limit(office) & (sign != 0)
+    vacant = pl.col("how").eq_missing(VACATED)
+    running = ~unknown & ~vacant & ~at_limit(office) & (sign != 0)
     about_holder = (
         pl.when(unknown)
         .then(pl.format("with no {} result, either party may hold the seat", "previous_year"))
         .when(running)
-        .then(pl.lit("the seat's holder runs again"))
+        .then(pl.lit(f"the seat's holder {RUNS_AGAIN}"))
+        .when(vacant)
+        .then(pl.lit("a vacant seat stays open"))
         .when(at_limit(office))
         .then(pl.lit("a term limit leaves the seat open"))
     )
-    old_lean = None if president_party(due["year"][0]) else "the last known lean holds"
+    old_lean = None if president_party(year) else "the last known lean holds"
     races = races.with_columns(
         *(
             pl.when(running, party=party).then(column).alias(f"{side}_{column}")
@@ -220,13 +249,8 @@ def next_races(
         office=pl.lit(office.key),
         special=pl.col("district") != pl.col("state"),
         redrawn=False,
-        assumed=pl.concat_str(
-            about_holder,
-            pl.lit("both parties run"),
-            pl.lit(old_lean, pl.String),
-            separator="; ",
-            ignore_nulls=True,
-        ),
+        may_retire=running,
+        assumed=assumed(about_holder, pl.lit(BOTH_RUN), pl.lit(old_lean, pl.String)),
     )
     races = mended(conformed(_with_president(request.store, races)), f"record-{office.key}")
     return conformed(races.drop(*AFTER)).sort("district")
@@ -238,8 +262,8 @@ def with_specials(request: Request, table: pl.DataFrame, own: pl.DataFrame) -> p
     if due.is_empty():
         return table
     # A special election means that the holder on record has left.
-    vacated = (pl.lit(None, table.schema[name]).alias(name) for name in _ABOUT_HOLDER)
-    added = next_races(request, due, table).with_columns(vacated)
+    nobody = (pl.lit(None, table.schema[name]).alias(name) for name in _ABOUT_HOLDER)
+    added = next_races(request, due, table).with_columns(nobody)
     return pl.concat([table, added]).sort("year", maintain_order=True)
 
 
