@@ -171,7 +171,7 @@ def test_term_limits_open_the_coming_governors_races(governors):
 def test_a_runoff_and_a_switch_are_not_known_beforehand():
     early = race_table(Store(), 2022, office=SENATE, as_of=dt.date(2020, 12, 1))
     assert race(early, 2020, "GA")["winner"] is None
-    assert early.held(2022) == (35, 30)
+    assert early.held(2022) == (35, 31)  # nor was Oklahoma's special election known
     assert race_table(Store(), 2022, office=SENATE).held(2022) == (36, 29)
     before, after = (
         race_table(Store(), 2002, office=SENATE, as_of=dt.date(2001, m, 1)) for m in (3, 9)
@@ -209,10 +209,14 @@ def test_later_results_change_nothing(data, tmp_path, monkeypatch):
 
 
 def test_the_roster_gives_an_appointee_and_a_change_of_party(senate, monkeypatch):
-    up = senate.of(2028).select(
-        "seat",
-        name=pl.coalesce("dem_name", "rep_name"),
-        party=pl.col("incumbent").replace_strict({1: "D", -1: "R"}),
+    up = (
+        senate.of(2028)
+        .filter(~pl.col("special"))
+        .select(
+            "seat",
+            name=pl.coalesce("dem_name", "rep_name"),
+            party=pl.col("incumbent").replace_strict({1: "D", -1: "R"}),
+        )
     )
     sitting = pl.concat([up, pl.DataFrame({"seat": "ME-I", "name": "Angus King", "party": "I"})])
     sitting = sitting.with_columns(
@@ -248,8 +252,8 @@ def test_the_table_reads_back(cli, tmp_path, office, year):
 def test_a_typed_table_names_nominees_and_adds_a_special_election():
     typed = pl.DataFrame(
         {
-            "district": ["North Carolina", "al", "Tennessee (special)"],
-            "state": ["NC", "Alabama", "TN"],
+            "district": ["North Carolina", "al", "Texas (special)"],
+            "state": ["NC", "Alabama", "TX"],
             "seat": [None, None, "Class 1"],
             "dem_name": ["Roy Cooper", "Doug Jones", "Ann Other"],
         }
@@ -260,10 +264,10 @@ def test_a_typed_table_names_nominees_and_adds_a_special_election():
     ).rows() == [
         ("NC", "NC-III", False, -1, "roy a cooper NC 2016"),
         ("AL", "AL-III", False, -1, "gordon douglas jones AL 2017"),
-        ("TN-special", "TN-I", True, 0, "ann other TN 2028"),
+        ("TX-special", "TX-I", True, 0, "ann other TX 2028"),
     ]
-    assert known.held(2028) == (40, 25)
-    with pytest.raises(InputError, match="one of TN-I, TN-II"):
+    assert known.held(2028) == (40, 24)
+    with pytest.raises(InputError, match="one of TX-I, TX-II"):
         race_table(Store(), 2028, office="senate", races=typed.drop("seat"))
 
 
