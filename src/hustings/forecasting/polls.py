@@ -1,4 +1,4 @@
-"""The polls that were known on a day: of the right candidates, and each counted once."""
+"""The polls that were known on a day: each counted once."""
 
 import datetime as dt
 import re
@@ -8,16 +8,16 @@ from functools import lru_cache
 
 import polars as pl
 
-from hustings.core.districts import SPECIAL_MARK
 from hustings.core.means import steady_mean
-from hustings.core.names import likeness
 from hustings.core.result import dropped
-from hustings.core.tables.polls import NO_CONTEST, ROW_SCHEMA, dropped_polls
-from hustings.core.tables.races import SIDES
+from hustings.core.tables.polls import ROW_SCHEMA, dropped_polls
+from hustings.forecasting.poll_sides import of_nominees as of_nominees
+from hustings.forecasting.poll_sides import of_races as of_races
 
 ASSUMED_SAMPLE = 500.0
 _RACE = ("year", "district")
 _SURVEY = (*_RACE, "source", "firm", "start", "end")
+_DECIDED = pl.col("dem") + pl.col("rep")
 _POPULATIONS = {"lv": 0, "rv": 1, "a": 3}
 
 # Words that a firm's name gains and loses from one list to the next.
@@ -39,7 +39,7 @@ class Polls:
     """Polls that a forecast may use, and those that it may not.
 
     Attributes:
-        table: A row per poll and district. Beside the columns of ``ROW_SCHEMA`` it has ``date``
+        table: A row per poll and district. Beside most columns of ``ROW_SCHEMA`` it has ``date``
             (the midpoint), ``dem_share`` (two-party), its sampling ``variance``, and ``fresh``:
             the part of the field period that the pollster's previous poll did not cover.
             ``sample_size`` counts only that part.
@@ -58,21 +58,26 @@ def known_polls(rows: pl.DataFrame, as_of: dt.date | pl.Expr) -> Polls:
         as_of: A day, or an expression that gives each row's day.
     """
     population = pl.col("population").replace_strict(_POPULATIONS, default=2)
-    judged = rows.with_columns(
-        firm=pl.coalesce(firms(rows["pollster"]), "poll"), preference=population
+    judged = rows.drop("answers", "seat").with_columns(
+        firm=pl.coalesce(firms(rows["pollster"]), "poll"),
+        preference=population,
+        earliness=-pl.col("round").fill_null(1),
     )
     # Later rows go first, so that they cannot decide which of the others are kept.
     rules = {
+        "it does not set a Democrat against a Republican": _DECIDED.fill_null(0) == 0,
         "it ends, or was published, after the as-of date": pl.col("published") > as_of,
         "another population of the same poll is used": _not_least("preference"),
         "a later round of the same poll is used": _not_least("rivals"),
+        "a later round of its ranked-choice count is used": _not_least("earliness"),
         "it tries several hypothetical match-ups": _several("dem_name") | _several("rep_name"),
     }
     for reason, rule in rules.items():
         judged = _ruled_out(judged, rule, reason)
     if judged["row"].count():
         judged = _without_twins(judged, as_of)
-    usable = judged.filter(pl.col("unusable").is_null()).sort(*_SURVEY, "published", "poll")
+    usable = judged.filter(pl.col("unusable").is_null())
+    usable = usable.sort(*_SURVEY, "published", "poll", "sample_size", "dem", "rep")
     first = pl.struct(_SURVEY).is_first_distinct()
     table = _fresh_parts(_merged(usable, first))
     again = "it repeats a poll, or is one of its versions, which are averaged"
@@ -82,7 +87,7 @@ def known_polls(rows: pl.DataFrame, as_of: dt.date | pl.Expr) -> Polls:
         dropped_polls(usable.filter(~first), again),
         dropped_polls(table.filter(pl.col("fresh") == 0), covered),
     ]
-    kept = table.filter(pl.col("fresh") > 0).drop("unusable", "rivals", "firm")
+    kept = table.filter(pl.col("fresh") > 0).drop("unusable", "rivals", "round", "firm")
     return Polls(kept, pl.concat([dropped(), *left_out]))
 
 
@@ -121,86 +126,27 @@ def _merged(usable: pl.DataFrame, first: pl.Expr) -> pl.DataFrame:
     """One row per survey: the mean of its distinct versions, such as turnout models."""
     version = pl.struct(*_SURVEY, "dem", "rep").is_first_distinct()
     means = (steady_mean(pl.col(name)).over(_SURVEY) for name in ("dem", "rep", "sample_size"))
-    return usable.filter(version).with_columns(means).filter(first).select(*ROW_SCHEMA, "firm")
+    kept = [name for name in ROW_SCHEMA if name in usable.columns]
+    return usable.filter(version).with_columns(means).filter(first).select(*kept, "firm")
 
 
 def _fresh_parts(polls: pl.DataFrame) -> pl.DataFrame:
     """A tracker reports each interview several times; a release counts for its new days only."""
     start, end = pl.col("start").cast(pl.Int64), pl.col("end").cast(pl.Int64)
     covered = pl.max_horizontal(end.shift().over(*_RACE, "firm"), start - 1)
-    decided, share = pl.col("dem") + pl.col("rep"), pl.col("dem_share")
+    share = pl.col("dem_share")
     bounded = share.clip(0.02, 0.98)  # a unanimous poll is not an exact one
     return (
         polls.sort(*_RACE, "end", "start", "firm")
         .with_columns(
             fresh=(end - covered) / (end - start + 1),
             date=((start + end + 1) // 2).cast(pl.Date),
-            dem_share=pl.col("dem") / decided,
+            dem_share=pl.col("dem") / _DECIDED,
             pollster=pl.col("pollster").first().over("firm"),
         )
         .with_columns(pl.col("sample_size").fill_null(ASSUMED_SAMPLE) * pl.col("fresh"))
-        .with_columns(variance=bounded * (1 - bounded) / (pl.col("sample_size") * decided))
+        .with_columns(variance=bounded * (1 - bounded) / (pl.col("sample_size") * _DECIDED))
     )
-
-
-def of_nominees(rows: pl.DataFrame, nominees: pl.DataFrame | None) -> pl.DataFrame:
-    """Mark as ``unusable`` each row of polls that names someone who is not a party's nominee.
-
-    Args:
-        rows: Polls, as their readers give them.
-        nominees: ``year, district, dem_name, rep_name``. A race whose ``assumed`` is not null has
-            no settled nominees, so a poll of anyone counts.
-    """
-    if nominees is None:
-        return rows
-    if "assumed" in nominees.columns:
-        nominees = nominees.filter(pl.col("assumed").is_null())
-    wanted = nominees.select(
-        pl.col("year").cast(pl.Int64), "district", dem_nominee="dem_name", rep_nominee="rep_name"
-    )
-    names = rows.select(*_RACE, "dem_name", "rep_name").join(
-        wanted, on=_RACE, how="left", maintain_order="left"
-    )
-    others = [
-        _differ(dem, dem_nominee) or _differ(rep, rep_nominee)
-        for dem, rep, dem_nominee, rep_nominee in names.drop(_RACE).iter_rows()
-    ]
-    reason = pl.when(pl.Series(others, dtype=pl.Boolean)).then(pl.lit("it is not of the nominees"))
-    return rows.with_columns(unusable=pl.coalesce("unusable", reason))
-
-
-def of_races(rows: pl.DataFrame, races: pl.DataFrame) -> pl.DataFrame:
-    """One office's polls under the names of their ``races``, with independents on their sides.
-
-    A state's only race is meant whether or not the poll calls it special. Where an independent
-    is one side's real candidate, their support stands for that side.
-    """
-    name = pl.col("district")
-    plain = name.str.to_lowercase().str.strip_suffix(SPECIAL_MARK).str.replace(r"\b0+(\d)", "$1")
-    only = races.select("year", key=plain, race="district").unique(["year", "key"], keep="none")
-    sides = races.select(*_RACE, "independent", dem_nominee="dem_name", rep_nominee="rep_name")
-    joined = (
-        rows.with_columns(key=plain)
-        .join(only, on=["year", "key"], how="left", maintain_order="left")
-        .with_columns(district=pl.coalesce("race", "district"))
-        .join(sides, on=_RACE, how="left", maintain_order="left")
-    )
-    for party, side in SIDES.items():
-        pairs = joined.filter(independent=party).select("other_name", f"{side}_nominee")
-        same = [a for a, b in pairs.drop_nulls().unique().iter_rows() if not _differ(a, b)]
-        theirs = pl.when(pl.col("other_name").is_in(same), independent=party)
-        joined = joined.with_columns(
-            theirs.then("other").otherwise(side).alias(side),
-            theirs.then("other_name").otherwise(f"{side}_name").alias(f"{side}_name"),
-        )
-    mended = (pl.col("unusable") == NO_CONTEST) & (pl.col("dem") * pl.col("rep") > 0)
-    return joined.with_columns(pl.when(~mended.fill_null(False)).then("unusable")).select(
-        rows.columns
-    )
-
-
-def _differ(name: str | None, other: str | None) -> bool:
-    return bool(name and other and not likeness(name, other, loose=True))
 
 
 @lru_cache(maxsize=4096)

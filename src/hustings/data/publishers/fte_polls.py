@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hustings.core.offices import GOVERNOR, HOUSE, SENATE
+from hustings.core.offices import GOVERNOR, OFFICES, SENATE
 from hustings.data.cache.entry import Entry, github
 from hustings.data.publishers import approval
 from hustings.files.elections.polls import read_polls
@@ -20,7 +20,7 @@ FINAL_WEEKS = Entry(
     ),
     path="elections/fte-polls/raw-polls.csv",
     sha256="f637423f4b17ad7f4506c5fc3884056e6b32fcbc97e67291c4b078cd6a2d5283",
-    read=partial(_read, offices=[HOUSE, SENATE, GOVERNOR]),
+    read=partial(_read, offices=list(OFFICES.values())),
     credit=_CREDIT,
     terms=_TERMS,
 )

@@ -14,16 +14,9 @@ _TERMS = "No licence stated in this copy"
 
 
 def read_generic_ballot(path: Path) -> pl.DataFrame:
-    """The polls, as :func:`read_polls` gives them."""
-    table = read_table(path, expect=("pollster",))
-    kept = ("poll_id", "pollster", "population", "n", "dem", "rep", "partisan", "internal")
-    rows = table.frame.select(
-        *(pl.col(table.require(name)).alias(name) for name in kept),
-        start_date=table.require("date_start"),
-        end_date=table.require("date_end"),
-        district=pl.lit(NATION),
-    )
-    return read_polls(rows, origin="VoteHub")
+    """The polls, as :func:`read_polls` gives them. Its own marks say which side paid."""
+    frame = read_table(path, expect=("pollster",)).frame.drop("sponsor", strict=False)
+    return read_polls(frame.with_columns(district=pl.lit(NATION)), origin="VoteHub")
 
 
 GENERIC_BALLOT = Entry(

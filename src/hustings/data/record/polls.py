@@ -14,8 +14,6 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import fte_polls, gov1347, nyt, votehub
 from hustings.data.record.sources import SOURCES
 from hustings.errors import some
-from hustings.files.elections.office_rows import OFFICE
-from hustings.files.elections.poll_columns import POLLS
 from hustings.files.elections.polls import checked_rows, read_polls
 from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table
@@ -65,6 +63,7 @@ def poll_rows(
     *,
     public: bool = True,
     offices: Sequence[Office] = (HOUSE,),
+    unseen: Sequence[Office] = (),
 ) -> pl.DataFrame:
     """A row per question for every election up to ``year``, for ``known_polls`` to sift.
 
@@ -74,29 +73,20 @@ def poll_rows(
         add_polls: A user's polls, to count beside the others.
         public: Whether to read the public polls at all.
         offices: Whose races' polls are wanted. The generic ballot always is.
+        unseen: Other offices whose polls are wanted. A user's row is of one only if it says so.
     """
-    rows = _public_rows(store, year, offices) if public else pl.DataFrame(schema=ROW_SCHEMA)
+    rows = _public_rows(store, year, [*offices, *unseen]) if public else ROW_SCHEMA.to_frame()
     if polls is not None:
-        own = _own_rows(polls, _OWN, offices)
+        own = read_polls(polls, _OWN, offices, unseen)
         kind = pl.struct("year", pl.col("office").fill_null(NATION))
         replaced = kind.is_in(own.select(kind).to_series().unique().implode())
         rows = pl.concat([rows.filter(~replaced), own])
     if add_polls is not None:
-        added = _own_rows(add_polls, _ADDED, offices)
+        added = read_polls(add_polls, _ADDED, offices, unseen)
         # Beside the public record, a poll of an earlier election is a mistyped date.
         mistyped = pl.when((pl.col("year") < year) & public).then(_other_election(year))
         rows = pl.concat([rows, added.with_columns(unusable=mistyped)])
     return rows.filter(~_later(year) | pl.col("row").is_not_null())
-
-
-def _own_rows(source: Source | Table, origin: str, offices: Sequence[Office]) -> pl.DataFrame:
-    """A user's polls. If several offices have a race named ``GA``, the table must say whose."""
-    table = POLLS.table(source)
-    rows = read_polls(table, origin, offices)
-    statewide = [office.key for office in offices if office.statewide]
-    if len(statewide) > 1 and rows["office"].is_in(statewide).any():
-        OFFICE.require(table)
-    return rows
 
 
 def _later(year: int) -> pl.Expr:
@@ -179,17 +169,18 @@ def own_poll_notes(
 def _public_rows(store: Store, year: int, offices: Sequence[Office]) -> pl.DataFrame:
     """Each source for the elections and days that no better one covers, so none counts twice."""
     cycle = federal_cycle(year)
-    records = [SOURCES[office.key] for office in offices if not office.is_own]
+    records = {office.key: SOURCES[office.key] for office in offices if not office.is_own}
     parts = [_early_rows(store)]
-    for record in records:
+    for key, record in records.items():
         for entry, (first, last) in record.poll_cycles.items():
             if first <= year:
-                parts.append(_rows(store, entry).filter(pl.col("year").is_between(first, last)))
+                in_cycles = pl.col("year").is_between(first, last)
+                parts.append(_rows(store, entry).filter(in_cycles, office=key))
     if cycle >= _WHOLE_CYCLES_FROM:
         parts.append(_rows(store, fte_polls.GENERIC_BALLOT))
     if cycle >= _TIMES_FROM:
         parts += _recent_rows(store)
-        for record in records:
+        for record in records.values():
             parts += _feed_rows(store, record.poll_feed)
     wanted = pl.col("office").is_in([office.key for office in offices])
     return pl.concat(parts).filter(wanted.fill_null(True))

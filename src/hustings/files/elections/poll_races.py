@@ -1,6 +1,7 @@
 """Which office and which race each row of polls is of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,98 +12,143 @@ from hustings.core.districts import (
     parse_statewide,
     state_code,
 )
-from hustings.core.offices import HOUSE, Office, parse_senate_class, senate_class_up
-from hustings.core.tables.polls import NATION
-from hustings.files.elections.poll_columns import PLACE, SEAT_NAME, STATE
+from hustings.core.offices import (
+    HOUSE,
+    SENATE,
+    Office,
+    offices_named,
+    parse_senate_class,
+    senate_seat,
+)
+from hustings.core.tables.polls import NATION, NATIONWIDE
+from hustings.files.elections.office_rows import OFFICE, office_keys
+from hustings.files.elections.poll_columns import PLACE, SEAT_NAME, STATE, is_published
+from hustings.files.reading import values
 from hustings.files.reading.table import Table
 
 ELSEWHERE = "elsewhere"
 """The ``district`` of a poll in a territory, or of an office that is not being forecast."""
 
-_NATIONAL = ("us", "usa", "u.s.", "national", "nation", "generic", "generic ballot")
+_GENERIC = ("generic", "generic ballot")
+_NATIONAL = {"us", "usa", "u.s.", "united states", "national", "nation", "nationwide", "--"}
+_NATIONAL |= {*_GENERIC}
 _TERRITORIES = {"pr", "dc", "gu", "as", "vi", "mp", "puerto rico", "district of columbia", "guam"}
 _TERRITORIES |= {"u.s. virgin islands", "american samoa", "northern mariana islands"}
 
+Race = tuple[str | None, str]
+"""An office's key and a ``district``. The generic ballot has no office."""
+
+
+def stated_offices(table: Table, offices: Sequence[Office]) -> pl.Series:
+    """The key of the office that each row names, if it names one.
+
+    A column of questions serves if each is just an office's name.
+    """
+    question = table.find("question", "branch")
+    if question and not OFFICE.find(table):
+        named = values.as_text(table, question).drop_nulls().unique()
+        if all(len(offices_named(name)) == 1 for name in named):
+            table.use(question)
+            table = replace(table, frame=table.frame.with_columns(office=question))
+    return office_keys(table, offices)
+
 
 def poll_races(
-    table: Table, offices: Sequence[Office], stated: pl.Series, special: pl.Series
+    table: Table,
+    offices: Sequence[Office],
+    stated: pl.Series,
+    special: pl.Series,
+    unseen: Sequence[Office] = (),
 ) -> pl.DataFrame:
-    """``office, district`` from ``district``, or ``state`` and ``seat_number``.
-
-    No place at all is the generic ballot, which has no office.
+    """``office, district, seat`` from ``district``, or from ``state`` and ``seat_number``.
 
     Args:
-        offices: Those being forecast. A row that names none is of the first that its place fits.
-        stated: The office that each row names, as :func:`office_rows.office_keys` gives it.
+        offices: Those being forecast. A row that names none is of the one that its place fits.
+        stated: The office that each row names, as :func:`stated_offices` gives it.
         special: Whether each row is of a special election.
+        unseen: Other offices, which a row is of only if it names them.
     """
-    seats = PLACE.read(table).str.replace(r"[.,]0+$", "")
-    places = list(zip(stated, STATE.read(table), seats, special, strict=True))
-    known = {place: _race(offices, *place) for place in set(places)}
-    schema = {"office": pl.String, "district": pl.String}
-    races = pl.DataFrame([known[place] for place in places], schema, orient="row")
-    blank = seats.is_null() & (STATE.find(table) is None) & (races["district"] != ELSEWHERE)
-    PLACE.reject_where(table, races["district"].is_null() | blank, _remedy(offices))
-    return races
+    if not is_published(table):  # a publisher's list of national polls may have no such column
+        PLACE.require(table)
+    typed, seat_names = PLACE.read(table).str.replace(r"[.,]0+$", ""), SEAT_NAME.read(table)
+    special |= seat_names.str.contains("special").fill_null(False)
+    places = list(zip(stated, STATE.read(table), typed, special, strict=True))
+    known = {x: _races([*offices, *unseen] if x[0] else offices, *x) for x in set(places)}
+    counts = pl.Series([len(known[place]) for place in places])
+    if (counts > 1).any():
+        remedy = "does not say which office the poll is of. Name it."
+        table.reject_where(counts > 1, OFFICE.require(table), remedy)
+    first = [known[place][0] if known[place] else (None, None) for place in places]
+    races = pl.DataFrame(first, {"office": pl.String, "district": pl.String}, orient="row")
+    if PLACE.find(table):
+        blank = typed.is_null() & (STATE.find(table) is None) & (races["district"] != ELSEWHERE)
+        PLACE.reject_where(table, (counts == 0) | blank, _remedy(offices))
+    seats = map(_senate_seat, races["office"], races["district"], seat_names)
+    return races.with_columns(seat=pl.Series(list(seats), dtype=pl.String))
 
 
-def out_of_class(table: Table, years: pl.Series) -> pl.Series:
-    """Whether a row's Senate class is not the one that is up in its year: a special election."""
-    rows = zip(SEAT_NAME.read(table), years, strict=True)
-    classes = ((parse_senate_class(name or ""), year) for name, year in rows)
-    return pl.Series(
-        [bool(up and year and up != senate_class_up(year)) for up, year in classes],
-        dtype=pl.Boolean,
-    )
+def _senate_seat(office: str | None, district: str, seat_name: str | None) -> str | None:
+    senate_class = parse_senate_class(seat_name) if seat_name and office == SENATE.key else None
+    return senate_class and senate_seat(district.partition("-")[0], senate_class)
 
 
-def _race(
+def _races(
     offices: Sequence[Office],
     stated: str | None,
     state: str | None,
     seat: str | None,
     special: bool,
-) -> tuple[str | None, str | None]:
+) -> list[Race]:
+    """The races that a row could be of."""
     place = (seat or state or NATION).lower()
-    if (place in _NATIONAL or state in _NATIONAL) and stated in (None, HOUSE.key):
-        return None, NATION
-    meant = [x for x in offices if stated in (None, x.key)]
-    if not meant or state in _TERRITORIES or place.partition("-")[0] in _TERRITORIES:
-        return offices[0].key, ELSEWHERE
-    for office in meant:
-        if office.is_own:
-            name = NATION if place in _NATIONAL else parse_district(place) or seat
-        elif office.statewide:
-            name = _state(office, state, place, special, bool(stated))
-        else:
-            name = _district(state, place)
-        if name is not None:
-            return None if name == NATION else office.key, name
-    return None, None
+    meant = [office for office in offices if stated in (None, office.key)]
+    elsewhere: list[Race] = [(offices[0].key, ELSEWHERE)]
+    if place in _NATIONAL or state in _NATIONAL or (place == "0" and state is None):
+        return _national_races(meant, stated, place) or elsewhere
+    named = [(x, _race_name(x, state, place, special, bool(stated))) for x in meant if not x.is_own]
+    races: list[Race] = [(x.key, name) for x, name in named if name not in (None, ELSEWHERE)]  # type: ignore[misc]
+    if races:
+        return races
+    if own := [office for office in meant if office.is_own]:
+        return [(own[0].key, parse_district(place) or seat or place)]
+    territory = state in _TERRITORIES or place.partition("-")[0] in _TERRITORIES
+    return elsewhere if not meant or territory or any(name for _, name in named) else []
 
 
-def _district(state: str | None, place: str) -> str | None:
-    code = state_code(state or "")
-    if code and place.isdecimal():
-        return district_name(code, int(place))
-    return parse_district(place) or parse_district(f"{state} {place}")
+def _national_races(meant: Sequence[Office], stated: str | None, place: str) -> list[Race]:
+    """A national poll is of the generic ballot, or of an office that the whole nation elects."""
+    generic: list[Race] = [(None, NATION)]
+    if stated == HOUSE.key or place in _GENERIC:
+        return generic
+    races: list[Race] = [(office.key, NATIONWIDE) for office in meant if office.nationwide]
+    if any(office.is_own or not (stated or office.nationwide) for office in meant):
+        races += generic
+    return races
 
 
-def _state(
+def _race_name(
     office: Office, state: str | None, place: str, special: bool, stated: bool
 ) -> str | None:
-    """Beside a stated office, a seat's number is the publishers' own and means nothing."""
-    race = parse_statewide(place) or parse_statewide(f"{state} {place}")
-    if race is None and stated:
-        race = parse_statewide(state or "")
-    if race is None:
-        return None
-    if race.office not in (None, office.key):
-        return ELSEWHERE
-    return Statewide(race.state, race.special or special).name
+    if not office.statewide:
+        code = state_code(state or "")
+        if code and place.isdecimal():
+            return district_name(code, int(place))
+        return parse_district(place) or parse_district(f"{state} {place}")
+    # Beside a stated office, a seat's number is the publishers' own and may mean nothing.
+    spellings = [place, f"{state} {place}", *([state or ""] if stated else [])]
+    for text in spellings:
+        if name := office.other_place(text):
+            return name
+        if race := parse_statewide(text):
+            if race.office not in (None, office.key):
+                return ELSEWHERE
+            return Statewide(race.state, race.special or special).name
+    return None
 
 
 def _remedy(offices: Sequence[Office]) -> str:
+    if all(office.nationwide for office in offices):
+        return "is not a state. Write it like PA or ME-02, or US for a national poll."
     if all(office.statewide for office in offices):
         return "is not a state. Write it like GA or GA-special, or US for the generic ballot."
     if len(offices) > 1:

@@ -1,19 +1,18 @@
 """Polls of races and of approval, in a user's layout, FiveThirtyEight's or the Times's."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import polars as pl
 
 from hustings.core.offices import GOVERNOR, HOUSE, Office
-from hustings.core.tables.polls import NATION, NO_CONTEST, OWN_SOURCES, ROW_SCHEMA
+from hustings.core.tables.polls import NATION, OWN_SOURCES, ROW_SCHEMA
 from hustings.errors import InputError
+from hustings.files.elections import poll_columns as columns
 from hustings.files.elections import poll_layouts as layouts
-from hustings.files.elections.office_rows import (
-    not_of,
-)
-from hustings.files.elections.poll_columns import PLACE, POLLS, QUESTION, approval_schema
+from hustings.files.elections.office_rows import not_of
+from hustings.files.elections.pasted import with_merged_cells, without_footnotes
 from hustings.files.elections.poll_races import ELSEWHERE
 from hustings.files.reading.bad_cells import sifted, without_bad_rows
 from hustings.files.reading.own import Source
@@ -26,16 +25,30 @@ _MAX_POLLSTERS = 1_000
 
 
 def read_polls(
-    source: Source | Table, origin: str = "user", offices: Sequence[Office] = (HOUSE,)
+    source: Source | Table,
+    origin: str = "user",
+    offices: Sequence[Office] = (HOUSE,),
+    unseen: Sequence[Office] = (),
 ) -> pl.DataFrame:
     """A row per question, in ``ROW_SCHEMA``. The columns tell which layout it is.
 
     A bad cell in a typed file is an error. In a publisher's layout it costs only its row.
-    Polls of other ``offices`` are unusable; the generic ballot is always read.
+    Polls of other ``offices`` are unusable, unless they name one of those ``unseen``. The generic
+    ballot is always read.
     """
-    table = POLLS.table(source)
-    read = _own_rows if origin in OWN_SOURCES else _public_rows
-    rows = read(table, origin, offices)
+    table, own = columns.POLLS.table(source), origin in OWN_SOURCES
+    read = partial(layouts.questions, offices=offices, unseen=unseen)
+    if not columns.is_published(table):
+        table = _as_meant(table)
+    if own and not columns.is_published(table):
+        questions, unread = read(table), {}
+    else:
+        questions, unread = sifted(table, read)
+    rows = checked_rows(questions, origin, [*offices, *unseen])
+    if own:
+        rows = _listed_by_row(table, rows, questions["rows"], unread)
+    else:
+        rows = _with_unread(rows, unread, origin, offices[0])
     if (pollsters := rows.filter(district=NATION)["pollster"].n_unique()) > _MAX_POLLSTERS:
         raise InputError(
             f"{table.origin} has generic-ballot polls by {pollsters:,} pollsters; the limit is "
@@ -47,7 +60,7 @@ def read_polls(
 def read_approval(source: Source | Table) -> pl.DataFrame:
     """``pollster, end, published, approve, disapprove``, with shares from 0 to 1."""
     table = read_table(source, expect=("pollster",))
-    polls = without_bad_rows(table, approval_schema(table).read).select(
+    polls = without_bad_rows(table, columns.APPROVAL.read).select(
         "pollster",
         end="end_date",
         published=pl.max_horizontal("created_at", "end_date"),
@@ -57,29 +70,35 @@ def read_approval(source: Source | Table) -> pl.DataFrame:
     return polls.unique(maintain_order=True)
 
 
-def _adapter(table: Table) -> Callable[..., pl.DataFrame]:
-    """The reader of this table's layout."""
-    if table.find("cand1_pct"):
-        return layouts.rated_questions
-    return layouts.feed_questions if QUESTION.find(table) else layouts.typed_questions
+def _as_meant(table: Table) -> Table:
+    """A typed or pasted table, with a poll or an answer in each of its rows."""
+    table = without_footnotes(table)
+    pollster, dates = columns.POLLSTER.find(table), columns.END.require(table)
+    place = list(filter(None, [columns.PLACE.find(table), columns.STATE.find(table)]))
+    table = without_total_rows(table, *place, *filter(None, [pollster]))
+    if pollster:
+        shared = filter(None, [columns.SAMPLE_SIZE.find(table), *place])
+        table = with_merged_cells(table, [pollster, dates], list(shared))
+    return table.without_copies()
 
 
-def _own_rows(table: Table, origin: str, offices: Sequence[Office]) -> pl.DataFrame:
-    """Rows that no forecast can use are listed here, and go no further."""
-    labels = filter(None, [PLACE.find(table), table.find("pollster", "poll")])
-    table = without_total_rows(table, *labels).without_copies()
-    read = partial(_adapter(table), offices=offices)
-    published = QUESTION.find(table) is not None  # a publisher's file, though the user brought it
-    questions = without_bad_rows(table, read) if published else read(table)
-    rows = checked_rows(questions.with_columns(row=pl.col("rows").list.min()), origin, offices)
-    reasons = rows.select(questions["rows"], "unusable").drop_nulls().explode("rows")
-    table.reading.rows.update(reasons.iter_rows())
-    return rows.filter(pl.col("unusable").is_null())
+def _listed_by_row(
+    table: Table, rows: pl.DataFrame, numbers: pl.Series, unread: dict[int, str]
+) -> pl.DataFrame:
+    """A user's rows that no forecast can use are listed with their table, and go no further.
+
+    Args:
+        numbers: Those of the table's rows that each question is on.
+    """
+    reasons = rows.select(numbers, "unusable").drop_nulls().explode(numbers.name)
+    table.reading.rows.update([*unread.items(), *reasons.iter_rows()])
+    return rows.with_columns(row=numbers.list.min()).filter(pl.col("unusable").is_null())
 
 
-def _public_rows(table: Table, origin: str, offices: Sequence[Office]) -> pl.DataFrame:
-    questions, unread = sifted(table, partial(_adapter(table), offices=offices))
-    rows = checked_rows(questions, origin, offices)
+def _with_unread(
+    rows: pl.DataFrame, unread: dict[int, str], origin: str, office: Office
+) -> pl.DataFrame:
+    """A publisher's rows that could not be read stay, to be listed."""
     # Such a row may lack its own date, so it is listed with the file's latest election.
     lost = pl.DataFrame(
         {"poll": [f"{origin} row {number}" for number in unread], "unusable": unread.values()},
@@ -87,7 +106,7 @@ def _public_rows(table: Table, origin: str, offices: Sequence[Office]) -> pl.Dat
     ).with_columns(
         year=pl.lit(rows["year"].max(), pl.Int64),
         source=pl.lit(origin),
-        office=pl.lit(offices[0].key),
+        office=pl.lit(office.key),
     )
     return pl.concat([rows, lost], how="diagonal")
 
@@ -108,7 +127,6 @@ def checked_rows(
             "it has no dates": end.is_null(),
             layouts.NOT_REGULAR: ~pl.col("election").is_between(regular - early, regular),
             "it ends after election day": end > regular,
-            NO_CONTEST: (pl.col("dem") + pl.col("rep")).fill_null(0) == 0,
         }
     )
     return rows.with_columns(
