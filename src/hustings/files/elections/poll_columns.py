@@ -268,7 +268,8 @@ NO_CANDIDATE = (
 _HARMLESS = (
     *NO_CANDIDATE, "margin", "spread", "lead", "net", "value", "total", "mode", "method",
     "methodology", "grade", "fte_grade", "numeric_grade", "pollscore", "transparency_score",
-    "tracking", "national", "electoral_votes", "electors", "question_text",
+    "tracking", "national", "electoral_votes", "electors", "question_text", "dem_party",
+    "rep_party",
     # What a forecast's own table of polls adds
     "election", "date", "dem_share", "variance", "fresh", "row",
 )
@@ -294,7 +295,7 @@ POLLS = Schema(
     advice="Every row counts as a poll of the general election; remove those that should not.",
     doubtful=(
         (
-            r"^(weights?|exclude[d]?|include[d]?|use|drop|ignore|skip|(dem |rep )?party)$",
+            r"^(weights?|exclude[d]?|include[d]?|use|drop|ignore|skip|party)$",
             "Every row counts as a poll; remove those that should not.",
         ),
     ),

@@ -154,6 +154,7 @@ def _by_question(table: Table, surveys: pl.DataFrame, found: pl.DataFrame) -> pl
     rows = surveys.join(found, on="row", how="left", maintain_order="left")
     if by_answer:
         first = rows.select(pl.struct(pl.exclude("row")).is_first_distinct()).to_series()
+        first |= rows["support"].is_null()  # "Undecided" and "Would not vote" are both no answer
         table.set_aside(~first, "it repeats an earlier row")
         rows = rows.filter(first)
     rows = rows.with_columns(number=pl.col("row").min().over(shared))

@@ -21,9 +21,11 @@ from hustings.core.offices import (
     senate_seat,
 )
 from hustings.core.tables.polls import NATION, NATIONWIDE
+from hustings.errors import InputError
 from hustings.files.elections.office_rows import OFFICE, office_keys
 from hustings.files.elections.poll_columns import PLACE, SEAT_NAME, STATE, is_published
 from hustings.files.reading import values
+from hustings.files.reading.own import naming_column
 from hustings.files.reading.table import Table
 
 ELSEWHERE = "elsewhere"
@@ -68,8 +70,11 @@ def poll_races(
         special: Whether each row is of a special election.
         unseen: Other offices, which a row is of only if it names them.
     """
-    if not is_published(table):  # a publisher's list of national polls may have no such column
-        PLACE.require(table)
+    if not (PLACE.find(table) or is_published(table)):  # a publisher's list may be all national
+        raise InputError(
+            f"{table.origin} needs a column named 'district', with each poll's race, such as PA-07 "
+            f"or GA, or US for the nation. Add one, or name yours with {naming_column('district')}."
+        )
     typed, seat_names = PLACE.read(table).str.replace(r"[.,]0+$", ""), SEAT_NAME.read(table)
     special |= seat_names.str.contains("special").fill_null(False)
     places = list(zip(stated, STATE.read(table), typed, special, strict=True))
@@ -106,7 +111,7 @@ def _races(
     if place in _NATIONAL or state in _NATIONAL or (place == "0" and state is None):
         return _national_races(meant, stated, place) or elsewhere
     named = [(x, _race_name(x, state, place, special, bool(stated))) for x in meant if not x.is_own]
-    races: list[Race] = [(x.key, name) for x, name in named if name not in (None, ELSEWHERE)]  # type: ignore[misc]
+    races: list[Race] = [(x.key, name) for x, name in named if name not in (None, ELSEWHERE)]
     if races:
         return races
     if own := [office for office in meant if office.is_own]:

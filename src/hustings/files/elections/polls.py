@@ -40,10 +40,8 @@ def read_polls(
     read = partial(layouts.questions, offices=offices, unseen=unseen)
     if not columns.is_published(table):
         table = _as_meant(table)
-    if own and not columns.is_published(table):
-        questions, unread = read(table), {}
-    else:
-        questions, unread = sifted(table, read)
+    strict = own and not columns.is_published(table)
+    questions, unread = (read(table), {}) if strict else sifted(table, read)
     rows = checked_rows(questions, origin, [*offices, *unseen])
     if own:
         rows = _listed_by_row(table, rows, questions["rows"], unread)
