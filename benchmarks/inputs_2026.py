@@ -7,49 +7,45 @@ import polars as pl
 from benchmarks.harness import data_folder
 
 _EXTRACTS = {"house": "house", "senate": "senate", "governor": "gov"}
-_SPONSORS = {"DEM": "D", "REP": "R"}
 _SPECIALS = {"FL": "FL-special", "OH": "OH-special"}
 
 
 def polls(office):
-    """The autumn's generic ballot, and the Times's polls of an office's races to 19 August."""
-    path = data_folder() / "elections/pollresults/generic_ballot_autumn_2026.csv"
-    generic = pl.read_csv(path, infer_schema=False).select(
-        "pollster",
-        "start_date",
-        "end_date",
-        "dem",
-        "rep",
-        sample_size="n",
-        population="pop",
-        published="posted",
-        district=pl.lit("US"),
-    )
-    return pl.concat([generic, _race_polls(office)], how="diagonal_relaxed")
+    """The autumn's generic ballot and an office's race polls, in one table with a row per answer.
+
+    Race polls are the Times's to 19 August, and then pollresults.org's, which are
+    model-transcribed. Of those, the feed ``u`` is left out: it repeats the others, without samples.
+    """
+    folder = data_folder() / "elections/pollresults"
+    generic = pl.read_csv(folder / "generic_ballot_autumn_2026.csv", infer_schema=False)
+    generic = generic.drop("sponsor").with_columns(seat=pl.lit("US"))
+    races = pl.read_csv(folder / "race_polls_autumn_2026.csv", infer_schema=False)
+    races = races.filter(pl.col("feed") != "u", office=office)
+    autumn = pl.concat([generic, races], how="diagonal").with_row_index("poll_id")
+    survey = ("poll_id", "seat", "pollster", "start_date", "end_date", "n", "pop", "posted")
+    dem_party = pl.col("dem_party").fill_null("D")
+    parts = [
+        autumn.select(*survey, candidate="dem_name", party=dem_party, pct="dem"),
+        autumn.select(*survey, candidate="rep_name", party=pl.lit("R"), pct="rep"),
+        _summer_polls(office),
+    ]
+    return pl.concat(parts, how="diagonal_relaxed")
 
 
-def _race_polls(office):
-    """The main challenger is the leading answer that is neither a Republican nor nobody."""
+def _summer_polls(office):
     path = data_folder() / f"elections/nyt-polls-extract/{_EXTRACTS[office]}_2026-08-22.json"
-    rows = []
-    for poll in json.loads(path.read_text()):
-        answers = sorted(poll["responses"], key=lambda answer: -answer["pct"])
-        named = [answer for answer in answers if answer["candidate"] != "Someone else"]
-        rep = next((answer for answer in named if answer["party"] == "REP"), None)
-        dem = next((answer for answer in named if answer["party"] != "REP"), None)
-        if dem and rep:
-            rows.append(
-                {
-                    **{name: poll[name] for name in ("pollster", "sample_size")},
-                    **{name: poll[name] for name in ("start_date", "end_date")},
-                    "district": poll.get("district", poll["state"]),
-                    "partisan": _SPONSORS.get(poll["sponsorParty"]),
-                    "dem": dem["pct"],
-                    "rep": rep["pct"],
-                    "dem_name": dem["candidate"],
-                    "rep_name": rep["candidate"],
-                }
-            )
+    rows = [
+        {
+            **{name: poll[name] for name in ("pollster", "start_date", "end_date")},
+            **{name: answer[name] for name in ("candidate", "party", "pct")},
+            "poll_id": f"Times {number}",
+            "seat": poll.get("district", poll["state"]),
+            "n": poll["sample_size"],
+            "partisan": poll["sponsorParty"],
+        }
+        for number, poll in enumerate(json.loads(path.read_text()))
+        for answer in poll["responses"]
+    ]
     days = pl.col("start_date", "end_date").str.to_date("%m/%d/%y")
     return pl.DataFrame(rows, infer_schema_length=None).with_columns(days)
 

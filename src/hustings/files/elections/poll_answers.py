@@ -67,7 +67,7 @@ def answers(table: Table, schema: Schema) -> pl.DataFrame:
         rest = found.with_columns(name=name, party=pl.lit("R"), support=1 - pl.col("support"))
         found = pl.concat([found, rest])
     key = pl.col("name").str.to_lowercase().str.replace_all(r"[\W_]", "")
-    nobody = (pl.col("party") == "NONE") | (key.is_in(_NOBODY) & pl.col("party").is_null())
+    nobody = (pl.col("party") == "NONE") | key.is_in(_NOBODY)
     return found.drop_nulls("support").remove(nobody)
 
 
