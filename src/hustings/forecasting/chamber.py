@@ -10,7 +10,7 @@ import polars as pl
 
 from hustings.core.offices import Office, marked_offices
 from hustings.errors import InputError, check_range
-from hustings.forecasting.conditioning import LinkedShare
+from hustings.forecasting.conditioning import LinkedShare, deciding_share
 from hustings.forecasting.outcomes import MAX_RACES, Outcomes, count_seats
 from hustings.numerics.arrays import Bools, Floats, Ints
 
@@ -21,10 +21,15 @@ _SUMMARY = ("dem_share", "dem_win_prob", "sd", *_INTERVALS)
 
 
 class Control(NamedTuple):
-    """Each (nodes,): a party's chance of control. What they leave is that of an unbroken tie."""
+    """Each (nodes,): a party's chance of control."""
 
     dem: Floats
     rep: Floats
+
+    @property
+    def tie(self) -> Floats:
+        """The chance of an unbroken tie."""
+        return np.maximum(1 - self.dem - self.rep, 0)
 
 
 def race_names(office: Office, offices: Sequence[Office]) -> pl.Expr:
@@ -60,6 +65,7 @@ class Chamber:
         tie_break: The contest whose winner breaks a tie, if there is one.
         tie_follows: The office of that contest. If it is one of the forecast's chambers, its
             winner decides, and ``tie_break`` only sums it up for this chamber taken alone.
+        popular_vote: The national vote, if its races are one contest for one prize.
     """
 
     office: str = ""
@@ -75,6 +81,7 @@ class Chamber:
     can_tie: bool = False
     tie_break: LinkedShare | None = None
     tie_follows: str = ""
+    popular_vote: LinkedShare | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", tuple(map(int, self.weights)))
@@ -116,7 +123,7 @@ class Chamber:
     @property
     def unit(self) -> str:
         """What is counted, in a sentence."""
-        return "votes" if self.weights else "seats"
+        return "electoral votes" if self.popular_vote else "votes" if self.weights else "seats"
 
     def needing(self, seats: int) -> "Chamber":
         """The same races, of which ``seats`` give Democrats control and fewer give Republicans."""
@@ -126,19 +133,18 @@ class Chamber:
 
     def mirrored(self) -> "Chamber":
         """With the parties' places changed, to go with mirrored outcomes."""
-        needed, linked = self.needed, self.tie_break
+        needed = self.needed
         if needed is not None:
             most_to_lose = needed - 2 if self.can_tie else needed - 1
             needed = self.seats_up - most_to_lose
-        if linked is not None:
-            linked = LinkedShare(1 - linked.mean, linked.sd, -linked.loadings)
         return replace(
             self,
             dem_held=self.rep_held,
             rep_held=self.dem_held,
             undecided=self.undecided[::-1],
             needed=needed,
-            tie_break=linked,
+            tie_break=self.tie_break and self.tie_break.mirrored(),
+            popular_vote=self.popular_vote and self.popular_vote.mirrored(),
         )
 
     def tie_chance(self, outcomes: Outcomes) -> Floats:
@@ -176,6 +182,25 @@ class Chamber:
         return Control(dem + tie * chance, rep + tie * (1 - chance))
 
 
+def with_tie_breaks(outcomes: Outcomes, chambers: Sequence[Chamber]) -> tuple[Chamber, ...]:
+    """The chambers, each with a ``tie_break`` that sums up the one which its ties follow.
+
+    If that one is tied too, either party is as likely to come out ahead.
+    """
+    leaders = {chamber.office: chamber for chamber in chambers if chamber.needed is not None}
+
+    def summed_up(chamber: Chamber) -> Chamber:
+        if not chamber.tie_follows or chamber.tie_follows not in leaders:
+            return chamber
+        leader, untied = leaders[chamber.tie_follows], replace(chamber, tie_break=None)
+        won, own = (x.control(outcomes, x.seat_counts(outcomes)) for x in (leader, untied))
+        assert won is not None and own is not None
+        chance = (1 + won.dem - won.rep) / 2
+        return replace(chamber, tie_break=deciding_share(outcomes, chance, own.tie))
+
+    return tuple(map(summed_up, chambers))
+
+
 def race_summaries(races: pl.DataFrame, outcomes: Outcomes) -> pl.DataFrame:
     """Each race's share, chance and intervals, then the other columns of ``races``."""
     return races.select(
@@ -197,16 +222,18 @@ def seat_tables(
     if there are several. The second has a column of ``D``, ``R`` or ``tie`` for each chamber.
     """
     seats, splits = [], []
+    offices = {chamber.office for chamber in chambers if chamber.needed is not None} - {""}
     for chamber in chambers:
         counts = chamber.seat_counts(outcomes)
         probability = np.convolve(outcomes.weights @ counts, chamber.undecided)
         totals = chamber.dem_held + chamber.held_changes[0] + np.arange(len(probability))
         table = pl.DataFrame({"dem_seats": totals, "probability": probability})
         seats.append(table.with_columns(office=pl.lit(chamber.office)))
-        if (control := chamber.control(outcomes, counts)) is not None:
+        counted = replace(chamber, tie_break=None) if chamber.tie_follows in offices else chamber
+        if (control := counted.control(outcomes, counts)) is not None:
             chances = {"D": control.dem, "R": control.rep}
-            if chamber.can_tie and chamber.tie_break is None:
-                chances[TIE] = np.maximum(1 - control.dem - control.rep, 0)
+            if counted.can_tie and counted.tie_break is None:
+                chances[TIE] = control.tie
             splits.append(chances)
     table = pl.concat(seats) if len(chambers) > 1 else seats[0].drop("office")
     bodies = [chamber for chamber in chambers if chamber.has_majority or chamber.needed is not None]
@@ -224,4 +251,18 @@ def _control_table(
         together = np.prod([each[party] for each, party in zip(splits, parties, strict=True)], 0)
         rows.append((*parties, min(1.0, float(weights @ together))))
     names = [chamber.office or "control" for chamber in chambers]
-    return pl.DataFrame(rows, [*names, "probability"], orient="row")
+    table = pl.DataFrame(rows, [*names, "probability"], orient="row")
+    for chamber in (chamber for chamber in chambers if chamber.tie_follows in names):
+        tied, leader = pl.col(chamber.office) == TIE, pl.col(chamber.tie_follows)
+        halves = (  # so that where the leader is tied too, each party gets one half
+            table.with_columns(
+                pl.when(tied)
+                .then(leader.replace(TIE, party))
+                .otherwise(chamber.office)
+                .alias(chamber.office),
+                pl.col("probability") / 2,
+            )
+            for party in "DR"
+        )
+        table = pl.concat(halves).group_by(names).agg(pl.sum("probability")).sort(names)
+    return table

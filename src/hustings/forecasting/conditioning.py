@@ -8,6 +8,10 @@ from hustings.errors import InputError
 from hustings.forecasting.outcomes import Outcomes
 from hustings.numerics.arrays import Floats
 
+_DECIDING_SD = 0.01  # any would do: it only sets the scale of a deciding share
+_BISECTIONS = 50
+_SUREST = 1e-12  # how near a chance may come to 0 or 1, where its probit is taken
+
 
 @dataclass(frozen=True, eq=False)
 class LinkedShare:
@@ -25,9 +29,26 @@ class LinkedShare:
     sd: float
     loadings: Floats
 
+    @classmethod
+    def with_chance(cls, chance: float) -> "LinkedShare":
+        """One that passes one half so often, and has no loadings yet."""
+        from scipy.special import ndtri
+
+        return cls(float(0.5 + _DECIDING_SD * ndtri(chance)), _DECIDING_SD, np.zeros(0))
+
     def at(self, shocks: Floats) -> Floats:
         """(nodes,): its expected value at each node."""
         return self.mean + shocks @ self.loadings
+
+    def as_race(self, outcomes: Outcomes) -> Outcomes:
+        """Its distribution, on the nodes of ``outcomes``."""
+        mean, sd, loadings = (np.array([x]) for x in (self.mean, self.sd, self.loadings))
+        ones = np.ones_like(outcomes.scale)
+        return replace(outcomes, mean=mean, sd=sd, loadings=loadings, scale=ones, tail_ratio=1.0)
+
+    def mirrored(self) -> "LinkedShare":
+        """The other party's share."""
+        return LinkedShare(1 - self.mean, self.sd, -self.loadings)
 
     def win_chance(self, shocks: Floats) -> Floats:
         """(nodes,): the chance that it passes one half."""
@@ -35,6 +56,28 @@ class LinkedShare:
 
         chance: Floats = ndtr((self.at(shocks) - 0.5) / max(self.sd, np.finfo(float).eps))
         return chance
+
+
+def deciding_share(outcomes: Outcomes, chance: Floats, matters: Floats) -> LinkedShare:
+    """A share that passes one half about as often at each node as a contest is won: its probit.
+
+    Args:
+        chance: (nodes,): that of winning the contest.
+        matters: (nodes,): the chance that it matters. Weighted by this, the two agree exactly.
+    """
+    from scipy.special import ndtr, ndtri
+
+    chance = chance.clip(_SUREST, 1 - _SUREST)
+    probit = ndtri(chance)
+    root = np.sqrt(outcomes.weights * np.exp(-(probit**2)) / (chance * (1 - chance)))
+    centre = root**2 @ outcomes.shocks / (root @ root)
+    slopes = np.linalg.lstsq(root[:, None] * (outcomes.shocks - centre), root * probit, 1e-8)[0]
+    fitted, weights = outcomes.shocks @ slopes, outcomes.weights * (matters + _SUREST)
+    low, high = (probit - fitted).min(), (probit - fitted).max()
+    for _ in range(_BISECTIONS):
+        level = (low + high) / 2
+        low, high = (low, level) if weights @ (ndtr(level + fitted) - chance) > 0 else (level, high)
+    return LinkedShare(float(0.5 + _DECIDING_SD * level), _DECIDING_SD, _DECIDING_SD * slopes)
 
 
 def given_share(outcomes: Outcomes, linked: LinkedShare, value: float) -> Outcomes:

@@ -15,9 +15,10 @@ from hustings.forecasting.full.components import (
     FittedErrors,
     Slope,
 )
-from hustings.forecasting.full.districts import Districts, place
+from hustings.forecasting.full.districts import Districts, Placement, place
 from hustings.forecasting.full.nation import NationalEnvironment
-from hustings.forecasting.full.poll_errors import adjusted
+from hustings.forecasting.full.nationwide import IS_NATIONWIDE, summed, with_coattails
+from hustings.forecasting.full.poll_errors import OF_ITS_RACE, adjusted
 from hustings.forecasting.full.poll_update import Prior, update
 from hustings.forecasting.full.regression import Election
 from hustings.numerics.arrays import Floats
@@ -46,6 +47,11 @@ class OfficeToday:
     composition: float
     dropped: pl.DataFrame
 
+    @property
+    def nationwide(self) -> bool:
+        """Whether its races are one national contest, whose popular vote is their last row."""
+        return bool(self.districts.races.select(IS_NATIONWIDE.any()).item())
+
     def named(self, name: pl.Expr) -> "OfficeToday":
         """With each race, and its polls, under another ``district``."""
         districts = replace(self.districts, races=self.districts.races.with_columns(district=name))
@@ -67,25 +73,31 @@ def estimate(
     offices: Sequence[OfficeToday],
     environment: NationalEnvironment,
     state_links: Sequence[float] = (),
+    coattails: Sequence[float] = (),
 ) -> Estimate:
     """Place the races, tie them together, and bring in their polls.
 
     Args:
         state_links: How far each office after the first follows that one's races in its state.
+        coattails: How far each office follows the nationwide one's race in its state.
     """
     nation = environment.nation
-    placed = [place(each.districts, nation.mean, each.composition) for each in offices]
+    placed = [_placed(each, nation.mean) for each in offices]
     the_nation = Belief(np.array([nation.mean]), np.zeros((1, 1)), np.zeros(1))
     apart = side_by_side([*(each.belief for each in placed), the_nation])
     if any(state_links):
         apart = linked(apart, [each.districts.races["state"] for each in offices], state_links)
+    if any(coattails):
+        top = [each.nationwide for each in offices].index(True)
+        apart = with_coattails(apart, [each.districts.races for each in offices], coattails, top)
     swing = np.concatenate([*(each.swing for each in placed), [1.0]])
 
     races = pl.concat(
-        each.districts.races.select(
-            "district", "state", pl.col("incumbent").cast(pl.Float64), "certain", part=number
-        )
-        for number, each in enumerate(offices)
+        (
+            each.districts.races.select("district", OF_ITS_RACE, "certain", part=number)
+            for number, each in enumerate(offices)
+        ),
+        how="diagonal_relaxed",
     ).with_row_index("race")
     uncertain = races.filter(pl.col("certain").is_null()).drop("certain")
     polls = []
@@ -93,7 +105,8 @@ def estimate(
         rows = office.polls.join(uncertain.filter(part=number), "district", maintain_order="left")
         polls.append((adjusted(rows, environment.trend), office.poll_error))
     contested = np.zeros((len(offices), len(swing)), bool)
-    contested[uncertain["part"].to_numpy(), uncertain["race"].to_numpy()] = True
+    seats = uncertain.remove(IS_NATIONWIDE)
+    contested[seats["part"].to_numpy(), seats["race"].to_numpy()] = True
     updated = update(Prior(apart, swing, nation, contested), polls)
 
     shift = (updated.belief.mean - apart.mean)[: races.height]
@@ -102,6 +115,11 @@ def estimate(
     causes = causes.hstack(pl.DataFrame({OWN_POLLS: own_polls, OTHER_POLLS: shift - own_polls}))
     causes = races.select("race", "district").hstack(causes).filter(races["certain"].is_null())
     return Estimate(_with_certain_seats(updated.belief, races["certain"]), causes)
+
+
+def _placed(office: OfficeToday, nation: float) -> Placement:
+    placed = place(office.districts, nation, office.composition)
+    return summed(placed, office.districts.races) if office.nationwide else placed
 
 
 def _with_certain_seats(belief: Belief, certain: pl.Series) -> Belief:

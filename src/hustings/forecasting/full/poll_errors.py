@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from hustings.core.tables.races import TRAITS
 from hustings.forecasting.full.components import (
     EACH_ROW,
     Component,
@@ -20,6 +21,9 @@ from hustings.forecasting.full.trend import (
     YEARLY_MEMORY,
     Trend,
 )
+
+OF_ITS_RACE = pl.col(f"^(state|incumbent|region|{'|'.join(TRAITS)})$")
+"""The columns of a race on which the errors of its polls may depend, where its office has them."""
 
 _SIDE = pl.col("incumbent")
 # A campaign shows only the polls that make its race look close: "exaggeration" is the slope on
@@ -59,6 +63,8 @@ _AGE = (pl.col("election") - pl.col("date")).dt.total_days().clip(0)
 # How polls of single races have erred. They share the generic ballot's error, and add their own.
 #
 # poll = share + generic ballot's error + slopes + components + sampling error
+#
+# A slope on ``generic_miss`` says that they repeat more or less than the whole of that error.
 
 
 def adjusted(polls: pl.DataFrame, trend: Trend | None) -> pl.DataFrame:
@@ -77,7 +83,7 @@ def learn_poll_error(
     """Learn from earlier :func:`adjusted` polls with their race's ``result`` and ``incumbent``."""
     generic = pl.col("year").replace_strict(generic_misses, default=0.0, return_dtype=pl.Float64)
     recent = polls.filter(priors.days > _AGE).with_columns(pl.col("today") - generic)
-    recent = against(recent, pl.col("result"))
+    recent = against(recent, pl.col("result")).with_columns(generic_miss=generic)
     years = recent["year"].unique().sort().tail(priors.elections).to_list()
     elections = [(recent.filter(year=year), YEARLY_MEMORY ** (years[-1] - year)) for year in years]
     return priors.errors.learn(elections).doubted()
@@ -85,4 +91,5 @@ def learn_poll_error(
 
 def against(polls: pl.DataFrame, share: pl.Expr | pl.Series) -> pl.DataFrame:
     """The columns that the error model reads, if ``share`` is each poll's race's true one."""
-    return polls.with_columns(age=_AGE, firm=FIRM, lead=share - 0.5, error=pl.col("today") - share)
+    error = pl.col("today") - share
+    return polls.with_columns(age=_AGE, firm=FIRM, lead=share - 0.5, error=error, generic_miss=0.0)

@@ -15,7 +15,7 @@ from scipy.linalg import block_diag, lu_factor, lu_solve
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.components import EACH_ROW, Component, Effects, FittedErrors
 from hustings.forecasting.full.nation import Nation
-from hustings.forecasting.full.poll_errors import against
+from hustings.forecasting.full.poll_errors import OF_ITS_RACE, against
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.numerics.matrices import square_root
 
@@ -78,7 +78,8 @@ class Influence:
     def excess(self, signals: Floats, races: Ints) -> Floats:
         """(pieces,): how far past the limit each piece of evidence is, in limits; else zero.
 
-        Moves in opposite directions do not cancel.
+        Moves in opposite directions do not cancel. A share with no seat at stake, such as the
+        popular vote, is polled for the sake of the others and has no limit.
 
         Args:
             signals: (seen, pieces): what each adds to the signal, given all other evidence.
@@ -87,7 +88,7 @@ class Influence:
         moves = np.abs(self.effect @ signals)
         moves[races, np.arange(len(races))] = 0
         excess: Floats = np.maximum((self.stakes @ moves).max(axis=0) - 1, 0)
-        return excess
+        return np.where(self.stakes[:, races].any(axis=0), excess, 0.0)
 
 
 def race_variance(gain: Floats, signal: Floats, polled: Ints, influence: Influence) -> Floats:
@@ -312,11 +313,13 @@ def _prepared(polls: pl.DataFrame, fit: FittedErrors, prior: Prior) -> _Polls:
     bias, variance = nation.poll_miss(rows["age"].to_numpy())
     on_nation = -nation.poll_weight * variance / nation.sd**2
     rest = np.sqrt(variance - (on_nation * nation.sd) ** 2)
-    response = _response(rows, fit)
+    repeated = _response(rows, fit, "generic_miss")
+    bias, on_nation, rest = repeated * bias, repeated * on_nation, repeated * rest
+    response = _response(rows, fit, "lead")
     newest = rows.select(pl.min("age").over("race")).to_series().to_numpy()
     elapsed = np.maximum(1 - newest / _CYCLE_DAYS, 0)
     return _Polls(
-        rows=rows.select("race", "district", "state", "firm", "age", "variance"),
+        rows=rows.select("race", "district", "firm", "age", "variance", OF_ITS_RACE),
         surprise=rows["error"].to_numpy() - fit.expected(rows) - bias,
         response=response,
         national=elapsed * (response * prior.swing[race] + on_nation),
@@ -329,7 +332,7 @@ def _prepared(polls: pl.DataFrame, fit: FittedErrors, prior: Prior) -> _Polls:
 def _joined(offices: list[_Polls]) -> _Polls:
     """Several offices' polls as one set."""
     return _Polls(
-        rows=pl.concat(office.rows for office in offices),
+        rows=pl.concat((office.rows for office in offices), how="diagonal_relaxed"),
         surprise=np.concatenate([office.surprise for office in offices]),
         response=np.concatenate([office.response for office in offices]),
         national=np.concatenate([office.national for office in offices]),
@@ -339,8 +342,9 @@ def _joined(offices: list[_Polls]) -> _Polls:
     )
 
 
-def _response(rows: pl.DataFrame, fit: FittedErrors) -> Floats:
-    at_one, at_zero = (fit.expected(rows.with_columns(lead=lead)) for lead in (1.0, 0.0))
+def _response(rows: pl.DataFrame, fit: FittedErrors, column: str) -> Floats:
+    """How far each poll moves for a unit of a ``column``, which but for a slope is one."""
+    at_one, at_zero = (fit.expected(rows.with_columns(**{column: x})) for x in (1.0, 0.0))
     return np.maximum(1 + at_one - at_zero, _LEAST_RESPONSE)
 
 

@@ -30,6 +30,7 @@ _MAX_BYTES = 1024**3
 _LONGEST_FORMAT = 5  # such as ",.0f"
 _PLAIN = ("title", "model", "year", "version")
 _MAPPINGS = ("diagnostics", "settings", "inputs")
+_LINKED = ("tie_break", "popular_vote")
 _ARRAYS = ("mean", "sd", "loadings", "shocks", "weights", "scale", "tail_weight", "spread")
 
 
@@ -110,7 +111,7 @@ def _fields(archive: zipfile.ZipFile, origin: str) -> dict[str, Any]:
         _, typed["control"] = seat_tables(stored["outcomes"], [chamber])
         return stored | typed | {"chambers": (chamber,)}
     chambers = tuple(
-        Chamber(**chamber | {"tie_break": _linked_share(chamber["tie_break"])})
+        Chamber(**chamber | {name: _linked_share(chamber.get(name)) for name in _LINKED})
         for chamber in header["chambers"]
     )
     return stored | typed | {"chambers": chambers, "nation": _linked_share(header["nation"])}

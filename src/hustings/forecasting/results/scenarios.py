@@ -36,6 +36,9 @@ def scenario(base: Kind, national_vote: float | None, called: Mapping[str, str])
         check_range("national_vote", national_vote, 0.3, 0.7)
         outcomes = given_share(outcomes, nation, national_vote)
         nation = LinkedShare(national_vote, 0.0, np.zeros_like(nation.loadings))
+        if base.chambers[0].popular_vote is not None:  # which is then the nation's vote
+            first, *others = base.chambers
+            base = replace(base, chambers=(replace(first, popular_vote=nation), *others))
         supposed.append(f"a Democratic national vote of {national_vote:.1%}")
     calls = _calls(base, called)
     if calls:

@@ -12,11 +12,11 @@ import polars as pl
 
 from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.notes import Note
-from hustings.core.offices import HOUSE
+from hustings.core.offices import HOUSE, OFFICES
 from hustings.core.result import Result, detail, diagnostic, setting
-from hustings.core.tables.polls import NATION
+from hustings.core.tables.polls import NATION, NATIONWIDE
 from hustings.errors import InputError, check_choice
-from hustings.forecasting.chamber import TIE, Chamber, race_summaries, seat_tables
+from hustings.forecasting.chamber import TIE, Chamber, race_summaries, seat_tables, with_tie_breaks
 from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes
 from hustings.forecasting.results.names import with_marked_names
@@ -119,7 +119,7 @@ class Summary(Result):
     def with_outcomes(self, outcomes: Outcomes) -> Self:
         """The same races under other outcomes."""
         moved = replace(self, outcomes=outcomes, table=race_summaries(self.table, outcomes))
-        return moved.with_chambers(*self.chambers)
+        return moved.with_chambers(*with_tie_breaks(outcomes, self.chambers))
 
     def with_chambers(self, *chambers: Chamber) -> Self:
         """The same races, counted otherwise."""
@@ -134,7 +134,8 @@ class Summary(Result):
             return self
         chamber = chambers[key]
         table = self.table[chamber.places]
-        mine = pl.col("district").is_in([NATION, *table["district"]])
+        whole = [NATIONWIDE, f"{NATIONWIDE}-{key}"] if chamber.popular_vote else []
+        mine = pl.col("district").is_in([NATION, *whole, *table["district"]])
         causes, polls, money = (
             None if part is None else part.filter(mine)
             for part in (self.causes, self.polls, self.money)
@@ -148,6 +149,9 @@ class Summary(Result):
             polls=polls,
             money=money,
         )
+        if chamber.popular_vote is not None:
+            vote = float(self.outcomes.weights @ chamber.popular_vote.at(self.outcomes.shocks))
+            alone = replace(alone, nation=chamber.popular_vote, own_national_vote=vote)
         return alone.with_chambers(replace(chamber, first=0))
 
     @property
@@ -171,10 +175,7 @@ class Summary(Result):
     @property
     def majority_probability(self) -> float | None:
         """The chance that Democrats have control; of every chamber, if there are several."""
-        if self.control is None:
-            return None
-        everywhere = pl.all_horizontal(pl.exclude("probability") == "D")
-        return float(self.control.filter(everywhere)["probability"].sum())
+        return None if self.control is None else self._sweep("D")
 
     @property
     def national_vote(self) -> float:
@@ -208,9 +209,30 @@ class Summary(Result):
                 f"No result is known yet for {undecided} of those not up, so each counts by its "
                 "chance in the forecast of that race."
             )
+        if chamber.popular_vote is not None:
+            lines += self._popular_lines(chamber.popular_vote)
         if self.control is not None:
             chances = [f"{_PARTIES[who]} {percent(chance)}" for who, chance in self.control.rows()]
-            lines.append(f"Chance of a majority: {', '.join(chances)}.")
+            prize = f"{chamber.needed} or more" if chamber.popular_vote else "a majority"
+            lines.append(f"Chance of {prize}: {', '.join(chances)}.")
+        return lines
+
+    def _popular_lines(self, popular: LinkedShare) -> list[str]:
+        outcomes, chamber = self.outcomes, self.chamber
+        vote = popular.as_race(outcomes)
+        [mean], [low], [high] = vote.expected, vote.quantile(0.1), vote.quantile(0.9)
+        lines = [
+            f"Democrats are expected to win {mean:.1%} of the two-party popular vote "
+            f"(80% interval {low:.1%} to {high:.1%})."
+        ]
+        if (control := chamber.control(outcomes, chamber.seat_counts(outcomes))) is not None:
+            ahead = popular.win_chance(outcomes.shocks)
+            dem = float(outcomes.weights @ (control.dem * (1 - ahead)))
+            rep = float(outcomes.weights @ (control.rep * ahead))
+            lines.append(
+                f"Chance of winning without it: Democrats {percent(dem)}, "
+                f"Republicans {percent(rep)}."
+            )
         return lines
 
     def _joint_headline(self) -> list[str]:
@@ -222,10 +244,24 @@ class Summary(Result):
         bodies = [chamber for chamber in self.chambers if chamber.needed is not None]
         if self.control is None or len(bodies) == 1:
             return lines
-        for *parties, chance in self.control.rows():
-            parts = [f"{words[p]} {body.name}" for p, body in zip(parties, bodies, strict=True)]
-            lines.append(f"{' and '.join(parts)}: {percent(chance)}.")
+        splits = self.control
+        if len(bodies) > 2:  # there are too many ties to list
+            splits = splits.remove(pl.any_horizontal(pl.exclude("probability") == TIE))
+        for *parties, chance in splits.rows():
+            *parts, last = (f"{words[p]} {x.name}" for p, x in zip(parties, bodies, strict=True))
+            lines.append(f"{', '.join(parts)} and {last}: {percent(chance)}.")
+        if len(bodies) > 2:
+            dem, rep = (self._sweep(party) for party in "DR")
+            lines.append(
+                f"Chance of {'a trifecta' if len(bodies) == 3 else 'a sweep'}: Democrats "
+                f"{percent(dem)}, Republicans {percent(rep)}."
+            )
         return lines
+
+    def _sweep(self, party: str) -> float:
+        assert self.control is not None
+        everywhere = pl.all_horizontal(pl.exclude("probability") == party)
+        return float(self.control.filter(everywhere)["probability"].sum())
 
     def preview(self) -> pl.DataFrame:
         """The closest races."""
@@ -243,16 +279,20 @@ class Summary(Result):
 
     def race(self, typed: str) -> str:
         """The name in ``table`` of a district, however it is typed."""
-        statewide = parse_statewide(typed)
-        name = statewide.name if statewide else parse_district(typed)
-        if statewide and f"{name}-{statewide.office}" in self.table["district"]:
-            name = f"{name}-{statewide.office}"
-        name = typed if typed in self.table["district"] else name
-        if name is None or name not in self.table["district"]:
-            raise InputError(
-                f"The forecast has no race {typed!r}. Write it like {self.table['district'][0]}."
-            )
-        return name
+        names, statewide = self.table["district"], parse_statewide(typed)
+        offices = [OFFICES[x.office] for x in self.chambers if x.office in OFFICES]
+        meant = [typed]
+        if statewide:
+            meant += [f"{statewide.name}-{statewide.office}", statewide.name]
+        meant.append(parse_district(typed) or "")
+        for office in offices:
+            if place := office.other_place(typed):
+                meant += [f"{place}-{office.key}", place]
+        if found := [name for name in meant if name in names]:
+            return found[0]
+        alike = names.filter(names.str.starts_with(f"{statewide and statewide.state}-"))
+        example = alike[-1] if len(alike) else names[0]
+        raise InputError(f"The forecast has no race {typed!r}. Write it like {example}.")
 
 
 def percent(chance: float) -> str:
