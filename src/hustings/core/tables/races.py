@@ -126,7 +126,7 @@ class Races:
         office: What the races are for.
         holders: ``seat, day, party`` each time that a seat was won or changed hands. By default
             the table's winners.
-        events: The user's events that count, each with what it ``changed``; ``None`` if none
+        events: What became of each of a user's events, as ``events.LOG``; ``None`` if none
             were given.
     """
 

@@ -5,11 +5,12 @@ import polars as pl
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.wording import option
 
+# The words by which each assumption is known, whatever year or person stands beside them.
 RUNS_AGAIN = "runs again"
-"""Ends the assumption that ``may_retire`` marks."""
-MAP_HOLDS = "the map and lean of"
-"""Begins the assumption that the last lines stay."""
+STAYS_OPEN = "a vacant seat stays open"
+EITHER_PARTY = "either party may hold the seat"
 BOTH_RUN = "both parties run"
+MAP_HOLDS = "the map and lean of"
 
 _BETWEEN = "; "
 _MOST_IN_A_NOTE = 8
@@ -21,11 +22,20 @@ def assumed(*parts: str | pl.Expr) -> pl.Expr:
     return pl.concat_str(parts, separator=_BETWEEN, ignore_nulls=True).alias("assumed")
 
 
-def without(words: str, where: pl.Expr) -> pl.Expr:
-    """``assumed``, less the part that has these ``words`` in the rows ``where`` it is settled."""
-    others = pl.element().filter(~pl.element().str.contains(words, literal=True))
-    rest = _PARTS.list.eval(others).list.join(_BETWEEN).replace("", None)
-    return pl.when(where).then(rest).otherwise("assumed").alias("assumed")
+def still_assumed(races: pl.DataFrame) -> pl.DataFrame:
+    """``races`` without the assumptions that a user's edits or events have settled."""
+    settled = {
+        RUNS_AGAIN: ~pl.col("may_retire"),
+        STAYS_OPEN: pl.col("incumbent") != 0,
+        EITHER_PARTY: ~pl.col("holder_unknown"),
+        BOTH_RUN: pl.col("certain").is_not_null(),
+        MAP_HOLDS: pl.col("redrawn"),
+    }
+    for words, where in settled.items():
+        others = pl.element().filter(~pl.element().str.contains(words, literal=True))
+        rest = _PARTS.list.eval(others).list.join(_BETWEEN).replace("", None)
+        races = races.with_columns(assumed=pl.when(where).then(rest).otherwise("assumed"))
+    return races
 
 
 def assumption_notes(races: pl.DataFrame) -> list[Note]:

@@ -4,7 +4,7 @@ import polars as pl
 
 from hustings.core.offices import Office
 from hustings.core.tables.races import PLACE, conformed
-from hustings.data.record.assumptions import RUNS_AGAIN, without
+from hustings.data.record.assumptions import still_assumed
 from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, some
 from hustings.wording import option
@@ -58,10 +58,8 @@ def laid_over(own: pl.DataFrame, public: pl.DataFrame, office: Office) -> pl.Dat
     if "assumed" in own.columns:  # a user clears it once a race is settled
         presumed = pl.col("assumed").is_not_null()
         rows = rows.with_columns(pl.when(presumed).then(pl.col("^may_(retire|redraw)$")))
-    return filled(rows).with_columns(
-        pl.col("president").fill_null(public["president"][0]),
-        without(RUNS_AGAIN, where=~pl.col("may_retire")),
-    )
+    rows = still_assumed(filled(rows))
+    return rows.with_columns(pl.col("president").fill_null(public["president"][0]))
 
 
 def changed_results(own: pl.DataFrame, public: pl.DataFrame) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from hustings.core.names import likeness
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, SIGN, conformed
 from hustings.data.cache.store import Store
-from hustings.data.record.assumptions import BOTH_RUN, MAP_HOLDS, RUNS_AGAIN, assumed
+from hustings.data.record.assumptions import BOTH_RUN, EITHER_PARTY, MAP_HOLDS, RUNS_AGAIN, STAYS_OPEN, assumed
 from hustings.data.record.ballots import ballots, members
 from hustings.data.record.calendar import Request, primaries_end
 from hustings.data.record.history import history, on_new_map
@@ -141,7 +141,7 @@ def _winners(store: Store, last: pl.DataFrame, renamed: list[str]) -> pl.DataFra
         last_district=pl.when(known).then("district"),
         assumed=pl.when(known)
         .then(pl.lit(f"the {year} winner {RUNS_AGAIN}"))
-        .otherwise(pl.lit(f"with no {year} result, either party may hold the seat")),
+        .otherwise(pl.lit(f"with no {year} result, {EITHER_PARTY}")),
     )
 
 
@@ -178,6 +178,6 @@ def _as_seated(
         .otherwise(~vacant & ~pl.col("bioguide").is_in(served)),
         last_district=pl.when(stayed).then("district"),
         assumed=pl.when(vacant)
-        .then(pl.lit("a vacant seat stays open"))
+        .then(pl.lit(STAYS_OPEN))
         .otherwise(pl.lit(f"the sitting member {RUNS_AGAIN}")),
     )

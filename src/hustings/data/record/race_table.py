@@ -15,13 +15,15 @@ from hustings.core.result import dropped
 from hustings.core.tables.races import AFTER, COLUMNS, SIDES, Races, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
-from hustings.data.record.assumptions import assumption_notes
+from hustings.data.record.assumptions import assumption_notes, still_assumed
 from hustings.data.record.calendar import Request, election_year, primaries_end
 from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber
 from hustings.data.record.edits import changed_results, filled, laid_over
+from hustings.data.record.events import Row, with_events
 from hustings.data.record.roster import roster
 from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, some
+from hustings.files.elections.events import Event, read_events
 from hustings.files.elections.office_rows import OFFICE
 from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.elections.race_files import YEARS, has_history, read_races, read_results
@@ -44,6 +46,7 @@ class Election:
         own: The user's races up to ``year``.
         results: The user's results of earlier elections.
         dropped: The elections in those tables that are not used.
+        events: The user's events, of any office.
     """
 
     year: int
@@ -52,6 +55,7 @@ class Election:
     own: pl.DataFrame
     results: pl.DataFrame
     dropped: pl.DataFrame
+    events: Sequence[Event] = ()
 
     def races(self, store: Store, as_of: dt.date | None = None) -> Races:
         """Every race up to this election. Those past the public files carry the last one forward.
@@ -107,6 +111,7 @@ def read_election(
     term: int | None = None,
     races: Source | Table | None = None,
     results: Source | Table | None = None,
+    events: Source | Table | None = None,
     among: Sequence[Office] = (),
 ) -> Election:
     """Read a user's tables for one office, and decide whether the public record applies.
@@ -117,7 +122,8 @@ def read_election(
         term: The years in a term of a user's own chamber, in place of what its history shows.
         races: Edits of a public office's races, or the history of a user's own chamber.
         results: Results for elections before ``year``, in MIT's layout or by district.
-        among: All the offices that ``races`` and ``results`` serve, if there are several.
+        events: A dated list of who retires, who runs and what else has changed.
+        among: All the offices that these tables serve, if there are several.
     """
     own = counts = pl.DataFrame(schema=COLUMNS)
     history = None
@@ -148,6 +154,7 @@ def read_election(
         own=own.filter(pl.col("year").is_between(first, year)) if history is None else history,
         results=counts.filter(pl.col("year").is_between(first, previous)),
         dropped=pl.concat(unused),
+        events=() if events is None else read_events(events, among if len(among) > 1 else [office]),
     )
 
 
@@ -169,7 +176,9 @@ def race_table(
         if len(named) > 1:
             raise InputError(f"A table of races is of one office; {office!r} names several.")
         office = named[0]
-    election = read_election(year, office, term=term, races=races, results=results, among=among)
+    election = read_election(
+        year, office, term=term, races=races, results=results, events=events, among=among
+    )
     return election.races(store, as_of)
 
 
@@ -282,7 +291,10 @@ def _own_races(election: Election, as_of: dt.date | None) -> Races:
     table = _as_known(election.own, election.year, as_of)
     for year in _years(election.results):
         table = with_results(table, election.results.filter(year=year))
-    return Races(table, public=False, office=election.office)
+    races = Races(table, public=False, office=election.office)
+    if not election.events:
+        return races
+    return with_events(races, election.year, election.events, as_of or clock.today())
 
 
 def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Races:
@@ -313,14 +325,35 @@ def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Ra
         if step in results["year"]:
             rows = with_results(table.filter(year=step), results.filter(year=step))
             table = _with_year(request, table, rows)
-    holders = None
-    if sources.holders:
-        holders = sources.holders(request, table).select("seat", "day", "party")
+    holders = sources.holders(request, table) if sources.holders else None
     left_out = dropped("race", omitted["district"], "it is not in your table")
-    notes = tuple(sources.notes(request, table)) if sources.notes else ()
-    return Races(
-        table, omitted=omitted, dropped=left_out, notes=notes, office=office, holders=holders
+    races = Races(
+        table,
+        omitted=omitted,
+        dropped=left_out,
+        notes=tuple(sources.notes(request, table)) if sources.notes else (),
+        office=office,
+        holders=None if holders is None else holders.select("seat", "day", "party"),
     )
+    return _with_events(request, races, election.events, holders) if election.events else races
+
+
+def _with_events(
+    request: Request, races: Races, events: Sequence[Event], holders: pl.DataFrame | None
+) -> Races:
+    """A public office's races under a user's events, which may add special elections."""
+    year, with_specials = request.year, SOURCES[request.office.key].with_specials
+
+    def special(district: str, seat: str) -> Row:
+        assert with_specials
+        wanted = pl.DataFrame({"year": year, "district": district, "seat": seat})
+        table = filled(with_specials(request, races.table, wanted).filter(year=year, seat=seat))
+        return still_assumed(table).row(0, named=True)
+
+    changed = with_events(
+        races, year, events, request.day, holders, special if with_specials else None
+    )
+    return replace(changed, table=_with_year(request, races.table, changed.table.filter(year=year)))
 
 
 def _settled(election: Election, counted: pl.DataFrame, as_of: dt.date | None) -> pl.DataFrame:

@@ -9,12 +9,14 @@ from hustings.core import clock
 from hustings.core.notes import Note
 from hustings.core.offices import OFFICES, joint_name
 from hustings.core.result import Result, detail
+from hustings.core.tables.events import SHOWN, counted, unused_events
 from hustings.core.tables.races import STATEWIDE, Races
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.data.record.finances import finances
 from hustings.data.record.nominees import nominees, unlinked
 from hustings.data.record.race_table import race_table, unofficial_notes, which_election
+from hustings.files.elections.events import EVENTS
 from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.mends import mends
 from hustings.files.reading.own import Source, accounted
@@ -29,7 +31,7 @@ class RaceTable(Result):
 
     ``details`` has ``seats`` (each party's after each election), ``history`` (every race),
     ``mends`` (errors put right in publishers' files), and where they apply ``nominees`` (ids and
-    money) and ``not_up`` (who holds the other seats).
+    money), ``not_up`` (who holds the other seats) and ``events`` (what each of a user's changed).
     """
 
     not_up: pl.DataFrame | None = detail(optional=True)
@@ -65,6 +67,7 @@ def races(
     term: int | None = None,
     races: Source | None = None,
     results: Source | None = None,
+    events: Source | None = None,
     as_of: Day | None = None,
     overrides: Source | None = None,
 ) -> RaceTable:
@@ -77,7 +80,10 @@ def races(
         term: The years in a term of your own chamber; by default what its history shows.
         races: An edited table, or your own chamber's history, to check and see completed.
         results: Results of an election newer than the public returns.
-        as_of: Give seats' holders and nominees' money as they stood on this day; by default today.
+        events: What you know, as a dated list (district, event, party, name, date): who retires,
+            who runs, a special election, a new lean, or your own adjustment in points.
+        as_of: Give the races and the nominees' money as they were known on this day; by default
+            today.
         overrides: A table of ``name, id`` that sets candidates' FEC ids.
 
     Examples:
@@ -88,10 +94,11 @@ def races(
     store = Store()
     own = None if races is None else RACES.table(races)
     counts = None if results is None else RESULTS.table(results)
+    news = None if events is None else EVENTS.table(events)
     year, offices = which_election(office, year, as_of=as_of, races=own, term=term)
     when = clock.today() if as_of is None else day("as_of", as_of)
     tables = [
-        race_table(store, year, office=one, races=own, results=counts, as_of=when, among=offices)
+        race_table(store, year, office=one, races=own, results=counts, events=news, as_of=when, among=offices)
         for one in offices
     ]
     history = pl.concat(known.table for known in tables)
@@ -99,6 +106,9 @@ def races(
         history = history.drop(*STATEWIDE, "decided")
     details = {"seats": pl.concat(map(_seats, tables)), "history": history, "mends": mends()}
     left_out = [known.dropped for known in tables]
+    if logs := [known.events for known in tables if known.events is not None]:
+        details["events"] = counted(logs).select(SHOWN)
+        left_out.append(unused_events(logs))
     filing = [known for known in tables if known.public and known.office.fec_letter]
     if filing:
         people = [_nominees(store, known, year, when, overrides) for known in filing]

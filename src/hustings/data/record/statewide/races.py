@@ -16,7 +16,7 @@ from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan, medsl, returns
 from hustings.data.publishers.voteview_history import ALL_MEMBERS
-from hustings.data.record.assumptions import BOTH_RUN, RUNS_AGAIN, assumed
+from hustings.data.record.assumptions import BOTH_RUN, EITHER_PARTY, RUNS_AGAIN, STAYS_OPEN, assumed
 from hustings.data.record.calendar import Request
 from hustings.data.record.statewide.candidates import (
     candidate_paths,
@@ -227,11 +227,11 @@ def next_races(
     running = ~unknown & ~vacant & ~at_limit(office) & (sign != 0)
     about_holder = (
         pl.when(unknown)
-        .then(pl.format("with no {} result, either party may hold the seat", "previous_year"))
+        .then(pl.format(f"with no {{}} result, {EITHER_PARTY}", "previous_year"))
         .when(running)
         .then(pl.lit(f"the seat's holder {RUNS_AGAIN}"))
         .when(vacant)
-        .then(pl.lit("a vacant seat stays open"))
+        .then(pl.lit(STAYS_OPEN))
         .when(at_limit(office))
         .then(pl.lit("a term limit leaves the seat open"))
     )
@@ -264,6 +264,7 @@ def with_specials(request: Request, table: pl.DataFrame, own: pl.DataFrame) -> p
     # A special election means that the holder on record has left.
     nobody = (pl.lit(None, table.schema[name]).alias(name) for name in _ABOUT_HOLDER)
     added = next_races(request, due, table).with_columns(nobody)
+    added = added.join(due, on="seat", how="semi", maintain_order="left")
     return pl.concat([table, added]).sort("year", maintain_order=True)
 
 

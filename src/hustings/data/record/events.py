@@ -1,0 +1,459 @@
+"""One election's races under a user's events.
+
+Each side of a race has a list of candidates, which the events change in turn. The table then names
+the side's nominee, or else its member, or else its only candidate.
+"""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from hustings.core.districts import SPECIAL_MARK
+from hustings.core.names import likeness, parse
+from hustings.core.slates import DISTRICT
+from hustings.core.tables.events import LOG
+from hustings.core.tables.races import COLUMNS, SIDES, SIGN, Races
+from hustings.data.record.assumptions import still_assumed
+from hustings.data.record.edits import ABOUT_INCUMBENT
+from hustings.errors import some
+from hustings.files.elections import events as kinds
+from hustings.files.elections.events import Event
+
+Row = dict[str, Any]
+
+_POINTS = 100  # in a whole share
+_CANDIDATES = {"D": "Democrat", "R": "Republican"}
+_NO_INCUMBENT = dict.fromkeys(ABOUT_INCUMBENT) | dict.fromkeys(
+    ("freshman", "appointed", "may_retire"), False
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Someone in a race. A ``member`` has the columns of an incumbent, and anyone else ``None``."""
+
+    party: str
+    name: str | None
+    person: str | None = None
+    independent: bool = False
+    receipts: float | None = None
+    member: Row | None = None
+    nominated: bool = False
+
+    def is_named(self, name: str, *, loose: bool = False) -> bool:
+        """Whether this is the person whom a user means by ``name``."""
+        return self.name is not None and likeness(name, self.name, loose=loose) > 0
+
+    def __str__(self) -> str:
+        return self.name or f"the {_CANDIDATES[self.party]}"
+
+
+@dataclass
+class Race:
+    """A ``row`` of the table of races, its ``candidates``, and the ``holder`` of its seat."""
+
+    row: Row
+    candidates: list[Candidate] = field(default_factory=list)
+    holder: Candidate | None = None
+
+    @classmethod
+    def of(cls, row: Row) -> "Race":
+        """Where nothing is assumed, those whom a row names are the nominees."""
+        race = cls(row)
+        for party, side in SIDES.items():
+            sitting = row["incumbent"] == SIGN[party]
+            candidate = Candidate(
+                party,
+                row[f"{side}_name"],
+                row[f"{side}_person"],
+                independent=row["independent"] == party,
+                receipts=row[f"{side}_receipts"],
+                member={name: row[name] for name in ABOUT_INCUMBENT} if sitting else None,
+                nominated=row["assumed"] is None,
+            )
+            if sitting or candidate.name:
+                race.candidates.append(candidate)
+            if sitting:
+                race.holder = candidate
+        return race
+
+    def leader(self, party: str) -> Candidate | None:
+        """Who is taken to be a side's nominee. Of several newcomers, nobody is."""
+        side = [each for each in self.candidates if each.party == party]
+        likely = [each for each in side if each.nominated] or [x for x in side if x.member]
+        return likely[0] if likely else side[0] if len(side) == 1 else None
+
+    def as_row(self) -> Row:
+        """``row``, with each side's leader. Where two members meet, neither is the incumbent."""
+        leaders = {party: self.leader(party) for party in SIDES}
+        known = [each for each in leaders.values() if each]
+        members = [(SIGN[each.party], each.member) for each in known if each.member]
+        incumbent, about = members[0] if len(members) == 1 else (0, _NO_INCUMBENT)
+        row = self.row | about | {"incumbent": incumbent}
+        row["independent"] = next((each.party for each in known if each.independent), None)
+        for party, side in SIDES.items():
+            leader = leaders[party] or Candidate(party, None)
+            row |= {f"{side}_name": leader.name, f"{side}_person": leader.person}
+            if leader.name or self.row[f"{side}_name"]:
+                row[f"{side}_receipts"] = leader.receipts
+        nominees = {each.party for each in known if each.nominated}
+        if nominees == SIDES.keys() or row["certain"] in nominees:
+            row |= {"assumed": None, "may_redraw": False}
+        return row
+
+
+def with_events(
+    races: Races,
+    year: int,
+    events: Sequence[Event],
+    as_of: dt.date,
+    holders: pl.DataFrame | None = None,
+    special: Callable[[str, str], Row] | None = None,
+) -> Races:
+    """``races`` under the ``events`` of ``year`` that were known on ``as_of``, with their log.
+
+    Args:
+        holders: ``seat, name`` each time that a seat changed hands, if some seats are not up.
+        special: Gives the row of a special election from its name and seat, if the office has any.
+    """
+    election = _Field(races, year, holders, special)
+    for event in events:
+        if event.year not in (None, year):
+            election.skip(event, f"it is of another election than {year}")
+        elif event.date and event.date > as_of:
+            election.skip(event, f"it is dated after {as_of}")
+            if event.kind == kinds.SPECIAL:
+                election.awaited.add(event.state)
+        else:
+            election.apply(event)
+    turns = {event.row: turn for turn, event in enumerate(events)}
+    log = pl.DataFrame([entry | {"turn": turns[entry["row"]]} for entry in election.log], LOG)
+    touched = set(log["district"])
+    rows = [race.as_row() if name in touched else race.row for name, race in election.races.items()]
+    others = races.table.filter(pl.col("year") != year)
+    table = pl.concat([others, still_assumed(pl.DataFrame(rows, COLUMNS))])
+    if races.holders is not None:
+        day = min(as_of, races.office.election_day(year))
+        seated = [(seat, day, party) for seat, party in election.seated.items()]
+        new = pl.DataFrame(seated, races.holders.schema, orient="row")
+        races = replace(races, holders=pl.concat([races.holders, new]))
+    notes = tuple(note for note in races.notes if note.facts.get("seat") not in election.told)
+    return replace(races, table=table, events=log, notes=notes)
+
+
+class _Field:
+    """One office's races of a year, while events are applied to them."""
+
+    def __init__(
+        self,
+        known: Races,
+        year: int,
+        holders: pl.DataFrame | None,
+        special: Callable[[str, str], Row] | None,
+    ) -> None:
+        self.known, self.office, self.year, self.special = known, known.office, year, special
+        rows = known.table.filter(year=year)
+        self.races = {row["district"]: Race.of(row) for row in rows.iter_rows(named=True)}
+        self.districts = dict(rows.select("district", DISTRICT.alias("whole")).iter_rows())
+        names = {} if holders is None else dict(holders.select("seat", "name").iter_rows())
+        self.not_up: dict[str, str | None] = {
+            seat: names[seat] for seat in known.not_up(year)["seat"] if seat in names
+        }
+        self.seated: dict[str, str] = {}
+        self.told: set[str] = set()  # the seats of whose holders the user has spoken
+        self.awaited: set[str | None] = set()  # the states whose special elections are dated later
+        self.log: list[Row] = []
+
+    def skip(self, event: Event, reason: str) -> None:
+        self.log.append(_entry(event) | {"unused": reason})
+
+    def apply(self, event: Event) -> None:
+        entries = len(self.log)
+        if event.office == self.office.key:
+            self._apply_here(event)
+        elif event.kind in (kinds.RUNS, kinds.NOMINATED):
+            self._leave_others(event, None)
+        if len(self.log) == entries:
+            self.skip(event, "it is of another office, and opens no seat")
+
+    def _apply_here(self, event: Event) -> None:
+        if self.office.nationwide and event.kind not in (kinds.LEAN, kinds.ADJUSTMENT):
+            return self.skip(event, f"the forecast for {self.office.name} names no candidates")
+        if event.kind == kinds.SPECIAL and self.special:
+            return self._add_special(event, self.special)
+        races = self._named(event)
+        if event.kind == kinds.SEATED and (seat := self._seat_not_up(event, only=not races)):
+            return self._seat_holder(event, seat)
+        if not races:
+            return self._no_race(event)
+        change = {
+            kinds.SPECIAL: self._special_day,
+            kinds.SEATED: self._seat,
+            kinds.RETIRES: self._retire,
+            kinds.RUNS: self._run,
+            kinds.NOMINATED: self._run,
+            kinds.UNOPPOSED: _unopposed,
+            kinds.LEAN: self._lean,
+            kinds.ADJUSTMENT: _adjust,
+        }[event.kind]
+        for race in races:
+            self._record(event, race, change)
+        if event.kind in (kinds.RUNS, kinds.NOMINATED):
+            self._leave_others(event, races[0])
+        return None
+
+    def _record(self, event: Event, race: Race, change: Callable[[Event, Race], str]) -> None:
+        last = self.office.election_day(race.row["previous_year"])
+        if event.year is None and event.date and event.date <= last:
+            event.reject(
+                "date",
+                f"is before the last election in {race.row['district']}, on {last}. Add a column "
+                "'year' to say which election the row is about.",
+            )
+        before = race.as_row()
+        changed = change(event, race)
+        place = {"district": race.row["district"], "matters": race.as_row() != before}
+        self.log.append(_entry(event) | place | {"changed": changed})
+
+    def _named(self, event: Event) -> list[Race]:
+        """The race that an event names; or each of a district's, if it elects several members."""
+        wanted = _key(event.district)
+        races = self.races.values()
+        for spellings in (
+            lambda row: (row["district"], row["seat"]),
+            lambda row: (self.districts.get(row["district"]),),
+            lambda row: (row["state"],) if self.office.statewide else (),
+        ):
+            if found := [x for x in races if wanted in map(_key, filter(None, spellings(x.row)))]:
+                break
+        if len(found) < 2 or event.value is not None or event.kind == kinds.UNOPPOSED:
+            return found
+        theirs = [x for x in found if event.name and _find(x.candidates, event.name)]
+        if len(theirs) != 1:
+            seats = some(race.row["district"] for race in found)
+            event.reject("district", f"has several seats. Name one of {seats}.")
+        return theirs
+
+    def _no_race(self, event: Event) -> None:
+        if event.district in self.known.omitted["district"]:
+            return self.skip(event, "its race is not in your table of races")
+        if event.state in self.awaited and self.special:
+            return self.skip(event, "its special election is dated later")
+        remedy = f"Write races like {next(iter(self.races))}"
+        if self.special:
+            remedy += f", name the office, or add a row with the event {kinds.SPECIAL}"
+        event.reject("district", f"is no race for {self.office.name} in {self.year}. {remedy}.")
+
+    def _neighbours(self, event: Event) -> list[Race]:
+        """The races in which someone of an event's name could be the same person."""
+        if not (event.name and parse(event.name).given):  # a surname alone fits too many
+            return []
+        anywhere = event.state is None or self.office.is_own
+        return [x for x in self.races.values() if anywhere or x.row["state"] == event.state]
+
+    def _leave_others(self, event: Event, entered: Race | None) -> None:
+        """Nobody runs in two races."""
+        for race in self._neighbours(event):
+            side = [each for each in race.candidates if event.party in (None, each.party)]
+            if race is not entered and (leaving := _find(side, event.name or "")):
+                self._record(event, race, lambda _, race, who=leaving: _leave(race, who))  # type: ignore[misc]
+
+    def _retire(self, event: Event, race: Race) -> str:
+        side = [each for each in race.candidates if event.party in (None, each.party)]
+        member = next((each for each in side if each.member), None)
+        named = event.name and (_find(side, event.name) or _find(side, event.name, loose=True))
+        unnamed = member if member and not (event.name and member.name) else None
+        if leaving := named or unnamed:
+            return _leave(race, leaving)
+        running = some(map(str, race.candidates)) or "nobody who is known"
+        if event.name is None and race.holder and event.party not in (None, race.holder.party):
+            event.reject("party", f"is not the party of {race.holder}. Name who leaves the race.")
+        if event.name and _find(race.candidates, event.name):
+            event.reject("party", f"is not the party of {event.name}. Correct it.")
+        if race.row["holder_unknown"]:
+            race.row["holder_unknown"] = False
+            return "The seat is open."
+        if event.name and not self._once_ran(event.name, race):
+            problem = f"is not in the race in {race.row['district']}, which has {running}."
+            event.reject("name", f"{problem} Correct the name or the district.")
+        return f"Nothing: {event.name or 'its member'} is already out of the race."
+
+    def _once_ran(self, name: str, race: Race) -> bool:
+        """Whether someone held a race's seat, or was a candidate when it was last up."""
+        place = (
+            pl.col("state") == race.row["state"]
+            if race.row["redrawn"]
+            else pl.col("seat") == race.row["seat"]
+        )
+        last = self.known.table.filter(place, year=race.row["previous_year"])
+        names = [*last["dem_name"], *last["rep_name"], race.holder and race.holder.name]
+        return any(likeness(name, other, loose=True) for other in names if other)
+
+    def _run(self, event: Event, race: Race) -> str:
+        entrant = self._entrant(event, race)
+        nominated = event.kind == kinds.NOMINATED
+        others = [x for x in race.candidates if not _same(x, entrant)]
+        if nominated:
+            others = [replace(x, nominated=False) if x.party == entrant.party else x for x in others]
+        stays = any(x.nominated for x in race.candidates if _same(x, entrant))
+        entrant = replace(entrant, nominated=nominated or stays)
+        if entrant.member:
+            entrant = replace(entrant, member=entrant.member | {"may_retire": False})
+        holds_it = race.holder is not None and _same(entrant, race.holder)
+        race.candidates = [entrant, *others] if holds_it else [*others, entrant]
+        if race.row["certain"] != entrant.party:
+            race.row["certain"] = None
+        leader, side = race.leader(entrant.party), _CANDIDATES[entrant.party]
+        if leader is None:
+            return f"Several {side}s run, so none is taken for the nominee."
+        if leader is not entrant:
+            return f"Nothing: {leader} is still taken for the nominee."
+        if holds_it:
+            return f"{_sentence(entrant)} runs again."
+        return f"{entrant} is {'' if nominated else 'taken for '}the {side}."
+
+    def _entrant(self, event: Event, race: Race) -> Candidate:
+        """Who runs: someone in the race already, a member from any seat, or else a newcomer."""
+        if event.name is None:
+            if race.holder is None or event.party not in (None, race.holder.party):
+                event.reject("name", "needs a name, unless it is the seat's member who runs.")
+            return race.holder
+        holders = (each.holder for each in (race, *self._neighbours(event)) if each.holder)
+        known = [x for x in (*race.candidates, *holders) if event.party in (None, x.party)]
+        if found := _find(known, event.name):
+            return found
+        if event.party is None:
+            event.reject("party", f"needs the party of {event.name}: D or R.")
+        if race.holder and race.holder.is_named(event.name):
+            problem = f"is not the party of {race.holder}. For a change of party, add the event"
+            event.reject("party", f"{problem} {kinds.SEATED}.")
+        return Candidate(event.party, event.name)
+
+    def _seat(self, event: Event, race: Race) -> str:
+        """An appointee, a special election's winner, or the same member in another party."""
+        if event.party is None:
+            event.reject("party", "needs the party that now holds the seat: D or R.")
+        before = race.holder
+        if before and event.name and before.is_named(event.name):
+            race.holder = replace(before, party=event.party, independent=False)
+        else:
+            new = {"freshman": True, "appointed": self.office.statewide}
+            about = _NO_INCUMBENT | new | {"may_retire": race.row["assumed"] is not None}
+            race.holder = Candidate(event.party, event.name, member=about)
+        gone = [each for each in (before, race.holder) if each]
+        staying = [x for x in race.candidates if not any(_same(x, each) for each in gone)]
+        race.candidates = [race.holder, *staying]
+        race.row["holder_unknown"] = False
+        self.told.add(race.row["seat"])
+        return f"{_sentence(race.holder)} holds the seat as a {_CANDIDATES[event.party]}."
+
+    def _special_day(self, event: Event, race: Race) -> str:
+        """A special election on a day of its own: the seat is its winner's, or else open."""
+        if event.party and event.name and not (race.holder and race.holder.is_named(event.name)):
+            return self._seat(event, race)
+        if race.holder:
+            race.candidates = [x for x in race.candidates if not _same(x, race.holder)]
+        return f"The seat is open until the event {kinds.SEATED} names the winner."
+
+    def _lean(self, event: Event, race: Race) -> str:
+        before, after = race.row["lean"], (event.value or 0) / _POINTS
+        redrawn = not self.office.statewide  # so that its last result is judged on the old lines
+        race.row |= {"lean": after, "redrawn": redrawn, "may_redraw": False}
+        was = "" if before is None else f", where it was {_points(before)}"
+        return f"The lean is {_points(after)}{was}."
+
+    def _seats_not_up(self, event: Event) -> list[str]:
+        """Those that an event could mean: by their name, their state, their holder or vacancy."""
+        if event.district in self.not_up:
+            return [event.district]
+        seats = [seat for seat in self.not_up if seat.partition("-")[0] == event.state]
+        holders = {seat: self.not_up[seat] for seat in seats}
+        named = [seat for seat, x in holders.items() if x and event.name and likeness(x, event.name)]
+        return named or [seat for seat in seats if holders[seat] is None] or seats
+
+    def _seat_not_up(self, event: Event, *, only: bool) -> str | None:
+        """The seat meant, if the state has ``only`` such seats or the event names its holder."""
+        seats = self._seats_not_up(event)
+        if not only:
+            named = (x for x in seats if event.name and likeness(self.not_up[x] or "", event.name))
+            return next(named, None)
+        if len(seats) > 1:
+            event.reject("district", f"could be {' or '.join(seats)}. Write the seat.")
+        return seats[0] if seats else None
+
+    def _seat_holder(self, event: Event, seat: str) -> None:
+        if event.party is None:
+            event.reject("party", "needs the party that now holds the seat: D or R.")
+        self.seated[seat], self.not_up[seat] = event.party, event.name
+        self.told.add(seat)
+        changed = f"The seat is not up, and counts for the {_CANDIDATES[event.party]}s."
+        self.log.append(_entry(event) | {"district": seat, "changed": changed, "matters": True})
+
+    def _add_special(self, event: Event, special: Callable[[str, str], Row]) -> None:
+        name = f"{event.state}{SPECIAL_MARK}"
+        new = name not in self.races
+        changed = "Nothing: the record has this special election already."
+        if new:
+            seat = self._seat_not_up(event, only=True)
+            if seat is None:
+                event.reject("district", f"has no seat that is not up in {self.year}. Remove it.")
+            self.races[name] = Race.of(special(name, seat))
+            self.told.add(seat)
+            del self.not_up[seat]
+            changed = f"{seat} is up in {self.year}, as an open seat."
+        self.log.append(_entry(event) | {"district": name, "changed": changed, "matters": new})
+
+
+def _unopposed(event: Event, race: Race) -> str:
+    party = event.party or (race.holder and race.holder.party)
+    if party is None:
+        event.reject("party", "needs the party that is alone on the ballot: D or R.")
+    race.row["certain"] = party
+    race.candidates = [each for each in race.candidates if each.party == party]
+    return f"Only a {_CANDIDATES[party]} is on the ballot."
+
+
+def _adjust(event: Event, race: Race) -> str:
+    added = (event.value or 0) / _POINTS
+    race.row["adjustment"] = (race.row["adjustment"] or 0) + added
+    return f"The expected share moves by {_points(added)}."
+
+
+def _leave(race: Race, leaving: Candidate) -> str:
+    race.candidates.remove(leaving)
+    if race.row["certain"] == leaving.party and not race.leader(leaving.party):
+        race.row["certain"] = None
+    opened = leaving.member and not any(each.member for each in race.candidates)
+    return f"{_sentence(leaving)} leaves the {'seat open' if opened else 'race'}."
+
+
+def _find(people: Sequence[Candidate], name: str, *, loose: bool = False) -> Candidate | None:
+    """The best fit for a name."""
+    fits = [each for each in people if each.is_named(name, loose=loose)]
+    return max(fits, key=lambda each: likeness(name, each.name or ""), default=None)
+
+
+def _same(one: Candidate, other: Candidate) -> bool:
+    return (one.party, one.name) == (other.party, other.name)
+
+
+def _sentence(candidate: Candidate) -> str:
+    return candidate.name or f"The {_CANDIDATES[candidate.party]}"
+
+
+def _key(name: str) -> str:
+    """A race's name without case, punctuation or leading zeros."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]+", " ", name.lower())).strip()
+
+
+def _points(share: float) -> str:
+    return f"{'D' if share >= 0 else 'R'}+{abs(_POINTS * share):.1f}"
+
+
+def _entry(event: Event) -> Row:
+    about = {name: getattr(event, name) for name in ("row", "party", "name", "date", "value")}
+    return about | {"label": event.table.reading.row_label(event.row), "event": event.kind}
