@@ -10,7 +10,9 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core.notes import CHANGES, Note
-from hustings.core.tables.events import SHOWN
+from hustings.core.tables.events import SHOWN, counted
+from hustings.core.tables.races import Races
+from hustings.forecasting.chamber import race_names
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.summary import percent
 
@@ -19,14 +21,20 @@ _MOST_NOTES = 10
 
 
 def with_effects(
-    result: Forecast, log: pl.DataFrame, rerun: Callable[[Sequence[int]], Forecast]
+    result: Forecast, tables: Sequence[Races], rerun: Callable[[Sequence[int]], Forecast]
 ) -> Forecast:
     """``result`` with the table ``events``, and notes on those that did most.
 
     Args:
-        log: The events that counted, under the names that their races have in ``result``.
+        tables: Each office's races, under all of the events.
         rerun: Gives the forecast under only the events in these rows of the user's table.
     """
+    offices = [races.office for races in tables]
+    log = counted(
+        races.events.with_columns(district=race_names(races.office, offices))
+        for races in tables
+        if races.events is not None
+    )
     if log.is_empty():
         return result
     log = log.with_columns(round=_rounds(log))
@@ -77,7 +85,11 @@ def _largest(table: pl.DataFrame) -> list[Note]:
     shown = table.filter(moved.rank("ordinal", descending=True) <= _MOST_NOTES)
     notes = []
     for event in shown.sort("district", maintain_order=True).iter_rows(named=True):
-        text, before, after = "{district}: {changed}", event["win_prob_without"], event["win_prob_with"]
+        text, before, after = (
+            "{district}: {changed}",
+            event["win_prob_without"],
+            event["win_prob_with"],
+        )
         facts = {name: event[name] for name in ("district", "changed")}
         if before is not None and after != before:
             text += " The Democrats' chance goes from {before} to {after}."

@@ -39,9 +39,9 @@ def counted(logs: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat([LOG.to_frame(), *logs]).drop_nulls("changed").sort("turn", "district")
 
 
-def unused_events(logs: Iterable[pl.DataFrame]) -> pl.DataFrame:
+def unused_events(logs: Iterable[pl.DataFrame | None]) -> pl.DataFrame:
     """``kind, id, reason`` for the events that no office used."""
-    rows = pl.concat([LOG.to_frame(), *logs])
+    rows = pl.concat([LOG.to_frame(), *(log for log in logs if log is not None)])
     unused = rows.filter(pl.col("changed").is_null().all().over("row"))
     unused = unused.sort("row", "unused").unique("row", keep="last", maintain_order=True)
     return unused.select(kind=pl.lit(OWN_ROW), id="label", reason="unused")

@@ -246,7 +246,7 @@ class _Field:
         remedy = f"Write races like {next(iter(self.races))}"
         if self.special:
             remedy += f", name the office, or add a row with the event {kinds.SPECIAL}"
-        event.reject("district", f"is no race for {self.office.name} in {self.year}. {remedy}.")
+        return event.reject("district", f"is no race for {self.office.name} in {self.year}. {remedy}.")
 
     def _neighbours(self, event: Event) -> list[Race]:
         """The races in which someone of an event's name could be the same person."""
@@ -298,7 +298,9 @@ class _Field:
         nominated = event.kind == kinds.NOMINATED
         others = [x for x in race.candidates if not _same(x, entrant)]
         if nominated:
-            others = [replace(x, nominated=False) if x.party == entrant.party else x for x in others]
+            others = [
+                replace(x, nominated=False) if x.party == entrant.party else x for x in others
+            ]
         stays = any(x.nominated for x in race.candidates if _same(x, entrant))
         entrant = replace(entrant, nominated=nominated or stays)
         if entrant.member:
@@ -372,7 +374,9 @@ class _Field:
             return [event.district]
         seats = [seat for seat in self.not_up if seat.partition("-")[0] == event.state]
         holders = {seat: self.not_up[seat] for seat in seats}
-        named = [seat for seat, x in holders.items() if x and event.name and likeness(x, event.name)]
+        named = [
+            seat for seat, x in holders.items() if x and event.name and likeness(x, event.name)
+        ]
         return named or [seat for seat in seats if holders[seat] is None] or seats
 
     def _seat_not_up(self, event: Event, *, only: bool) -> str | None:

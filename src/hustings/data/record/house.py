@@ -8,7 +8,14 @@ from hustings.core.names import likeness
 from hustings.core.offices import HOUSE
 from hustings.core.tables.races import SIDES, SIGN, conformed
 from hustings.data.cache.store import Store
-from hustings.data.record.assumptions import BOTH_RUN, EITHER_PARTY, MAP_HOLDS, RUNS_AGAIN, STAYS_OPEN, assumed
+from hustings.data.record.assumptions import (
+    BOTH_RUN,
+    EITHER_PARTY,
+    MAP_HOLDS,
+    RUNS_AGAIN,
+    STAYS_OPEN,
+    assumed,
+)
 from hustings.data.record.ballots import ballots, members
 from hustings.data.record.calendar import Request, primaries_end
 from hustings.data.record.history import history, on_new_map

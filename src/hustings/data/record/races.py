@@ -98,7 +98,16 @@ def races(
     year, offices = which_election(office, year, as_of=as_of, races=own, term=term)
     when = clock.today() if as_of is None else day("as_of", as_of)
     tables = [
-        race_table(store, year, office=one, races=own, results=counts, events=news, as_of=when, among=offices)
+        race_table(
+            store,
+            year,
+            office=one,
+            races=own,
+            results=counts,
+            events=news,
+            as_of=when,
+            among=offices,
+        )
         for one in offices
     ]
     history = pl.concat(known.table for known in tables)

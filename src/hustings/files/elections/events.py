@@ -34,7 +34,8 @@ _SPELLINGS = {
     SEATED: r"seated|appoint(ed|ee|ment)|sworn in|switch(es|ed)( part(y|ies))?|party switch"
     r"|(wins|won) (the )?special( election)?",
     RETIRES: r"retir(es?|ed|ing|ement)|resign(s|ed|ing|ation)?|die[sd]|death|withdr(aws?|ew|awn)"
-    r"|drop(s|ped) out|(loses|lost) (the )?primary|(not running|will not run)( again)?|open( seat)?",
+    r"|drop(s|ped) out|(loses|lost) (the )?primary|(not running|will not run)( again)?"
+    r"|open( seat)?",
     RUNS: r"(runs?|running)( again| for re ?election)?|announce[sd]|declare[sd]|file[sd]"
     r"|enter(s|ed)|recruit(ed)?",
     NOMINATED: r"nomin(ated|ee|ation)|(wins|won) (the )?primary",
@@ -174,7 +175,9 @@ def _valued(event: Event, side: str | None) -> Event:
     """With its ``value`` signed. The points go to the ``side`` typed with them, or to its party."""
     if event.kind not in _SIZES:
         if event.value:
-            event.reject("value", f"has no meaning for {event.kind}. Give it a row as {ADJUSTMENT}.")
+            event.reject(
+                "value", f"has no meaning for {event.kind}. Give it a row as {ADJUSTMENT}."
+            )
         return replace(event, value=None)
     if event.value is None:
         event.reject("value", "needs the points, such as D+2 or R+4.5.")
