@@ -1,14 +1,10 @@
-"""One election's races under a user's events.
-
-Each side of a race has a list of candidates, which the events change in turn. The table then names
-the side's nominee, or else its member, or else its only candidate.
-"""
+"""One election's races under a user's events, which change each race's candidates in turn."""
 
 import datetime as dt
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -16,94 +12,14 @@ from hustings.core.districts import SPECIAL_MARK
 from hustings.core.names import likeness, parse
 from hustings.core.slates import DISTRICT
 from hustings.core.tables.events import LOG
-from hustings.core.tables.races import COLUMNS, SIDES, SIGN, Races
+from hustings.core.tables.races import COLUMNS, Races
 from hustings.data.record.assumptions import still_assumed
-from hustings.data.record.edits import ABOUT_INCUMBENT
+from hustings.data.record.candidacies import NO_INCUMBENT, PARTY_NAMES, Candidate, Race, Row, best_fit
 from hustings.errors import some
 from hustings.files.elections import events as kinds
 from hustings.files.elections.events import Event
 
-Row = dict[str, Any]
-
 _POINTS = 100  # in a whole share
-_CANDIDATES = {"D": "Democrat", "R": "Republican"}
-_NO_INCUMBENT = dict.fromkeys(ABOUT_INCUMBENT) | dict.fromkeys(
-    ("freshman", "appointed", "may_retire"), False
-)
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """Someone in a race. A ``member`` has the columns of an incumbent, and anyone else ``None``."""
-
-    party: str
-    name: str | None
-    person: str | None = None
-    independent: bool = False
-    receipts: float | None = None
-    member: Row | None = None
-    nominated: bool = False
-
-    def is_named(self, name: str, *, loose: bool = False) -> bool:
-        """Whether this is the person whom a user means by ``name``."""
-        return self.name is not None and likeness(name, self.name, loose=loose) > 0
-
-    def __str__(self) -> str:
-        return self.name or f"the {_CANDIDATES[self.party]}"
-
-
-@dataclass
-class Race:
-    """A ``row`` of the table of races, its ``candidates``, and the ``holder`` of its seat."""
-
-    row: Row
-    candidates: list[Candidate] = field(default_factory=list)
-    holder: Candidate | None = None
-
-    @classmethod
-    def of(cls, row: Row) -> "Race":
-        """Where nothing is assumed, those whom a row names are the nominees."""
-        race = cls(row)
-        for party, side in SIDES.items():
-            sitting = row["incumbent"] == SIGN[party]
-            candidate = Candidate(
-                party,
-                row[f"{side}_name"],
-                row[f"{side}_person"],
-                independent=row["independent"] == party,
-                receipts=row[f"{side}_receipts"],
-                member={name: row[name] for name in ABOUT_INCUMBENT} if sitting else None,
-                nominated=row["assumed"] is None,
-            )
-            if sitting or candidate.name:
-                race.candidates.append(candidate)
-            if sitting:
-                race.holder = candidate
-        return race
-
-    def leader(self, party: str) -> Candidate | None:
-        """Who is taken to be a side's nominee. Of several newcomers, nobody is."""
-        side = [each for each in self.candidates if each.party == party]
-        likely = [each for each in side if each.nominated] or [x for x in side if x.member]
-        return likely[0] if likely else side[0] if len(side) == 1 else None
-
-    def as_row(self) -> Row:
-        """``row``, with each side's leader. Where two members meet, neither is the incumbent."""
-        leaders = {party: self.leader(party) for party in SIDES}
-        known = [each for each in leaders.values() if each]
-        members = [(SIGN[each.party], each.member) for each in known if each.member]
-        incumbent, about = members[0] if len(members) == 1 else (0, _NO_INCUMBENT)
-        row = self.row | about | {"incumbent": incumbent}
-        row["independent"] = next((each.party for each in known if each.independent), None)
-        for party, side in SIDES.items():
-            leader = leaders[party] or Candidate(party, None)
-            row |= {f"{side}_name": leader.name, f"{side}_person": leader.person}
-            if leader.name or self.row[f"{side}_name"]:
-                row[f"{side}_receipts"] = leader.receipts
-        nominees = {each.party for each in known if each.nominated}
-        if nominees == SIDES.keys() or row["certain"] in nominees:
-            row |= {"assumed": None, "may_redraw": False}
-        return row
 
 
 def with_events(
@@ -232,7 +148,7 @@ class _Field:
                 break
         if len(found) < 2 or event.value is not None or event.kind == kinds.UNOPPOSED:
             return found
-        theirs = [x for x in found if event.name and _find(x.candidates, event.name)]
+        theirs = [x for x in found if event.name and best_fit(x.candidates, event.name)]
         if len(theirs) != 1:
             seats = some(race.row["district"] for race in found)
             event.reject("district", f"has several seats. Name one of {seats}.")
@@ -240,13 +156,15 @@ class _Field:
 
     def _no_race(self, event: Event) -> None:
         if event.district in self.known.omitted["district"]:
-            return self.skip(event, "its race is not in your table of races")
-        if event.state in self.awaited and self.special:
-            return self.skip(event, "its special election is dated later")
-        remedy = f"Write races like {next(iter(self.races))}"
-        if self.special:
-            remedy += f", name the office, or add a row with the event {kinds.SPECIAL}"
-        return event.reject("district", f"is no race for {self.office.name} in {self.year}. {remedy}.")
+            self.skip(event, "its race is not in your table of races")
+        elif event.state in self.awaited and self.special:
+            self.skip(event, "its special election is dated later")
+        else:
+            remedy = f"Write races like {next(iter(self.races))}"
+            if self.special:
+                remedy += f", name the office, or add a row with the event {kinds.SPECIAL}"
+            problem = f"is no race for {self.office.name} in {self.year}."
+            event.reject("district", f"{problem} {remedy}.")
 
     def _neighbours(self, event: Event) -> list[Race]:
         """The races in which someone of an event's name could be the same person."""
@@ -259,20 +177,20 @@ class _Field:
         """Nobody runs in two races."""
         for race in self._neighbours(event):
             side = [each for each in race.candidates if event.party in (None, each.party)]
-            if race is not entered and (leaving := _find(side, event.name or "")):
-                self._record(event, race, lambda _, race, who=leaving: _leave(race, who))  # type: ignore[misc]
+            if race is not entered and (leaving := best_fit(side, event.name or "")):
+                self._record(event, race, partial(_leave, leaving))
 
     def _retire(self, event: Event, race: Race) -> str:
         side = [each for each in race.candidates if event.party in (None, each.party)]
         member = next((each for each in side if each.member), None)
-        named = event.name and (_find(side, event.name) or _find(side, event.name, loose=True))
+        named = event.name and (best_fit(side, event.name) or best_fit(side, event.name, loose=True))
         unnamed = member if member and not (event.name and member.name) else None
         if leaving := named or unnamed:
-            return _leave(race, leaving)
+            return _leave(leaving, event, race)
         running = some(map(str, race.candidates)) or "nobody who is known"
         if event.name is None and race.holder and event.party not in (None, race.holder.party):
             event.reject("party", f"is not the party of {race.holder}. Name who leaves the race.")
-        if event.name and _find(race.candidates, event.name):
+        if event.name and best_fit(race.candidates, event.name):
             event.reject("party", f"is not the party of {event.name}. Correct it.")
         if race.row["holder_unknown"]:
             race.row["holder_unknown"] = False
@@ -296,26 +214,26 @@ class _Field:
     def _run(self, event: Event, race: Race) -> str:
         entrant = self._entrant(event, race)
         nominated = event.kind == kinds.NOMINATED
-        others = [x for x in race.candidates if not _same(x, entrant)]
+        others = [x for x in race.candidates if not x.is_same(entrant)]
         if nominated:
             others = [
                 replace(x, nominated=False) if x.party == entrant.party else x for x in others
             ]
-        stays = any(x.nominated for x in race.candidates if _same(x, entrant))
+        stays = any(x.nominated for x in race.candidates if x.is_same(entrant))
         entrant = replace(entrant, nominated=nominated or stays)
         if entrant.member:
             entrant = replace(entrant, member=entrant.member | {"may_retire": False})
-        holds_it = race.holder is not None and _same(entrant, race.holder)
+        holds_it = race.holder is not None and entrant.is_same(race.holder)
         race.candidates = [entrant, *others] if holds_it else [*others, entrant]
         if race.row["certain"] != entrant.party:
             race.row["certain"] = None
-        leader, side = race.leader(entrant.party), _CANDIDATES[entrant.party]
+        leader, side = race.leader(entrant.party), PARTY_NAMES[entrant.party]
         if leader is None:
             return f"Several {side}s run, so none is taken for the nominee."
         if leader is not entrant:
             return f"Nothing: {leader} is still taken for the nominee."
         if holds_it:
-            return f"{_sentence(entrant)} runs again."
+            return f"{entrant.subject} runs again."
         return f"{entrant} is {'' if nominated else 'taken for '}the {side}."
 
     def _entrant(self, event: Event, race: Race) -> Candidate:
@@ -326,7 +244,7 @@ class _Field:
             return race.holder
         holders = (each.holder for each in (race, *self._neighbours(event)) if each.holder)
         known = [x for x in (*race.candidates, *holders) if event.party in (None, x.party)]
-        if found := _find(known, event.name):
+        if found := best_fit(known, event.name):
             return found
         if event.party is None:
             event.reject("party", f"needs the party of {event.name}: D or R.")
@@ -344,21 +262,21 @@ class _Field:
             race.holder = replace(before, party=event.party, independent=False)
         else:
             new = {"freshman": True, "appointed": self.office.statewide}
-            about = _NO_INCUMBENT | new | {"may_retire": race.row["assumed"] is not None}
+            about = NO_INCUMBENT | new | {"may_retire": race.row["assumed"] is not None}
             race.holder = Candidate(event.party, event.name, member=about)
         gone = [each for each in (before, race.holder) if each]
-        staying = [x for x in race.candidates if not any(_same(x, each) for each in gone)]
+        staying = [x for x in race.candidates if not any(x.is_same(each) for each in gone)]
         race.candidates = [race.holder, *staying]
         race.row["holder_unknown"] = False
         self.told.add(race.row["seat"])
-        return f"{_sentence(race.holder)} holds the seat as a {_CANDIDATES[event.party]}."
+        return f"{race.holder.subject} holds the seat as a {PARTY_NAMES[event.party]}."
 
     def _special_day(self, event: Event, race: Race) -> str:
         """A special election on a day of its own: the seat is its winner's, or else open."""
         if event.party and event.name and not (race.holder and race.holder.is_named(event.name)):
             return self._seat(event, race)
         if race.holder:
-            race.candidates = [x for x in race.candidates if not _same(x, race.holder)]
+            race.candidates = [x for x in race.candidates if not x.is_same(race.holder)]
         return f"The seat is open until the event {kinds.SEATED} names the winner."
 
     def _lean(self, event: Event, race: Race) -> str:
@@ -394,7 +312,7 @@ class _Field:
             event.reject("party", "needs the party that now holds the seat: D or R.")
         self.seated[seat], self.not_up[seat] = event.party, event.name
         self.told.add(seat)
-        changed = f"The seat is not up, and counts for the {_CANDIDATES[event.party]}s."
+        changed = f"The seat is not up, and counts for the {PARTY_NAMES[event.party]}s."
         self.log.append(_entry(event) | {"district": seat, "changed": changed, "matters": True})
 
     def _add_special(self, event: Event, special: Callable[[str, str], Row]) -> None:
@@ -413,12 +331,12 @@ class _Field:
 
 
 def _unopposed(event: Event, race: Race) -> str:
-    party = event.party or (race.holder and race.holder.party)
+    party = event.party or (race.holder.party if race.holder else None)
     if party is None:
         event.reject("party", "needs the party that is alone on the ballot: D or R.")
     race.row["certain"] = party
     race.candidates = [each for each in race.candidates if each.party == party]
-    return f"Only a {_CANDIDATES[party]} is on the ballot."
+    return f"Only a {PARTY_NAMES[party]} is on the ballot."
 
 
 def _adjust(event: Event, race: Race) -> str:
@@ -427,26 +345,12 @@ def _adjust(event: Event, race: Race) -> str:
     return f"The expected share moves by {_points(added)}."
 
 
-def _leave(race: Race, leaving: Candidate) -> str:
+def _leave(leaving: Candidate, event: Event, race: Race) -> str:
     race.candidates.remove(leaving)
     if race.row["certain"] == leaving.party and not race.leader(leaving.party):
         race.row["certain"] = None
     opened = leaving.member and not any(each.member for each in race.candidates)
-    return f"{_sentence(leaving)} leaves the {'seat open' if opened else 'race'}."
-
-
-def _find(people: Sequence[Candidate], name: str, *, loose: bool = False) -> Candidate | None:
-    """The best fit for a name."""
-    fits = [each for each in people if each.is_named(name, loose=loose)]
-    return max(fits, key=lambda each: likeness(name, each.name or ""), default=None)
-
-
-def _same(one: Candidate, other: Candidate) -> bool:
-    return (one.party, one.name) == (other.party, other.name)
-
-
-def _sentence(candidate: Candidate) -> str:
-    return candidate.name or f"The {_CANDIDATES[candidate.party]}"
+    return f"{leaving.subject} leaves the {'seat open' if opened else 'race'}."
 
 
 def _key(name: str) -> str:

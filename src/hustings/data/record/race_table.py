@@ -17,9 +17,10 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
 from hustings.data.record.assumptions import assumption_notes, still_assumed
 from hustings.data.record.calendar import Request, election_year, primaries_end
+from hustings.data.record.candidacies import Row
 from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber
 from hustings.data.record.edits import changed_results, filled, laid_over
-from hustings.data.record.events import Row, with_events
+from hustings.data.record.events import with_events
 from hustings.data.record.roster import roster
 from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, some

@@ -63,7 +63,7 @@ def unelected(events: pl.DataFrame, races: pl.DataFrame, office: Office) -> pl.D
         .group_by("seat", maintain_order=True)
         .agg(pl.first("state", "left", "day"), pl.last("party"), vacant=how.last() == VACATED)
     )
-    years = [_special_year(*seat, office) for seat in seats.select("state", "day").iter_rows()]
+    years = [_special_year(state, left, office) for state, left in seats["state", "day"].rows()]
     return seats.with_columns(special=pl.Series(years, dtype=pl.Int64)).sort("seat")
 
 
