@@ -22,7 +22,9 @@ def test_before_the_primaries_end_the_last_winners_run_on_the_last_map(year):
     assert early["district"].equals(last["district"])
     assert (early["incumbent"] == 1).to_list() == (last["winner"] == "D").to_list()
     assert (early["dem_name"].is_null() | early["rep_name"].is_null()).all()
-    assert early.select(pl.all_horizontal("may_retire", "may_redraw", ~pl.col("redrawn")).all()).item()
+    assert early.select(
+        pl.all_horizontal("may_retire", "may_redraw", ~pl.col("redrawn")).all()
+    ).item()
     assert early.select("certain", "winner", "dem_share", "lean_after").count().row(0) == (0,) * 4
 
 

@@ -102,7 +102,8 @@ def test_a_special_elections_winner_is_a_freshman_with_no_record():
 
 
 @pytest.mark.parametrize(
-    ("party", "value"), [("", "R+2.5"), ("R", "2.5"), ("", "-2.5"), ("D", "-2.5 pts"), ("", "r +2.5")]
+    ("party", "value"),
+    [("", "R+2.5"), ("R", "2.5"), ("", "-2.5"), ("D", "-2.5 pts"), ("", "r +2.5")],
 )
 def test_points_go_to_the_party_that_is_named(party, value):
     known = after(f"PA-01,lean,{party},,,{value}", f"PA-02,adjustment,{party},,,{value}")

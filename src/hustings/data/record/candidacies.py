@@ -106,5 +106,3 @@ def best_fit(people: Sequence[Candidate], name: str, *, loose: bool = False) -> 
     """The best fit for a name."""
     fits = [each for each in people if each.is_named(name, loose=loose)]
     return max(fits, key=lambda each: likeness(name, each.name or ""), default=None)
-
-

@@ -14,7 +14,14 @@ from hustings.core.slates import DISTRICT
 from hustings.core.tables.events import LOG
 from hustings.core.tables.races import COLUMNS, Races
 from hustings.data.record.assumptions import still_assumed
-from hustings.data.record.candidacies import NO_INCUMBENT, PARTY_NAMES, Candidate, Race, Row, best_fit
+from hustings.data.record.candidacies import (
+    NO_INCUMBENT,
+    PARTY_NAMES,
+    Candidate,
+    Race,
+    Row,
+    best_fit,
+)
 from hustings.errors import some
 from hustings.files.elections import events as kinds
 from hustings.files.elections.events import Event
@@ -183,7 +190,9 @@ class _Field:
     def _retire(self, event: Event, race: Race) -> str:
         side = [each for each in race.candidates if event.party in (None, each.party)]
         member = next((each for each in side if each.member), None)
-        named = event.name and (best_fit(side, event.name) or best_fit(side, event.name, loose=True))
+        named = event.name and (
+            best_fit(side, event.name) or best_fit(side, event.name, loose=True)
+        )
         unnamed = member if member and not (event.name and member.name) else None
         if leaving := named or unnamed:
             return _leave(leaving, event, race)

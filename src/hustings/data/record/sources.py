@@ -10,11 +10,11 @@ from pathlib import Path
 import polars as pl
 
 from hustings.core.notes import Note
-from hustings.core.offices import GOVERNOR, HOUSE, SENATE
+from hustings.core.offices import GOVERNOR, HOUSE, PRESIDENT, SENATE
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
-from hustings.data.publishers import fte_polls, fte_results, medsl, nyt
-from hustings.data.record import ballots, house
+from hustings.data.publishers import fte_polls, fte_results, medsl, nyt, presidential
+from hustings.data.record import ballots, house, presidency
 from hustings.data.record.calendar import Request
 from hustings.data.record.statewide import races as statewide
 from hustings.data.record.statewide import senators
@@ -116,5 +116,18 @@ _SENATE = replace(
         newcomers=senators.newcomers,
     ),
 )
-SOURCES = {HOUSE.key: _HOUSE, SENATE.key: _SENATE, GOVERNOR.key: _GOVERNORS}
+_PRESIDENCY = Sources(
+    first_year=presidential.FIRST_YEAR,
+    has_race=presidency.has_race,
+    counted_races=presidency.counted_races,
+    scheduled=presidency.scheduled,
+    next_races=presidency.next_races,
+    poll_cycles={fte_polls.FINAL_WEEKS: (2020, 2020), presidential.POLLS_2024: (2024, 2024)},
+)
+SOURCES = {
+    HOUSE.key: _HOUSE,
+    SENATE.key: _SENATE,
+    GOVERNOR.key: _GOVERNORS,
+    PRESIDENT.key: _PRESIDENCY,
+}
 """Each public office's record, by its key."""
