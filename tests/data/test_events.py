@@ -7,7 +7,7 @@ import random
 import polars as pl
 import pytest
 
-from hustings.core.offices import HOUSE, SENATE, own_office
+from hustings.core.offices import HOUSE, PRESIDENT, SENATE, own_office
 from hustings.core.tables.events import counted, unused_events
 from hustings.core.tables.races import Races, conformed
 from hustings.data.cache.store import Store
@@ -186,3 +186,14 @@ def test_the_senate_takes_specials_appointees_and_recruits(data):
     assert known.held(2028) == (39, 25)
     assert counted([known.events]).height == 5
     assert "vacancy" not in [note.code for note in known.notes]
+
+
+def test_a_ticket_runs_in_every_state_and_its_nominee_leaves_their_seat():
+    states = pl.DataFrame({"year": 2028, "district": ["PA", "OH"], "assumed": "both parties run"})
+    lines = ("US,nominated,D,Ann Lee", "Ohio,adjustment,R,,,2")
+    known = after(*lines, races=states, office=PRESIDENT)
+    assert known.of(2028).select("dem_name", "adjustment").rows() == [
+        ("Ann Lee", None),
+        ("Ann Lee", -0.02),
+    ]
+    assert race(after(*lines), "PA-01", "incumbent") == (0,)

@@ -12,6 +12,7 @@ from hustings.core.districts import SPECIAL_MARK
 from hustings.core.names import likeness, parse
 from hustings.core.slates import DISTRICT
 from hustings.core.tables.events import LOG
+from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import COLUMNS, Races
 from hustings.data.record.assumptions import still_assumed
 from hustings.data.record.candidacies import (
@@ -55,7 +56,7 @@ def with_events(
             election.apply(event)
     turns = {event.row: turn for turn, event in enumerate(events)}
     log = pl.DataFrame([entry | {"turn": turns[entry["row"]]} for entry in election.log], LOG)
-    touched = set(log["district"])
+    touched = election.touched
     rows = [race.as_row() if name in touched else race.row for name, race in election.races.items()]
     others = races.table.filter(pl.col("year") != year)
     table = pl.concat([others, still_assumed(pl.DataFrame(rows, COLUMNS))])
@@ -90,6 +91,17 @@ class _Field:
         self.told: set[str] = set()  # the seats of whose holders the user has spoken
         self.awaited: set[str | None] = set()  # the states whose special elections are dated later
         self.log: list[Row] = []
+        self.touched: set[str] = set()
+        self.changes = {
+            kinds.SPECIAL: self._special_day,
+            kinds.SEATED: self._seat,
+            kinds.RETIRES: self._retire,
+            kinds.RUNS: self._run,
+            kinds.NOMINATED: self._run,
+            kinds.UNOPPOSED: _unopposed,
+            kinds.LEAN: self._lean,
+            kinds.ADJUSTMENT: _adjust,
+        }
 
     def skip(self, event: Event, reason: str) -> None:
         self.log.append(_entry(event) | {"unused": reason})
@@ -104,30 +116,29 @@ class _Field:
             self.skip(event, "it is of another office, and opens no seat")
 
     def _apply_here(self, event: Event) -> None:
-        if self.office.nationwide and event.kind not in (kinds.LEAN, kinds.ADJUSTMENT):
-            return self.skip(event, f"the forecast for {self.office.name} names no candidates")
-        if event.kind == kinds.SPECIAL and self.special:
-            return self._add_special(event, self.special)
         races = self._named(event)
-        if event.kind == kinds.SEATED and (seat := self._seat_not_up(event, only=not races)):
-            return self._seat_holder(event, seat)
-        if not races:
-            return self._no_race(event)
-        change = {
-            kinds.SPECIAL: self._special_day,
-            kinds.SEATED: self._seat,
-            kinds.RETIRES: self._retire,
-            kinds.RUNS: self._run,
-            kinds.NOMINATED: self._run,
-            kinds.UNOPPOSED: _unopposed,
-            kinds.LEAN: self._lean,
-            kinds.ADJUSTMENT: _adjust,
-        }[event.kind]
-        for race in races:
-            self._record(event, race, change)
-        if event.kind in (kinds.RUNS, kinds.NOMINATED):
-            self._leave_others(event, races[0])
-        return None
+        if self.office.nationwide and (event.district == NATION or event.value is None):
+            self._apply_everywhere(event)
+        elif event.kind == kinds.SPECIAL and self.special:
+            self._add_special(event, self.special)
+        elif event.kind == kinds.SEATED and (seat := self._seat_not_up(event, only=not races)):
+            self._seat_holder(event, seat)
+        elif not races:
+            self._no_race(event)
+        else:
+            for race in races:
+                self._record(event, race, self.changes[event.kind])
+            if event.kind in (kinds.RUNS, kinds.NOMINATED):
+                self._leave_others(event, races[0])
+
+    def _apply_everywhere(self, event: Event) -> None:
+        """A national ticket is on every state's ballot, and has one entry in the log."""
+        if event.kind not in (kinds.RETIRES, kinds.RUNS, kinds.NOMINATED, kinds.ADJUSTMENT):
+            event.reject("event", f"does not apply to the whole race for {self.office.name}.")
+        entries = len(self.log)
+        for race in self.races.values():
+            self._record(event, race, self.changes[event.kind])
+        self.log[entries:] = [self.log[-1] | {"district": NATION}]
 
     def _record(self, event: Event, race: Race, change: Callable[[Event, Race], str]) -> None:
         last = self.office.election_day(race.row["previous_year"])
@@ -138,6 +149,7 @@ class _Field:
                 "'year' to say which election the row is about.",
             )
         before = race.as_row()
+        self.touched.add(race.row["district"])
         changed = change(event, race)
         place = {"district": race.row["district"], "matters": race.as_row() != before}
         self.log.append(_entry(event) | place | {"changed": changed})
@@ -153,7 +165,8 @@ class _Field:
         ):
             if found := [x for x in races if wanted in map(_key, filter(None, spellings(x.row)))]:
                 break
-        if len(found) < 2 or event.value is not None or event.kind == kinds.UNOPPOSED:
+        of_a_person = event.value is None and event.kind not in (kinds.UNOPPOSED, kinds.SPECIAL)
+        if len(found) < 2 or not of_a_person:
             return found
         theirs = [x for x in found if event.name and best_fit(x.candidates, event.name)]
         if len(theirs) != 1:

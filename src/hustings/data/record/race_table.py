@@ -201,6 +201,8 @@ def check_year(year: int, office: Office = HOUSE) -> None:
     kind = "a year" if office.interval == 1 else "an even year"
     if office.is_own and office.interval > 1:
         kind = f"one of the chamber's election years, such as {office.held_in},"
+    elif office.interval > HOUSE.interval:
+        kind = f"one of its election years, such as {office.next_election(clock.today())},"
     raise InputError(f"year must be {kind} from {first} to {last}; got {year!r}.")
 
 
@@ -278,8 +280,8 @@ def _check_public(office: Office, term: int | None) -> None:
     """Refuse options that only a user's own history can answer."""
     if office.is_own:
         raise InputError(
-            f"There is no public record of {office.name!r}. Choose {', '.join(OFFICES)} or "
-            f"congress, or give {option('races')} with earlier years and their dem_share."
+            f"There is no public record of {office.name!r}. Choose {', '.join(OFFICES)}, congress "
+            f"or federal, or give {option('races')} with earlier years and their dem_share."
         )
     if term not in (None, office.term):
         raise InputError(

@@ -75,8 +75,8 @@ def races(
 
     Args:
         year: An election from 1976, or from 1996 for governors; by default the next one.
-        office: house, senate, governor, congress (both chambers), several joined by commas, or the
-            name of your own chamber.
+        office: house, senate, governor, president, congress (both chambers), federal (those and
+            the president), several joined by commas, or the name of your own chamber.
         term: The years in a term of your own chamber; by default what its history shows.
         races: An edited table, or your own chamber's history, to check and see completed.
         results: Results of an election newer than the public returns.

@@ -10,7 +10,8 @@ import polars as pl
 
 from hustings.core.districts import parse_district, parse_statewide, state_code
 from hustings.core.names import normalise
-from hustings.core.offices import HOUSE, SENATE, Office, senate_seat
+from hustings.core.offices import HOUSE, PRESIDENT, SENATE, Office, senate_seat
+from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import SIGN
 from hustings.errors import InputError
 from hustings.files.elections.office_rows import (
@@ -49,6 +50,7 @@ _SPELLINGS = {
 _SIZES = {LEAN: (0.65, 65.0), ADJUSTMENT: (0.2, 50.0)}
 _SIDE = r"(?i)^([dr])[a-z]*\s*\+\s*"
 _UNIT = r"(?i)\s*(%|pts?\.?|points?)$"
+_THE_NATION = re.compile(r"u\.?s\.?(a\.?)?|united states|nation(al)?|president", re.IGNORECASE)
 _SENATE_SEAT = re.compile(r"(.+?)\W+(?:class\W*)?(i{1,3})", re.IGNORECASE)
 
 _RACE = replace(DISTRICT, also=("race", "seat", "state"))
@@ -194,6 +196,8 @@ def _placed(event: Event, offices: Sequence[Office]) -> Event:
     name, key = event.district, event.office
     if own := next((office for office in offices if office.is_own), None):
         return replace(event, office=key or own.key)
+    if _THE_NATION.fullmatch(name):
+        return replace(event, office=key or PRESIDENT.key, district=NATION)
     if (seat := _SENATE_SEAT.fullmatch(name)) and (state := state_code(seat[1])):
         district = senate_seat(state, seat[2].upper())
         return replace(event, office=SENATE.key, district=district, state=state)
