@@ -26,9 +26,8 @@ def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
     """A row per candidate, with fusion lines summed, as of the last round that they were in.
 
     Args:
-        lines: The columns of ``race``, and ``round, name, party, caucus, votes, write_in``.
-            ``round`` is higher in a later round, and ``caucus`` is the side that an independent
-            stood for. Any other column keeps its first value, from the latest and largest line.
+        lines: The columns of ``race``, and ``round, name, party, votes, write_in, won``.
+            ``round`` is higher in a later round. Any other column keeps its first value, from the latest and largest line.
         race: The columns that tell races apart.
 
     Returns:
@@ -37,8 +36,9 @@ def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
     """
     keys = {name: normalise(name) for name in lines["name"].drop_nulls().unique()}
     party, votes, round_ = pl.col("party"), pl.col("votes"), pl.col("round")
-    last_votes = votes.filter(round_ == round_.max())
-    others = pl.exclude(*race, "key", "party", "votes", "write_in")
+    last_votes, last_won = (pl.col(n).filter(round_ == round_.max()) for n in ("votes", "won"))
+    others = pl.exclude(*race, "key", "party", "votes", "write_in", "won")
+    final = round_ == round_.max().over(race)
     people = (
         lines.with_columns(key=pl.coalesce(pl.col("name").replace(keys), party))
         .sort("round", ~pl.col("write_in"), "votes", "name", descending=True, nulls_last=True)
@@ -48,13 +48,15 @@ def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
             party=party.filter(party.is_in(["D", "R"])).first(),
             votes=pl.when(last_votes.count() > 0).then(last_votes.sum()),
             write_in=pl.col("write_in").all(),
+            won=last_won.max(),
         )
     )
     return (
         people.sort(*race, "key")
         .drop("key")
         .with_columns(
-            final=round_ == round_.max().over(race),
+            final=final,
+            won=pl.when(pl.col("won").is_not_null()).then(pl.col("won") & final),
             votes=pl.when(votes.max().over(race) > 1).then(votes),  # 1 and -1 mark no count
         )
     )
@@ -63,6 +65,8 @@ def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
 def needs_majority(office: Office) -> pl.Expr:
     """Whether the race of a row's ``state`` and ``year`` goes on until someone has a majority."""
     since = _MAJORITY_SINCE | _ALSO_FOR.get(office.key, {})
+    if office.nationwide:
+        return pl.lit(False)
     needed = pl.col("year") >= pl.col("state").replace_strict(since, default=None)
     if office.in_congress:
         needed &= ~(pl.col("state").eq("LA") & pl.col("year").is_in(_CLOSED_PRIMARIES_IN_LOUISIANA))
@@ -81,7 +85,7 @@ def with_winners(
     votes, final, seats = pl.col("votes"), pl.col("final"), pl.col("seats").fill_null(1)
     people = people.with_columns(
         counted=pl.when(final).then(votes),
-        marked=(pl.col("won") & final).fill_null(False),
+        marked=pl.col("won").fill_null(False),
         held=votes.count().over("year") > 0,
     )
     counted = pl.col("counted")
@@ -113,7 +117,7 @@ def with_main_challengers(people: pl.DataFrame, race: Sequence[str] = RACE) -> p
 
 
 def on_sides(people: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
-    """Make ``party`` the side: an ``independent`` who stood for one takes its nominee's place."""
+    """Make ``party`` the side. An ``independent`` takes the place of their ``caucus``'s nominee."""
     caucus = pl.col("caucus")
     displaced = pl.any_horizontal(
         pl.col("party").eq_missing(side) & caucus.eq(side).any().over(race) for side in "DR"
@@ -132,22 +136,26 @@ def results(people: pl.DataFrame, office: Office, race: Sequence[str] = RACE) ->
     second. ``winner`` is I for someone of neither side, and ``independent`` is a side.
 
     Args:
-        people: As :func:`on_sides` gives them, with ``won``.
+        people: As :func:`on_sides` gives them, with ``won``. Where a source has no votes, each
+            candidate may have a ``share`` of them.
     """
-    party, votes = pl.col("party"), pl.col("votes")
-    ranked = people.filter("final").sort("votes", "name", descending=True, nulls_last=True)
+    party, support = pl.col("party"), pl.col("support")
+    people = people.with_columns(support=pl.coalesce(pl.selectors.matches("^(votes|share)$")))
+    ranked = people.filter("final").sort("support", "name", descending=True, nulls_last=True)
     leader = pl.struct(race).is_first_distinct()
-    ranked = ranked.filter(~pl.col("write_in") | leader | pl.col("independent"))
-    dem, rep = (votes.filter(party == side).sum().replace(0, None) for side in "DR")
-    if office.statewide:  # where a third candidate beat one side, their votes measure nothing
-        two_way = party.head(2).drop_nulls().n_unique() == 2
-        dem, rep = pl.when(two_way).then(dem), pl.when(two_way).then(rep)
+    ranked = ranked.filter(~pl.col("write_in") | leader)
+    # Where a third candidate beat one of the two sides, their votes measure nothing.
+    measured = party.head(2).drop_nulls().n_unique() == 2 if office.statewide else pl.lit(True)
+
+    def total(counts: pl.Expr, side: str) -> pl.Expr:
+        return pl.when(measured).then(counts.filter(party == side).sum().replace(0, None))
+
     return (
         ranked.group_by(race)
         .agg(
-            dem_votes=dem,
-            rep_votes=rep,
-            dem_share=dem / (dem + rep),
+            dem_votes=total(pl.col("votes"), "D"),
+            rep_votes=total(pl.col("votes"), "R"),
+            dem_share=total(support, "D") / (total(support, "D") + total(support, "R")),
             winner=party.fill_null("I").filter("won").first(),
             independent=party.filter("independent").first(),
         )

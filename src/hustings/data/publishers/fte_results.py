@@ -17,11 +17,11 @@ FIRST_SENATE, FIRST_GOVERNOR, LAST_YEAR = 1976, 1996, 2024
 
 
 def read_returns(office: Office, path: Path) -> pl.DataFrame:
-    """A row per candidate and round, with fusion lines summed.
+    """A row per ballot line and round.
 
     The columns are ``race, round, year, state, seat, special, politician, name, party, caucus,
     votes, won``. ``race`` is the id in :func:`read_races`, and ``round`` counts ranked-choice
-    rounds. ``party`` is D, R or null. ``caucus`` is the side that an independent stood for.
+    rounds. ``caucus`` is the side that an independent stood for.
     """
     table = read_table(path, expect=("race_id",))
     state = values.text(table, table.require("state_abbrev"))
@@ -43,14 +43,7 @@ def read_returns(office: Office, path: Path) -> pl.DataFrame:
     )
     lines = lines.filter(pl.col("district").is_in(list(STATES))).drop_nulls("name")
     lines = mended(lines.with_columns(caucus=pl.lit(None, pl.String)), f"fte-{office.key}")
-    party = pl.col("party")
-    return lines.group_by("race", "round", "name", maintain_order=True).agg(
-        pl.first("year", "seat", "special", "politician", "caucus"),
-        pl.sum("votes"),
-        pl.any("won"),
-        state=pl.first("district"),
-        party=party.filter(party.is_in(["D", "R"])).first(),
-    )
+    return lines.rename({"district": "state"})
 
 
 def read_races(path: Path) -> pl.DataFrame:

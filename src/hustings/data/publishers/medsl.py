@@ -5,18 +5,23 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core import count, offices
 from hustings.data.cache.entry import Content, Entry, github
 from hustings.data.cache.store import Store
 from hustings.data.publishers import mactan
-from hustings.files.elections import mit_layout
+from hustings.files.elections.returns import MIT_YEARS, RETURNS
+from hustings.files.elections.returns_results import general_candidates
+from hustings.files.elections.returns_rows import general_elections
 from hustings.files.reading import values
 
-FIRST_YEAR, LAST_YEAR = mit_layout.FIRST_YEAR, mit_layout.LAST_YEAR
+FIRST_YEAR, LAST_YEAR = MIT_YEARS
 
 
 def read_house(path: Path) -> pl.DataFrame:
-    """The House file, as :func:`candidates` gives it."""
-    return mit_layout.candidates(mit_layout.RETURNS.table(path))
+    """``year, district, name, party, votes, final, write_in, independent`` of each candidate."""
+    table = general_elections(RETURNS.table(path), offices.HOUSE)
+    people = count.on_sides(general_candidates(table, offices.HOUSE))
+    return people.select(*count.RACE, "name", "party", "votes", "final", "write_in", "independent")
 
 
 def read_president(path: Path) -> dict[int, float]:
@@ -38,7 +43,7 @@ def state_president(store: Store) -> pl.DataFrame:
 
 
 def _president_by_state(path: Path) -> pl.DataFrame:
-    table = mit_layout.RETURNS.table(path)
+    table = RETURNS.table(path)
     lines = pl.DataFrame(
         {
             "year": values.integers(table, table.require("year")),

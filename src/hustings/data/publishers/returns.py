@@ -9,7 +9,7 @@ from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
-from hustings.data.publishers import fte_results, medsl, scorvec
+from hustings.data.publishers import fte_results, jacksonjude, medsl, scorvec
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ RETURNS = [
         range(fte_results.FIRST_GOVERNOR, fte_results.LAST_YEAR + 1),
         office=GOVERNOR,
     ),
+    Returns(jacksonjude.GOVERNORS, jacksonjude.YEARS, office=GOVERNOR),
     Returns(
         scorvec.statewide_entry(GOVERNOR),
         [scorvec.YEAR],

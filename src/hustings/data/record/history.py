@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from hustings.core import count
 from hustings.core.calendar import (
     CENSUS_YEARS,
     PRESIDENTIAL_TERM,
@@ -14,7 +15,6 @@ from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import downballot, jacobson, mactan, medsl, returns
 from hustings.data.record.ballots import SITTING, ballot_paths, ballots, listed_incumbents, members
-from hustings.files.elections import mit_layout
 from hustings.files.mends import mended
 
 _RACE = ("year", "district")
@@ -64,12 +64,10 @@ def _build(store: Store, last: int) -> pl.DataFrame:
     parties = printed.group_by(_RACE).agg(
         certain=pl.when(party.n_unique() == 1).then(party.first())
     )
-    called = people.group_by(_RACE).agg(
-        pl.col("unofficial").first(), winner=party.filter("won").first()
-    )
+    called = people.group_by(_RACE).agg(pl.col("unofficial").first())
     races = (
-        mit_layout.results(people)
-        .drop("winner", "independent")
+        count.results(people, HOUSE)
+        .drop("independent")
         .join(called, on=_RACE, how="left")
         .join(parties, on=_RACE, how="left")
         .join(listed_incumbents(store).drop("incumbent"), on=_RACE, how="left")

@@ -110,6 +110,7 @@ _NAMES = (
     Column("dem_name", _LABEL, "The Democratic candidate."),
     Column("rep_name", _LABEL, "The Republican candidate."),
 )
+_INDEPENDENT = Column("independent", MAJOR_PARTY, "The side whose candidate is not its nominee.")
 _BEFORE = (
     Column("lean", LEAN, "The Democratic presidential two-party share, less the nation's."),
     Column("incumbent", CellType(pl.Int64, _incumbent), "Which party's member is running."),
@@ -134,7 +135,7 @@ _BEFORE = (
     Column("appointed", FLAG, "Whether the incumbent has yet to be elected."),
     Column("dem_person", _LABEL, "A key that is the Democrat's in every race."),
     Column("rep_person", _LABEL, "A key that is the Republican's in every race."),
-    Column("independent", MAJOR_PARTY, "The side whose candidate is not its party's nominee."),
+    _INDEPENDENT,
     Column("voters", _COUNT, "The two-party vote at the previous presidential election."),
 )
 _AFTER = (
@@ -155,6 +156,9 @@ _PLACE = (
 DEM_SUPPORT_SHARE = replace(DEM_SHARE, also=DEM_SUPPORT)
 """``dem_share`` under a name such as ``dem``, in a table that has neither it nor votes."""
 TOTAL_VOTES = Column("total_votes", INTEGER, "Every candidate's votes.", also=("total",))
+OTHER_VOTES = Column(
+    "other_votes", _COUNT, "The votes of all other candidates together.", also=("other", "others")
+)
 ELECTION = Column("election", DATE, "The day of the election.", also=("election_date",))
 _ANY_SEAT = Column("seat", _SEAT, "What stays the same from one of its races to the next.")
 _SEATS = {
@@ -171,13 +175,18 @@ RACES = Schema(
     "The races table",
     (*_BEFORE, *_AFTER, *_PLACE),
     consulted=(*_EITHER_TABLE, _ANY_SEAT, *_SEATS.values(), ELECTION),
+    key=(),
+    written_by=("RaceTable",),
     headers=("district",),
 )
 RESULTS = Schema(
     "The results",
-    (*_NAMES, *_AFTER),
-    consulted=(*_EITHER_TABLE, TOTAL_VOTES),
-    headers=("district",),
+    (*_NAMES, *_AFTER, _INDEPENDENT),
+    consulted=(*_EITHER_TABLE, TOTAL_VOTES, OTHER_VOTES),
+    key=(),
+    harmless=("margin", "turnout", "registered_voters", "pct_reporting"),
+    written_by=("RaceTable",),
+    headers=("district", "dem_votes", "votes", "candidatevotes"),
 )
 
 

@@ -1,42 +1,43 @@
 """Users' own tables of races and of results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.count import RACE
 from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.offices import HOUSE, Office
-from hustings.core.tables.races import COLUMNS, STATE, conformed
+from hustings.core.tables.races import COLUMNS, SIDES, STATE, conformed
 from hustings.errors import InputError, some
-from hustings.files.elections import mit_layout
+from hustings.files.elections import returns_layouts, returns_rows
 from hustings.files.elections.office_rows import (
     DISTRICT,
     YEAR,
-    not_of,
     one_contest,
-    other_office,
     race_names,
     rows_for,
 )
 from hustings.files.elections.race_columns import (
     DEM_SUPPORT_SHARE,
     ELECTION,
+    OTHER_VOTES,
     RACES,
     RESULTS,
     TOTAL_VOTES,
     seat_column,
 )
+from hustings.files.elections.returns_columns import DAY, PARTS, RETURNS
+from hustings.files.elections.returns_results import own_results, race_name
+from hustings.files.elections.returns_rows import NO_ELECTION, YEARS
 from hustings.files.elections.shares import DEM_SHARE, DEM_SUPPORT, support_column
 from hustings.files.reading.own import Source
 from hustings.files.reading.schema import Schema
 from hustings.files.reading.table import Table
+from hustings.files.reading.totals import without_total_rows
 from hustings.wording import command
 
-YEARS = (1900, 2200)
-"""The first and last year that a user's table may have."""
-
-_NO_ELECTION = "is not an election year, such as 2024."
 _ROUNDED_SHARE = 0.00501  # one typed in whole points
 
 
@@ -59,7 +60,7 @@ def read_races(
     table = rows_for(table, office, among)
     if table.frame.is_empty():
         return pl.DataFrame(schema=COLUMNS)
-    races = _read(table, RACES, year or office.next_election(clock.today()), office)
+    races = _read(table, year or office.next_election(clock.today()), office)
     races = _with_seats_and_days(table, races, office)
     if year is None:
         return races
@@ -81,35 +82,74 @@ def read_races(
 def read_results(
     source: Source | Table, year: int, office: Office = HOUSE, among: Sequence[Office] = ()
 ) -> pl.DataFrame:
-    """``year, district, dem_share, winner``, and any votes and names, from either layout.
+    """``year, district, dem_share, winner``, and any votes and names, of each deciding round.
 
-    One layout is MIT's. The other, ``RESULTS``, has ``district`` and one of ``dem_share``,
-    ``winner`` or both ``dem_votes`` and ``rep_votes``. Without a ``year`` column, every row is for
-    ``year``. ``office`` and ``among`` are as in :func:`read_races`.
+    The source has a row for each candidate, as in ``RETURNS``; or one for each race, as in
+    ``RESULTS``, with ``dem_share``, ``winner`` or both ``dem_votes`` and ``rep_votes``. Without a
+    ``year`` column, every row is for ``year``. ``office`` and ``among`` are as in
+    :func:`read_races`.
     """
     table = RESULTS.table(source)
-    offices, nothing = among or [office], pl.DataFrame(schema=COLUMNS)
-    if mit_layout.is_house_layout(table):
-        if mit_layout.OFFICE not in offices:
-            raise InputError(
-                f"{table.origin} is in MIT's layout, which is read only for the House. Give a row "
-                "per race, with district, dem_votes and rep_votes."
-            )
-        return mit_layout.own_results(table) if office == mit_layout.OFFICE else nothing
-    table = one_contest(table, DISTRICT, sums=("dem_votes", "rep_votes"), offices=offices)
-    table = table.set_aside(other_office(table, offices), not_of(offices))
-    table = rows_for(table, office, among)
+    by_candidate = returns_layouts.is_by_candidate(table) or returns_layouts.is_princeton(table)
+    if by_candidate:
+        table = returns_layouts.adapted(RETURNS.table(table))
+    else:
+        labels = table.find_each("district", "state", "year")
+        table = without_total_rows(table, *labels, sums=table.find_each("dem_votes", "rep_votes"))
+    table = returns_rows.general_elections(table, office, among)
     if table.frame.is_empty():
-        return nothing
-    results = _read(table, RESULTS, year, office)
-    _check_calendar(table, results["year"], office)
-    _check_outcomes(table, results)
+        return pl.DataFrame(schema=COLUMNS)
+    if by_candidate:
+        return own_results(table, office, year)
+    results = _by_race(table, office, year)
     if results["winner"].is_null().all():
         raise InputError(
             f"{table.origin} holds no results. It needs a column named 'dem_share' or 'winner', "
             "or both 'dem_votes' and 'rep_votes'."
         )
     return results
+
+
+def _by_race(table: Table, office: Office, year: int) -> pl.DataFrame:
+    """Each race's last row, as typed; but where it has votes, as they count."""
+    keys = returns_rows.races(table, office, year)
+    if not office.statewide:
+        table = table.set_aside(keys["special"], "it is of a special election")
+        keys = keys.filter(~pl.col("special"))
+    _check_calendar(table, keys["year"], office)
+    keys = keys.select("year", race_name(office), "round", DAY.read(table))
+    places = [part.read(table) for part in PARTS if part.find(table) and table.find("dem_votes")]
+    table.reject_repeats(keys.with_columns(places), "the race", shown=len(RACE))
+    table.use(*returns_layouts.side_columns(table))
+    typed = _with_gaps_refused(table, RESULTS, keys)
+    _check_outcomes(table, _with_outcome(typed))
+    results = _with_outcome(typed).sort("round", "date", maintain_order=True)
+    results = results.unique(RACE, keep="last", maintain_order=True).drop("round", "date")
+    has_votes = conformed(typed).select(pl.col("dem_votes") + pl.col("rep_votes") >= 0)[:, 0]
+    if not has_votes.any():
+        return results
+    # The rounds and parts of a race are counted together, if its deciding round has votes.
+    by_votes = results.drop_nulls(["dem_votes", "rep_votes"]).select(RACE)
+    counts = table.filter(
+        has_votes & keys.select(pl.struct(RACE).is_in(by_votes.to_struct().implode()))[:, 0]
+    )
+    counted = own_results(returns_layouts.by_candidate(_for_counting(counts)), office, year)
+    said = results.select(
+        *RACE, pl.selectors.matches("^(lean_after|unofficial|decided|independent)$")
+    )
+    counted = counted.update(said, on=RACE).join(
+        said.drop("decided", "independent", strict=False), on=RACE
+    )
+    return pl.concat(
+        [counted, results.join(by_votes, on=RACE, how="anti")], how="diagonal_relaxed"
+    ).sort(RACE)
+
+
+def _for_counting(table: Table) -> Table:
+    """Only the columns that say which race a row is of, and who had how many votes."""
+    names = [column.find(table) for column in RETURNS.consulted]
+    kept = {*names, *returns_layouts.side_columns(table), table.find("winner")}
+    return replace(table, frame=table.frame.select(n for n in table.frame.columns if n in kept))
 
 
 def has_history(races: pl.DataFrame, year: int) -> bool:
@@ -131,11 +171,16 @@ def fits(office: Office, races: pl.DataFrame) -> bool:
     return marked or races.select(STATE.n_unique()).item() > 1
 
 
-def _read(table: Table, schema: Schema, year: int, office: Office) -> pl.DataFrame:
+def _read(table: Table, year: int, office: Office) -> pl.DataFrame:
     years = YEAR.read(table)
-    YEAR.reject_where(table, ~years.is_between(*YEARS), _NO_ELECTION)
+    YEAR.reject_where(table, ~years.is_between(*YEARS), NO_ELECTION)
     keys = pl.DataFrame([years.fill_null(year), race_names(table, DISTRICT, [office])])
     table.reject_repeats(keys, "the race")
+    return _with_outcome(_with_gaps_refused(table, RACES, keys))
+
+
+def _with_gaps_refused(table: Table, schema: Schema, keys: pl.DataFrame) -> pl.DataFrame:
+    """``keys`` and the table's columns. One party's votes without the other's mean nothing."""
     frame = keys.hstack(schema.read_present(table))
     if not table.find("dem_share", "dem_votes") and support_column(table, DEM_SUPPORT):
         frame = frame.with_columns(DEM_SUPPORT_SHARE.read(table))
@@ -145,7 +190,7 @@ def _read(table: Table, schema: Schema, year: int, office: Office) -> pl.DataFra
         for name, other in (("dem_votes", "rep_votes"), ("rep_votes", "dem_votes")):
             gap = frame[name].is_null() & frame[other].is_not_null() & unsaid
             schema[name].reject_where(table, gap, "needs a count, or 0 if the party did not run.")
-    return _with_outcome(frame)
+    return frame
 
 
 def _with_outcome(frame: pl.DataFrame) -> pl.DataFrame:
@@ -183,7 +228,7 @@ def _holds_days(table: Table, column: str) -> bool:
 def _check_calendar(table: Table, years: pl.Series, office: Office) -> None:
     if column := YEAR.find(table):
         held = [year for year in years.unique() if office.has_election(year)]
-        table.reject_where(~years.is_in(held), column, _NO_ELECTION)
+        table.reject_where(~years.is_in(held), column, NO_ELECTION)
 
 
 def _check_leans(table: Table, races: pl.DataFrame, year: int) -> None:
@@ -204,3 +249,9 @@ def _check_outcomes(table: Table, results: pl.DataFrame) -> None:
     RESULTS["winner"].reject_where(table, behind, remedy)
     remedy = "is less than the two parties' votes. Correct the row."
     TOTAL_VOTES.reject_where(table, TOTAL_VOTES.read(table) < dem + rep, remedy)
+    if len(returns_layouts.side_columns(table, "votes")) > len(SIDES):
+        return
+    remedy = "leaves room for someone else to have won. Give the leading one's as ind_votes."
+    leader = dem.zip_with(dem > rep, rep).set(RESULTS["winner"].read(table).is_not_null(), None)
+    TOTAL_VOTES.reject_where(table, TOTAL_VOTES.read(table) - dem - rep > leader, remedy)
+    OTHER_VOTES.reject_where(table, OTHER_VOTES.read(table) > leader, remedy)

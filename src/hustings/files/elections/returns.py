@@ -56,24 +56,21 @@ def read_returns(source: Source | Table | Sequence[Source], office: Office) -> p
           ``incumbent`` and ``lean``, or null.
     """
     tables = [returns_layouts.adapted(table) for table in _tables(source)]
-    lines = [read_lines(table, office) for table in tables]
+    lines = [read_lines(returns_rows.general_elections(table, office), office) for table in tables]
     _refuse_overlap(tables, lines)
     people = counted(pl.concat(lines), office, tables[0].origin)
-    return people.with_columns(party=pl.coalesce("caucus", "party")).select(COLUMNS)
+    people = with_readable_names(people).with_columns(party=pl.coalesce("caucus", "party"))
+    return people.select(COLUMNS)
 
 
-def read_lines(
-    table: Table, office: Office, year: int | None = None, among: Sequence[Office] = ()
-) -> pl.DataFrame:
-    """The ballot lines of ``office``, summed over their parts, as ``count.candidates`` takes them.
+def read_lines(table: Table, office: Office, year: int | None = None) -> pl.DataFrame:
+    """Ballot lines, summed over their parts. Each has the numbers of its ``rows``.
 
     Args:
-        table: Rows with the columns of ``RETURNS``.
-        office: Whose rows are wanted.
+        table: The rows that ``returns_rows.general_elections`` gives.
+        office: Whose they are.
         year: That of every row, if the table has none.
-        among: All the offices that the table serves. It may then have no row for this one.
     """
-    table = returns_rows.general_elections(table, office, among)
     if not returns_layouts.is_as_reported(table):
         table = table.without_copies()
     parts = [by_value(table, column) for column in PARTS if column.find(table)]
@@ -85,27 +82,30 @@ def read_lines(
         day=by_value(table, DAY),
         total=by_value(table, TOTAL),
         line=by_value(table, replace(LINE, type=WORDS)),
-        row=table.rows,
+        rows=table.rows,
     )
     place = [part.name for part in parts]
     RETURNS.check_unknown(table, lines.select(*ROUND, "day", "name", "line", *place))
     lines = _in_order(lines, by_day=set(place) <= {"mode"})
     lines = lines.with_columns(pl.col("write_in").fill_null(False))
-    is_mit = office == HOUSE and table.find("candidatevotes") is not None
+    is_mit = is_mit_house(table, office)
     lines = summed(table, lines, check_after=MIT_YEARS[1] if is_mit else 0)
     return _mended(lines) if is_mit else lines
 
 
+def is_mit_house(table: Table, office: Office) -> bool:
+    """Whether a table is laid out as MIT's file for the House is."""
+    return office == HOUSE and table.find("candidatevotes") is not None
+
+
 def counted(lines: pl.DataFrame, office: Office, origin: str) -> pl.DataFrame:
     """The candidates of ``lines``, with each race's days, ``seats``, ``lean`` and who ``won``."""
-    day, last = pl.col("day"), pl.col("round") == pl.max("round").over(RACE)
-    lines = lines.with_columns(
+    lines = lines.drop("rows").with_columns(
         pl.col("seats", "lean").max().over(RACE),
-        election=day.min().over(RACE),
-        decided=day.max().over(RACE),
-        won=pl.when(last).then(pl.col("won").max().over(*ROUND, pl.coalesce("name", "party"))),
+        election=pl.min("day").over(RACE),
+        decided=pl.max("day").over(RACE),
     )
-    people = _with_seats(with_readable_names(count.candidates(lines, RACE)), office)
+    people = _with_seats(count.candidates(lines, RACE), office)
     if office.is_own:
         _refuse_unknown_seats(people, origin)
     return count.with_winners(people, count.needs_majority(office), RACE)

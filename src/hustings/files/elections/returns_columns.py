@@ -101,7 +101,6 @@ ABOUT = (
     _optional("incumbent", _MARK, "Whether they held the seat.", "is_incumbent"),
     _optional("caucus", MAJOR_PARTY, "The side that an independent stands for.", "side"),
     _optional("lean", LEAN, "The Democratic presidential share, less the nation's.", "pvi"),
-    _optional("unofficial", FLAG, "Whether the count is still to be certified."),
 )
 RETURNS = Schema(
     "The returns",
@@ -112,6 +111,7 @@ RETURNS = Schema(
         *("state", "state_fips", "state_cen", "state_ic", "county_fips", "jurisdiction_fips"),
         *("party_simplified", "fusion_ticket", "version", "dataverse", "readme_check", "status"),
         *("pct", "percent", "percentage", "share", "vote_share", "vote_pct", "precinct_code"),
+        "unofficial",
     ),
     headers=(*VOTES.names, "candidate", "district"),
 )

@@ -21,13 +21,20 @@ _KRAMER = ("chamber", "seat", "type", "result", "is_incumbent")
 _STATES_WITH_POSTS = ("WA", "ID")
 _WINNERS_AS_INCUMBENTS = 2025  # from this year, Kramer's file marks the winners
 _PLACEHOLDERS = (1, 100)  # Princeton's votes for an unopposed candidate
-_SIDES = {"dem": "D", "rep": "R", "ind": None}
+_SIDES = {
+    "dem": "D",
+    "rep": "R",
+    "ind": "I",
+    "independent": "I",
+    "lib": "Libertarian",
+    "green": "Green",
+}
 
 
 def adapted(table: Table) -> Table:
     """A table in any known layout, with the columns of ``RETURNS``."""
     if is_by_race(table):
-        return _princeton(table) if table.find("d_voteshare") else by_candidate(table)
+        return _princeton(table) if is_princeton(table) else by_candidate(table)
     if all(map(table.find, _KRAMER)):
         return _kramer(table)
     return _openelections(table) if _file_name(table) else table
@@ -36,6 +43,16 @@ def adapted(table: Table) -> Table:
 def is_by_race(table: Table) -> bool:
     """Whether each row has both parties' votes."""
     return bool(table.find("dem_votes") and table.find("rep_votes"))
+
+
+def is_princeton(table: Table) -> bool:
+    """Whether it is the Princeton Gerrymandering Project's file of lower chambers."""
+    return is_by_race(table) and all(map(table.find, ("d_voteshare", "party")))
+
+
+def side_columns(table: Table, *kinds: str) -> list[str]:
+    """A table's columns such as ``ind_votes``, of these kinds, or else of votes and names."""
+    return table.find_each(*(f"{w}_{kind}" for w in _SIDES for kind in kinds or ("votes", "name")))
 
 
 def is_by_candidate(table: Table) -> bool:
@@ -53,18 +70,18 @@ def is_as_reported(table: Table) -> bool:
 
 def by_candidate(table: Table) -> Table:
     """A row for each side of a row that has ``dem_votes, rep_votes`` and perhaps ``ind_votes``."""
-    sides, read = [], table.find_each("winner", "incumbent", "party")
-    for side, party in _SIDES.items():
-        if not (votes := table.find(f"{side}_votes")):
+    sides, read = [], table.find_each("winner", "incumbent")
+    for word, party in _SIDES.items():
+        if not (votes := table.find(f"{word}_votes")):
             continue
-        name = table.find(f"{side}_name")
+        name = table.find(f"{word}_name")
         read += filter(None, (votes, name))
         cells = pl.select(
             name=values.names(table, name) if name else pl.lit(None, pl.String),
-            party=pl.lit(party or "I"),
+            party=pl.lit(party),
             votes=VOTES.type.read(table, votes),
-            won=_is_party(table, "winner", party or "I"),
-            incumbent=_is_party(table, "incumbent", party or "I"),
+            won=_is_party(table, "winner", party),
+            incumbent=_is_party(table, "incumbent", party),
         )
         sides.append(cells)
     rest = table.frame.drop(read)
@@ -75,7 +92,7 @@ def by_candidate(table: Table) -> Table:
     )
     ran = (pl.col("votes") > 0) | pl.col("won") | pl.col("name").is_not_null()
     ran_in = long.frame.select(ran.fill_null(False)).to_series()
-    table.set_aside(~table.rows.is_in(long.rows.filter(ran_in).implode()), "it has no candidate")
+    table.set_aside(~table.rows.is_in(long.rows.filter(ran_in).implode()), "it has no votes")
     return long.filter(ran_in)
 
 

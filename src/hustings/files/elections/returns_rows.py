@@ -148,7 +148,10 @@ def _of_public_office(table: Table, office: Office, among: Sequence[Office]) -> 
             keys.filter(wanted).fill_null(_offices_by_seat(table, among)) == office.key
         )
     states = _states(table, office)
-    abroad = ~states.is_in(list(STATES))
+    states = states.replace(
+        {name: office.other_place(name) or name for name in states.drop_nulls().unique()}
+    )
+    abroad = ~states.is_in([*STATES, *office.other_places])
     unknown = abroad & ~states.str.contains(r"(?i)^(dc|district of columbia|pr|gu|vi|as|mp)$")
     STATE.reject_where(table, unknown, "is not a state. Write it like PA or Pennsylvania.")
     return table.set_aside(abroad, not_of([office]))
@@ -213,6 +216,9 @@ def _public_race(
     office: Office, state: str | None, district: str | None, label: str | None
 ) -> tuple[str, str, bool] | None:
     special = "special" in (label or "")
+    for name in (f"{state} {district}", district, state):
+        if place := office.other_place(name or ""):
+            return place[:2], place, False
     if office.statewide:
         race = parse_statewide(district or "") or (Statewide(state) if state else None)
         return race and (race.state, race.state, race.special or special)

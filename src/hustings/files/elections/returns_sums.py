@@ -52,10 +52,10 @@ def summed(table: Table, lines: pl.DataFrame, *, check_after: int) -> pl.DataFra
     if not is_as_reported(table):
         keys = lines.select("person", *ROUND, "line", "write_in", *parts)
         table.filter(_among(table, lines)).reject_repeats(keys, "the candidate", shown=1)
-    votes, about = pl.col("votes"), pl.exclude(*parts, "at", "kind", "total", "votes")
+    votes, about = pl.col("votes"), pl.exclude(*parts, "at", "kind", "total", "votes", "rows")
     return (
         lines.group_by(*ROUND, "person", "line", "write_in", maintain_order=True)
-        .agg(about.drop_nulls().first(), votes=pl.when(votes.count() > 0).then(votes.sum()))
+        .agg("rows", about.drop_nulls().first(), votes=pl.when(votes.count() > 0).then(votes.sum()))
         .drop("person", "line")
     )
 

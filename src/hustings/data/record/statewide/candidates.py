@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core import count
 from hustings.core.calendar import election_day
 from hustings.core.names import normalise
 from hustings.core.offices import GOVERNOR, SENATE, Office
@@ -28,6 +29,7 @@ def candidates(store: Store, year: int) -> pl.DataFrame:
     - ``name, person``, and ``party``: the side, D or R, or null. An ``independent`` who stood for a
       side takes the place of that party's own nominee.
     - ``final``: they were in the deciding round, which gives their ``votes`` and who ``won``.
+    - ``share``: of all votes, where the source has no ``votes``.
     - ``unofficial``: the count is not certified.
     """
     return derived(
@@ -44,9 +46,7 @@ def edition(store: Store, year: int) -> int:
 
 def candidate_paths(store: Store, year: int) -> list[Path]:
     """The files that :func:`candidates` reads."""
-    sources = (
-        source for office in STATEWIDE_OFFICES for source, _ in _sources(store, year, office)
-    )
+    sources = (source for office in STATEWIDE_OFFICES for source in _sources(store, year, office))
     return store.locate([fte_results.RACES, *(source.entry for source in sources)])
 
 
@@ -69,32 +69,37 @@ def _new_keys(people: pl.DataFrame) -> pl.Series:
     return pl.Series("person", keys, pl.String)
 
 
-def _sources(store: Store, year: int, office: Office) -> list[tuple[returns.Returns, list[int]]]:
-    """Each source that is the best for some elections, and their years."""
-    best = returns.at_hand(store, year, office)
-    distinct = {source.entry.name: source for source in best.values()}.values()
-    return [(source, [each for each in best if best[each] is source]) for source in distinct]
+def _sources(store: Store, year: int, office: Office) -> list[returns.Returns]:
+    """Each source that is the best for some election, best first."""
+    best = returns.at_hand(store, year, office).values()
+    return [source for source in returns.RETURNS if source in best]
+
+
+def _lines(store: Store, year: int, office: Office) -> pl.DataFrame:
+    """An office's ballot lines. Each race comes from the first source that has it."""
+    parts = [
+        store.load(source.entry)
+        .filter(pl.col("year").is_in(list(source.years)))
+        .with_columns(source=rank, unofficial=source.unofficial is not None)
+        for rank, source in enumerate(_sources(store, year, office))
+    ]
+    lines = pl.concat(parts, how="diagonal_relaxed").with_columns(office=pl.lit(office.key))
+    return lines.filter(pl.col("source") == pl.min("source").over("year", "seat"))
 
 
 def _build(store: Store, year: int) -> pl.DataFrame:
-    rounds = pl.concat(
-        (
-            store.load(source.entry)
-            .filter(pl.col("year").is_in(years))
-            .with_columns(office=pl.lit(office.key), unofficial=source.unofficial is not None)
-            for office in STATEWIDE_OFFICES
-            for source, years in _sources(store, year, office)
-        ),
-        how="diagonal_relaxed",
+    offices = (_lines(store, year, office) for office in STATEWIDE_OFFICES)
+    lines = _dated(store, pl.concat(offices, how="diagonal_relaxed"))
+    lines = lines.filter(pl.col("day") >= pl.col("election")).with_columns(
+        round=pl.struct("day", "round").rank("dense"), write_in=False
     )
-    people = _with_persons(_by_candidate(_dated(store, rounds)))
-    displaced = (pl.col("party") == pl.col("caucus").max().over(_CONTEST)).fill_null(False)
+    people = count.candidates(lines, _CONTEST).sort("round", "seat", "name")
+    people = count.on_sides(_with_persons(people), _CONTEST)
     return people.select(
         *(*_CONTEST, "state", "election", "decided", "off_cycle", "held_by"),
-        *("name", "person", "final", "votes", "won", "unofficial"),
+        *("name", "person", "final", "votes", "share", "won", "unofficial"),
+        *("party", "independent", "write_in"),
         district=pl.when("special").then(pl.col("state") + "-special").otherwise("state"),
-        party=pl.coalesce("caucus", pl.when(~displaced).then("party")),
-        independent=pl.col("caucus").is_not_null(),
     ).sort(*_CONTEST, "name")
 
 
@@ -115,17 +120,6 @@ def _dated(store: Store, rounds: pl.DataFrame) -> pl.DataFrame:
     on_federal_day = pl.col("election") == federal
     rounds = rounds.filter(~(pl.col("special") & beside_regular & on_federal_day))
     return rounds.with_columns(off_cycle=pl.col("special") & ~on_federal_day)
-
-
-def _by_candidate(rounds: pl.DataFrame) -> pl.DataFrame:
-    """Each candidate's row of the last round that they were in."""
-    order = pl.struct("day", "round").rank("dense")
-    rounds = rounds.filter(pl.col("day") >= pl.col("election")).with_columns(order=order)
-    final = pl.col("order") == pl.col("order").max().over(_CONTEST)
-    rounds = rounds.with_columns(final=final, won=pl.col("won") & final)
-    return rounds.sort("order", "seat", "name").unique(
-        [*_CONTEST, "name"], keep="last", maintain_order=True
-    )
 
 
 def _with_persons(people: pl.DataFrame) -> pl.DataFrame:
