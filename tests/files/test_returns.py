@@ -2,11 +2,11 @@ import polars as pl
 import pytest
 
 from hustings.data.cache.store import Store
-from hustings.data.publishers import jacobson, medsl
+from hustings.data.publishers import jacobson
 from hustings.data.publishers.voteview_history import chamber_members
-from hustings.files.elections import mit_layout
+from hustings.data.record.history import history
+from hustings.files.elections.race_files import read_results
 from hustings.files.mends import mends
-from hustings.files.reading.table import read_table
 
 RACE = ["year", "district"]
 COLUMNS = ["district", "candidate", "party", "candidatevotes", "runoff", "special", "writein"]
@@ -15,11 +15,7 @@ COLUMNS = ["district", "candidate", "party", "candidatevotes", "runoff", "specia
 def _results(*lines):
     rows = [(*line, False, False, False)[:7] for line in lines]
     frame = pl.DataFrame(rows, COLUMNS, orient="row").with_columns(year=2030, state_po=pl.lit("NY"))
-    return (
-        mit_layout.results(mit_layout.candidates(read_table(frame)))
-        .select("dem_share", "winner")
-        .rows()
-    )
+    return read_results(frame, 2030).select("dem_share", "winner").rows()
 
 
 def test_fusion_lines_are_summed_and_blank_ballots_win_nothing():
@@ -55,7 +51,7 @@ def test_same_party_and_unopposed_races_have_a_winner_and_no_share():
 
 @pytest.fixture(scope="module")
 def results(data):
-    return mit_layout.results(Store().load(medsl.HOUSE))
+    return history(Store(), 2024)
 
 
 def test_every_seat_has_a_winner(results):

@@ -3,6 +3,8 @@
 Every office's returns take this road, whether they are the catalogue's or a user's.
 """
 
+import datetime as dt
+from calendar import SATURDAY
 from collections.abc import Sequence
 
 import polars as pl
@@ -13,8 +15,8 @@ from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
 RACE = ("year", "district")
 
 MAIN_CHALLENGER = 0.4
-"""The share of the two leaders' votes with which an independent stands for a side. In the Senate's
-record, those who did had 42% or more, and a minor party's lone challenger at most a third."""
+"""The share of the two leaders' votes with which an independent stands for a side. It lies between
+the main challengers in the Senate's record and the minor parties' lone ones."""
 
 # The first year, by state, in which an office has needed a majority, by runoff or by ranked choice.
 _MAJORITY_SINCE = {"LA": 1978, "GA": 2006, "AK": 2022}
@@ -27,7 +29,8 @@ def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
 
     Args:
         lines: The columns of ``race``, and ``round, name, party, votes, write_in, won``.
-            ``round`` is higher in a later round. Any other column keeps its first value, from the latest and largest line.
+            ``round`` is higher in a later round.
+            Any other column keeps its first value, from the latest and largest line.
         race: The columns that tell races apart.
 
     Returns:
@@ -60,6 +63,18 @@ def candidates(lines: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
             votes=pl.when(votes.max().over(race) > 1).then(votes),  # 1 and -1 mark no count
         )
     )
+
+
+def first_round_day(office: Office, state: str, year: int) -> dt.date:
+    """The day on which a regular race can first be won.
+
+    Louisiana's governor is elected on an all-party ballot, with a runoff only if it is needed. Its
+    day follows from R.S. 18:402, and is the second Saturday of October in 2019, 2023 and 2027.
+    """
+    if office == GOVERNOR and state == "LA":
+        eighth = dt.date(year, 10, 8)
+        return eighth + dt.timedelta(days=(SATURDAY - eighth.weekday()) % 7)
+    return office.election_day(year)
 
 
 def needs_majority(office: Office) -> pl.Expr:

@@ -5,8 +5,10 @@ import re
 # fmt: off
 _PARTIES = {
     "D": ("d", "dem", "dems", "democrat", "democrats", "democratic", "democraticparty", "100",
-          "dfl", "democraticfarmerlabor", "democraticnonpartisanleague", "democraticnpl"),
-    "R": ("r", "rep", "republican", "republicans", "republicanparty", "gop", "200"),
+          "dfl", "democraticfarmerlabor", "democraticnonpartisanleague", "democraticnpl",
+          "democraticfarmlabor", "dnl"),
+    "R": ("r", "rep", "republican", "republicans", "republicanparty", "gopparty", "gop", "200",
+          "independentrepublican"),
     "I": ("i", "ind", "indep", "independent", "328"),
 }
 # fmt: on
@@ -18,7 +20,8 @@ def party_code(text: str) -> str:
 
     A fusion label with one major party, such as ``Democrat/Working Families``, is that party.
     """
-    lines = [text, *re.split(r"\s*[/,;+&]\s*", text)]
+    label = re.sub(r"(?i)^\W*(prefers|party preference:?) ", "", text)  # on a top-two ballot
+    lines = [label, *re.split(r"\s*[/,;+&]\s*", label)]
     whole, *parts = (_PARTY_CODES.get(re.sub(r"\.0+$|[\W_]", "", one.lower())) for one in lines)
     major = {"D", "R"}.intersection(parts)
     return whole or (major.pop() if len(major) == 1 else text)

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from hustings.core.districts import parse_district, parse_statewide, state_code
+from hustings.core.districts import state_code
 
 # fmt: off
 _ORDINALS = (
@@ -38,15 +39,12 @@ class Seat(NamedTuple):
 def parse_seat(text: str) -> Seat:
     """A seat, whose ``name`` is like ``8``, ``12A`` or ``Middlesex 1``.
 
-    A district's posts are lettered, so that ``5, Position 2`` is ``5B``. A race for Congress is
-    named within its state: ``PA-07`` is Pennsylvania's ``7``.
+    A district's posts are lettered, so that ``5, Position 2`` is ``5B``.
 
     >>> parse_seat("HD-012a"), parse_seat("Twenty-third Middlesex District").name
     (Seat(state=None, chamber='hd', name='12A'), 'Middlesex 23')
     """
-    if race := parse_statewide(text):
-        return Seat(race.state, None, "special" if race.special else "")
-    words = _words(parse_district(text) or text)
+    words = _words(text)
     state = chamber = None
     if len(words) > 1 and words[0] not in _CHAMBER_WORDS and len(words[0]) == 2:
         state = state_code(words[0])
@@ -55,6 +53,15 @@ def parse_seat(text: str) -> Seat:
         chamber = next(filter(None, map(_CHAMBER_WORDS.get, words)), None)
         words = [word for word in words if word not in _CHAMBER_WORDS]
     return Seat(state, chamber, _usual_order(words) or text.strip())
+
+
+def seat_keys(names: Collection[str]) -> dict[str, Seat]:
+    """What tells these seats apart: a state or a chamber does so only if there are several."""
+    seats = {name: parse_seat(name) for name in names}
+    if len({seat.state for seat in seats.values()} - {None}) > 1:
+        return seats
+    several = len({seat.chamber for seat in seats.values()} - {None}) > 1
+    return {n: Seat(None, s.chamber if several else None, s.name) for n, s in seats.items()}
 
 
 def _words(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from hustings.core import clock
 from hustings.core.count import RACE
 from hustings.core.districts import parse_district, parse_statewide
 from hustings.core.offices import HOUSE, Office
+from hustings.core.spelling import named_as
 from hustings.core.tables.races import COLUMNS, SIDES, STATE, conformed
 from hustings.errors import InputError, some
 from hustings.files.elections import returns_layouts, returns_rows
@@ -32,12 +33,16 @@ from hustings.files.elections.returns_columns import DAY, PARTS, RETURNS
 from hustings.files.elections.returns_results import own_results, race_name
 from hustings.files.elections.returns_rows import NO_ELECTION, YEARS
 from hustings.files.elections.shares import DEM_SHARE, DEM_SUPPORT, support_column
+from hustings.files.reading import values
 from hustings.files.reading.own import Source
 from hustings.files.reading.schema import Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.wording import command
 
+# Of ten or more Democratic incumbents, no real table has over a fifth who lost on Republican ground,
+# or who are running where it is safe for Republicans.
+_FEWEST_FLAGS, _MOST_UPSETS, _SAFE_LEAN = 10, 0.2, 0.08
 _ROUNDED_SHARE = 0.00501  # one typed in whole points
 
 
@@ -62,6 +67,10 @@ def read_races(
         return pl.DataFrame(schema=COLUMNS)
     races = _read(table, year or office.next_election(clock.today()), office)
     races = _with_seats_and_days(table, races, office)
+    if "last_district" in races.columns and not office.statewide:
+        seats = races["seat" if "seat" in races.columns else "district"].drop_nulls()
+        races = races.with_columns(named_as(races["last_district"], seats))
+    _check_incumbents(table, conformed(races))
     if year is None:
         return races
     # A user's history has a calendar of its own, unless it is of the public office.
@@ -237,6 +246,25 @@ def _check_leans(table: Table, races: pl.DataFrame, year: int) -> None:
     gaps = (races["year"] == year) & races["lean"].is_null() & ~excused.fill_null(False)
     remedy = "needs a value, such as 0.03 for a district 3 points more Democratic than the nation."
     table.reject_where(gaps, table.require("lean"), remedy)
+
+
+def _check_incumbents(table: Table, races: pl.DataFrame) -> None:
+    """Refuse 1 as a flag for any party's incumbent, where it would mean a Democrat in each."""
+    flagged = races.filter(pl.col("incumbent") == 1)
+    lost = pl.coalesce(pl.col("winner") == "R", pl.col("lean") < -_SAFE_LEAN)
+    against = (lost & (pl.col("lean") < 0)).fill_null(False)
+    if -1 in races["incumbent"] or flagged.height < _FEWEST_FLAGS:
+        return
+    if flagged.select(against.mean()).item() > _MOST_UPSETS:
+        column = table.require("incumbent")
+        remedy = (
+            "would mean a Democratic incumbent, and no row has a Republican one. Write D or R for "
+            "the party of the member who is running, and 0 for an open seat."
+        )
+        numeric = ~values.text(table, column).str.contains(r"(?i)^d")
+        table.reject_where(
+            numeric & races.select((pl.col("incumbent") == 1) & against)[:, 0], column, remedy
+        )
 
 
 def _check_outcomes(table: Table, results: pl.DataFrame) -> None:

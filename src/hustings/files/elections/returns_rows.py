@@ -205,6 +205,7 @@ def _own_race(
         post = post or in_office[1]
     if not district:
         return None
+    district = re.sub(rf"(?i)^{STATES.get(state or '', '')}\b", "", district) or district
     return (
         state,
         parse_seat(f"{district} post {post}" if post else district).name or district,
