@@ -32,14 +32,20 @@ def read_president(path: Path) -> dict[int, float]:
 def state_president(store: Store) -> pl.DataFrame:
     """``year, state, lean, voters``: the Democrat's two-party share less the nation's, and the two
     parties' votes."""
-    older, newer = store.locate([PRESIDENT, mactan.NATIONAL])
-    votes = _president_by_state(older)
-    votes = pl.concat([votes, mactan.read_by_state(newer).join(votes, on="year", how="anti")])
-    dem, rep = (pl.col("votes").filter(party=party).sum() for party in "DR")
-    states = votes.group_by("year", "state").agg(dem=dem, voters=dem + rep)
+    dem, rep = pl.col("dem_votes"), pl.col("rep_votes")
+    states = president_votes(store).with_columns(dem=dem, voters=dem + rep)
     nation = (pl.sum("dem") / pl.sum("voters")).over("year")
     lean = (pl.col("dem") / pl.col("voters") - nation).round(5)
     return states.select("year", "state", lean.alias("lean"), "voters").sort("year", "state")
+
+
+def president_votes(store: Store) -> pl.DataFrame:
+    """``year, state, dem_votes, rep_votes``, 1976-2024."""
+    older, newer = store.locate([PRESIDENT, mactan.NATIONAL])
+    votes = _president_by_state(older)
+    later = mactan.read_by_state(newer).join(votes, on="year", how="anti").select(votes.columns)
+    dem, rep = (pl.col("votes").filter(party=party).sum() for party in "DR")
+    return pl.concat([votes, later]).group_by("year", "state").agg(dem_votes=dem, rep_votes=rep)
 
 
 def _president_by_state(path: Path) -> pl.DataFrame:

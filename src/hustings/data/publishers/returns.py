@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
-from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office
+from hustings.core.offices import GOVERNOR, HOUSE, PRESIDENT, SENATE, Office
 from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
-from hustings.data.publishers import fte_results, jacksonjude, medsl, scorvec
+from hustings.data.publishers import fte_results, jacksonjude, medsl, presidential, scorvec
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,11 @@ RETURNS = [
         "one later report settles Alaska",
         office=GOVERNOR,
         whose=" for governors",
+    ),
+    Returns(
+        presidential.RETURNS,
+        PRESIDENT.elections(presidential.FIRST_YEAR, presidential.LAST_YEAR),
+        office=PRESIDENT,
     ),
 ]
 

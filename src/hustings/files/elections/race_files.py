@@ -40,7 +40,7 @@ from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.wording import command
 
-# Of ten or more Democratic incumbents, no real table has over a fifth who lost on Republican ground,
+# Of ten or more Democratic incumbents, no real table has a fifth who lost on Republican ground,
 # or who are running where it is safe for Republicans.
 _FEWEST_FLAGS, _MOST_UPSETS, _SAFE_LEAN = 10, 0.2, 0.08
 _ROUNDED_SHARE = 0.00501  # one typed in whole points
