@@ -16,9 +16,10 @@ from hustings.forecasting.full.election import (
 from hustings.forecasting.full.estimate import OfficeToday
 from hustings.forecasting.full.money import stage_of, with_receipts
 from hustings.forecasting.full.nation import POLL_YEARS, NationalModel, composition
-from hustings.forecasting.full.poll_errors import adjusted, learn_poll_error
+from hustings.forecasting.full.poll_errors import OF_ITS_RACE, adjusted, learn_poll_error
 from hustings.forecasting.full.specification import Background, Specification
-from hustings.forecasting.polls import known_polls, of_nominees, of_races
+from hustings.forecasting.poll_sides import of_nominees, of_races
+from hustings.forecasting.polls import known_polls
 from hustings.forecasting.results.forecast import Forecast
 
 
@@ -87,7 +88,7 @@ def _poll_error(
     specification: Specification,
     national: NationalModel,
 ) -> FittedErrors:
-    results = history.select("year", "district", "state", "incumbent", result="dem_share")
+    results = history.select("year", "district", OF_ITS_RACE, result="dem_share")
     polls = polls.join(results.drop_nulls("result"), on=["year", "district"], maintain_order="left")
     moved = [adjusted(polls.clear(), None)]
     for rows in polls.partition_by("year"):

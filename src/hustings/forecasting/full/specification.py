@@ -19,11 +19,13 @@ from hustings.numerics.arrays import Floats
 # fmt: off
 _DIVISIONS = (
     "CT ME MA NH RI VT", "NJ NY PA", "IL IN MI OH WI", "IA KS MN MO NE ND SD",
-    "DE FL GA MD NC SC VA WV", "AL KY MS TN", "AR LA OK TX", "AZ CO ID MT NV NM UT WY",
+    "DC DE FL GA MD NC SC VA WV", "AL KY MS TN", "AR LA OK TX", "AZ CO ID MT NV NM UT WY",
     "AK CA HI OR WA",
 )
 # fmt: on
 _REGION_OF = {state: place for place, states in enumerate(_DIVISIONS) for state in states.split()}
+REGION = pl.col("state").replace_strict(_REGION_OF, default=None, return_dtype=pl.Int64)
+"""The number of a race's division."""
 
 
 @dataclass(frozen=True, eq=False)
