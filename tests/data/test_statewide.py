@@ -186,6 +186,7 @@ def test_later_results_change_nothing(data, tmp_path, monkeypatch):
         "elections/fte-results",
         "elections/medsl",
         "elections/mactan",
+        "elections/jacksonjude",
         "positions/members",
     ):
         shutil.copytree(data / folder, tmp_path / folder, copy_function=shutil.copyfile)

@@ -12,6 +12,7 @@ from hustings.core.names import likeness
 from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.offices import HOUSE, OFFICES, Office, offices_named, own_office
 from hustings.core.result import dropped
+from hustings.core.spelling import named_as
 from hustings.core.tables.races import AFTER, COLUMNS, SIDES, Races, conformed
 from hustings.data.cache.store import Store
 from hustings.data.publishers import returns
@@ -219,12 +220,13 @@ def with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     """``table`` with one year's ``results`` filled in."""
     year = results["year"][0]
     races = table.filter(year=year)
+    results = results.with_columns(named_as(results["district"], races["district"]))
     if unknown := sorted(set(results["district"]) - set(races["district"])):
         raise InputError(
             f"The results for {year} name districts that were not on that year's map: "
             f"{some(unknown)}. Write districts like {some(races['district'].head(1)) or 'PA-07'}."
         )
-    given = conformed(results).select("district", *AFTER, "dem_name", "rep_name")
+    given = conformed(results).select("district", *AFTER, "dem_name", "rep_name", "independent")
     races = races.join(given, on="district", how="left", suffix="_new", maintain_order="left")
     names = (
         pl.when(pl.col("incumbent") == 1)
@@ -237,7 +239,7 @@ def with_results(table: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     counted, outcome = pl.col("winner_new").is_not_null(), AFTER.keys() - {"lean_after"}
     races = races.with_columns(
         *(pl.when(counted).then(f"{name}_new").otherwise(name).alias(name) for name in outcome),
-        pl.coalesce("lean_after_new", "lean_after").alias("lean_after"),
+        *(pl.coalesce(f"{name}_new", name).alias(name) for name in ("lean_after", "independent")),
         *(
             pl.coalesce(f"{side}_name_new", f"{side}_name").alias(f"{side}_name")
             for side in SIDES.values()

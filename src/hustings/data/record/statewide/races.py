@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from hustings.core import count
 from hustings.core.calendar import president_elected_before, president_party, sitting_house
 from hustings.core.districts import SPECIAL_MARK, parse_statewide
 from hustings.core.names import likeness
@@ -104,7 +105,7 @@ def _cached(
 
 def _build(store: Store, office: Office, year: int) -> pl.DataFrame:
     people = candidates(store, year).filter(~pl.col("off_cycle"), office=office.key)
-    races = _results(people).sort("year", "district")
+    races = _results(people, office).sort("year", "district")
     races = races.with_columns(
         previous_year=pl.col("year")
         .shift()
@@ -121,22 +122,15 @@ def _build(store: Store, office: Office, year: int) -> pl.DataFrame:
     return mended(conformed(_with_president(store, races)), f"record-{office.key}").sort(_RACE)
 
 
-def _results(people: pl.DataFrame) -> pl.DataFrame:
-    """Each race's place and outcome. A party's candidates in the deciding round are summed."""
-    party = pl.col("party")
-    dem, rep = (pl.col("votes").filter("final", party=side).sum().replace(0, None) for side in "DR")
-    # Where a third candidate beat one of the two sides, their votes measure nothing.
-    two_way = party.filter("final").head(len(SIDES)).drop_nulls().n_unique() == len(SIDES)
-    ranked = people.sort("votes", "name", descending=True, nulls_last=True)
-    return ranked.group_by(_RACE).agg(
+def _results(people: pl.DataFrame, office: Office) -> pl.DataFrame:
+    """Each race's place and outcome."""
+    sides = pl.col("party").drop_nulls()
+    places = people.group_by(_RACE).agg(
         pl.first("office", "seat", "state", "special", "election", "decided", "unofficial"),
-        certain=pl.when(party.drop_nulls().n_unique() == 1).then(party.drop_nulls().first()),
-        independent=party.filter("independent").first(),
-        dem_votes=pl.when(two_way).then(dem),
-        rep_votes=pl.when(two_way).then(rep),
-        dem_share=pl.when(two_way).then(dem / (dem + rep)),
-        winner=party.fill_null("I").filter("won").first(),
+        certain=pl.when(sides.n_unique() == 1).then(sides.first()),
+        independent=pl.col("party").filter("independent").first(),
     )
+    return places.join(count.results(people, office).drop("independent"), on=_RACE, how="left")
 
 
 def _with_candidates(races: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
@@ -163,7 +157,7 @@ def scheduled(request: Request, counted: pl.DataFrame) -> pl.DataFrame:
     latest = counted.filter(~pl.col("special")).sort("year").unique("seat", keep="last")
     seats = latest.select("seat", "state", "year", term=term_of(office)).sort("seat")
     rows = [
-        (year, state, seat, state, office.election_day(year))
+        (year, state, seat, state, count.first_round_day(office, state, year))
         for seat, state, before, term in seats.iter_rows()
         for year in range(before + term, request.year + 1, term)
     ]
