@@ -91,7 +91,8 @@ def test_one_table_serves_the_house_and_two_chambers_of_ones_own():
 
 def test_a_result_is_renamed_and_checked_like_any_table():
     result = Result(title="Mine", table=MINE)
-    read = hustings.load_forecast(hustings.columns(result, district="Contest", dem_share="Mine"))
+    names = {"district": "Contest", "dem_share": "Mine"}
+    read = hustings.load_forecast(hustings.columns(result, names, ignore="Spread"))
     assert read.table["dem_share"].to_list() == pytest.approx([0.5, 0.6], abs=1e-3)
     assert read.dropped.select("kind", "id").rows() == [(OWN_COLUMN, "Spread")]
     bad = Result(title="Mine", table=pl.DataFrame({"district": ["PA-07"], "dem_share": [140]}))

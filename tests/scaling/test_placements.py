@@ -66,7 +66,7 @@ def test_a_national_survey_is_recovered(bayes):
 
 def test_order_changes_nothing_and_a_mirrored_scale_follows_the_parties():
     truth = placements.survey(8, 150)
-    mirrored = truth.rows.reverse().with_columns(8 - pl.col("placement"))
+    mirrored = truth.rows.reverse().with_columns(placement=8 - pl.col("placement"))
     one, other = (
         hustings.aldrich_mckelvey(rows, members=truth.candidates) for rows in (truth.rows, mirrored)
     )

@@ -10,7 +10,24 @@ from hustings.core.names import handles, likeness, normalise
 from hustings.errors import some
 from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.schema import ID, TEXT, Column, Schema
+from hustings.files.reading.table import Table
+
+_OVERRIDES = Schema(
+    "The overrides",
+    (
+        Column("name", TEXT, "The name as it is typed elsewhere.", required=True, filled=True),
+        Column("id", ID, "Whose name it is; empty if it is nobody's.", required=True),
+    ),
+    consulted=tuple(
+        Column(name, TEXT, f"The only {name} that the rule holds for.")
+        for name in ("party", "state", "district", "year", "session", "body")
+    ),
+    key=(),
+    written_by=("RaceTable",),
+    advice="A rule can be limited by party, state, district, session or body.",
+    headers=("name",),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +98,8 @@ def link(
 
 def read_overrides(source: Source) -> Table:
     """An override file, checked for its ``name`` and ``id`` columns."""
-    table = read_table(source, expect=("name",), name="The overrides")
-    values.text(table, table.require("name"), required=True)
-    table.require("id")
+    table = _OVERRIDES.table(source)
+    _OVERRIDES.read(table)
     return table
 
 

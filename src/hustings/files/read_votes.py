@@ -85,7 +85,7 @@ def _publishers_file(source: str | os.PathLike[str], known: pl.DataFrame | None)
     if not (path.is_dir() or path.suffix.lower() == ".zip"):
         if content_ending(path) == ".ord":
             return voteview_layout.read_votes(path)
-        return pscl.read(path) if content_ending(path) in pscl.ENDINGS else []
+        return pscl.read(source) if content_ending(path) in pscl.ENDINGS else []
     with open_bundle(source) as bundle:
         parts = [*california.read(bundle), *legiscan.read(bundle), *openstates.read(bundle, known)]
     if not parts and path.is_dir():

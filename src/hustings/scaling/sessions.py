@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hustings.core.sessions import session_times
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Floats, Ints
 
@@ -35,8 +36,9 @@ class SeatIndex:
     def of_seats(cls, ids: pl.Series, sessions: pl.Series) -> "SeatIndex":
         """From each seat's member and the label of its session."""
         labels = sessions.unique(maintain_order=True)
-        numbered = all(label.isdecimal() for label in labels)
-        times = [float(label if numbered else place) for place, label in enumerate(labels)]
+        times = [float(place) for place in range(len(labels))]
+        if labels.str.contains(r"^[0-9]+$").all() and (known := session_times(labels.to_list())):
+            times = [float(known[label][0]) for label in labels]
         member = (ids.rank("dense") - 1).to_numpy().astype(np.int64)
         return cls(member, sessions.replace_strict(labels, times).to_numpy())
 

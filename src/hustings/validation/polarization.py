@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core.result import dropped
-from hustings.core.tables.rollcalls import natural_order
+from hustings.core.tables.rollcalls import time_order
 from hustings.core.tables.scores import ScoreTable
 from hustings.data.cache.store import Store
 from hustings.data.publishers import voteview
@@ -114,7 +114,7 @@ def _series(scores: ScoreTable, chamber: str | None) -> tuple[pl.DataFrame, pl.D
             "Polarization needs each score's time. Add a congress, session, year or cycle column, "
             "or give a chamber and a range of Congresses."
         )
-    rows = rows[natural_order(rows["session"])]
+    rows = rows[time_order(rows["session"])]
     numbers = rows["session"].cast(pl.Int64, strict=False)
     rows = rows.with_columns(
         person=pl.coalesce("id", "name"), period="session" if numbers.has_nulls() else numbers

@@ -9,8 +9,9 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from hustings.core.notes import Note
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import dropped
+from hustings.core.sessions import require_order, session_order
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Bools, Ints
 from hustings.wording import command, option
@@ -35,6 +36,7 @@ class RollCalls:
         session: The Congress or session, where the input names one.
         body: The chamber or legislature, where the input names one.
         congress: Whether ``session`` is the number of a U.S. Congress.
+        in_order: Whether its place among the input's sessions is known to be its place in time.
         committee: Whether these are committee votes, which are read only when asked for.
         dropped: What has been left out so far, and why.
         abstentions: How many of the input's zeros were marked as abstaining or as present.
@@ -48,6 +50,7 @@ class RollCalls:
     session: str | None = None
     body: str | None = None
     congress: bool = False
+    in_order: bool = True
     committee: bool = False
     dropped: pl.DataFrame = field(default_factory=_NOTHING_DROPPED.clone)
     abstentions: int = 0
@@ -119,12 +122,19 @@ def natural_order(labels: pl.Series) -> pl.Series:
     return keys.select(pl.arg_sort_by("padded", "typed", maintain_order=True)).to_series()
 
 
+def time_order(sessions: pl.Series) -> pl.Series:
+    """The positions that sort sessions' labels by time if they show it, and else naturally."""
+    order = session_order(sessions)
+    return natural_order(sessions) if order is None else order
+
+
 def pool(sessions: Sequence[RollCalls]) -> RollCalls:
     """Join sessions into one matrix with a row per id, for methods that fix each position."""
     if len(sessions) == 1:
         return sessions[0]
     require_bridges(sessions)
     members = pl.concat([part.members for part in sessions], how="diagonal_relaxed")
+    switched = _switched_party(members)
     members = members.unique("id", keep="last")
     members = members[natural_order(members["id"])]
     items = pl.concat(
@@ -139,7 +149,35 @@ def pool(sessions: Sequence[RollCalls]) -> RollCalls:
         rows = [row_of[id_] for id_ in part.members["id"]]
         votes[rows, start : start + part.items.height] = part.votes
         start += part.items.height
-    return joined(sessions, members, items, votes)
+    pooled = joined(sessions, members, items, votes)
+    return replace(pooled, notes=(*pooled.notes, *switched))
+
+
+def _switched_party(members: pl.DataFrame) -> list[Note]:
+    """A note of those who sat for two parties in different sessions, and get one position."""
+    if "party" not in members.columns:
+        return []
+    ids = members.select("id", "party").unique().drop_nulls()["id"]
+    ids = ids.filter(ids.is_duplicated()).unique().sort()
+    if ids.is_empty():
+        return []
+    note = Note(
+        "switchers-pooled",
+        ASSUMPTION,
+        "Members who switched party between sessions have one position for all of them: {ids}.",
+        "For a position in each party, give each spell its own id.",
+        ids=some(ids),
+    )
+    return [note]
+
+
+def in_time_order(sessions: Sequence[RollCalls]) -> list[RollCalls]:
+    """Sessions as their names date them, or else in the order in which their files were given."""
+    labels = [part.session or "" for part in sessions]
+    if not all(part.in_order for part in sessions):
+        require_order(labels)
+    order = session_order(pl.Series(labels))
+    return list(sessions) if order is None else [sessions[at] for at in order]
 
 
 def joined(

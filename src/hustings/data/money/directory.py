@@ -13,12 +13,12 @@ from hustings.data.cache.entry import Entry
 from hustings.data.cache.store import Store
 from hustings.data.money import layouts
 from hustings.data.money.layouts import Layout
-from hustings.data.publishers import fec_bulk, fec_committees, opensecrets
+from hustings.data.publishers import fec_bulk, fec_committees, fec_snapshots, opensecrets
 from hustings.errors import InputError, MissingDataError
 from hustings.files.reading.bad_cells import sifted
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.values import ids, integers
-from hustings.wording import either
+from hustings.wording import either, option
 
 _AUTHORISED = pl.col("designation").is_in(["P", "A"])
 
@@ -75,8 +75,17 @@ class Directory:
 
     @cached_property
     def candidate_totals(self) -> pl.DataFrame:
-        """The FEC's ``weball``."""
-        totals = self._required(layouts.WEBALL, fec_bulk.totals_entry(self.year))
+        """The FEC's ``weball``, or the same totals as its web site exports them."""
+        own = self._own(layouts.WEBALL, fec_bulk.read_totals)
+        own += self._own(layouts.SUMMARY, fec_snapshots.read_summary)
+        for totals in own:
+            typical = totals["through"].dt.year().quantile(0.5)
+            if typical and not self.year - 1 <= typical <= self.year:
+                raise InputError(
+                    f"The candidates' totals that you gave run to {typical:.0f}, and so are not of "
+                    f"the cycle that ends in {self.year}. Give theirs with {option('year')}."
+                )
+        totals = pl.concat(own or [self.store.load(fec_bulk.totals_entry(self.year))])
         return totals.unique("fec_id", keep="last", maintain_order=True)
 
     @cached_property

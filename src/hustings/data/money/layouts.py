@@ -94,11 +94,15 @@ CN = Layout("FEC cn", _pipes(_CANDIDATE, 15))
 CM = Layout("FEC cm", _pipes(rb"C\d{8}", 15))
 CCL = Layout("FEC ccl", _pipes(_CANDIDATE, 7))
 WEBALL = Layout("FEC weball", _pipes(_CANDIDATE, 30))
+SUMMARY = Layout(
+    "FEC candidate summary",
+    rb"(?i)(?=.*\bcand?_id\b)(?=.*\b(total_receipt|tot_rec|ttl_receipts)\b)",
+)
 WEBK = Layout("FEC webk", _pipes(rb"C\d{8}", 27))
 CANDS = Layout("OpenSecrets cands", _CYCLE + _ANY + rb"\|N\d{8}\|,")
 CMTES = Layout("OpenSecrets cmtes", _CYCLE + rb"\|C\d{8}\|,")
 RECIPIENTS = Layout("DIME recipients", rb"(?=.*bonica\.rid)(?=.*Cand\.ID)")
-DIRECTORIES = (CN, CM, CCL, WEBALL, WEBK, CANDS, CMTES, RECIPIENTS)
+DIRECTORIES = (CN, CM, CCL, WEBALL, SUMMARY, WEBK, CANDS, CMTES, RECIPIENTS)
 
 
 def layout_of(path: Path) -> Layout | None:

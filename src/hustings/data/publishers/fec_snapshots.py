@@ -8,7 +8,7 @@ through``.
 import csv
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -17,24 +17,38 @@ from hustings.core.calendar import federal_cycle
 from hustings.data.cache.entry import Entry, github
 from hustings.data.publishers import fec_bulk
 from hustings.errors import InputError
+from hustings.files.reading import values
+from hustings.files.reading.table import read_table
 from hustings.files.reading.unpack import decoded, unpacked
 
-_SUMMARY_WIDTH = 50
-# The "candidate summary" layout's names for the columns of ``weball``.
+# The names of ``weball``'s columns in the "candidate summary" download as it is now, as it was
+# until 2016, and in the header that the FEC publishes for ``weball`` itself.
 _SUMMARY_TEXT = {
-    "fec_id": "can_id",
-    "name": "can_nam",
-    "party": "can_par_aff",
-    "state": "can_off_sta",
-    "seat": "can_off_dis",
+    "fec_id": ("cand_id", "can_id"),
+    "name": ("cand_name", "can_nam"),
+    "party": ("cand_party_affiliation", "can_par_aff", "cand_pty_affiliation"),
+    "state": ("cand_office_st", "can_off_sta"),
+    "seat": ("cand_office_dist", "can_off_dis", "cand_office_district"),
 }
 _SUMMARY_DOLLARS = {
-    "receipts": "tot_rec",
-    "spent": "tot_dis",
-    "cash": "cas_on_han_clo_of_per",
-    "transfers_in": "tra_fro_oth_aut_com",
-    "transfers_out": "tra_to_oth_aut_com",
+    "receipts": ("total_receipt", "tot_rec", "ttl_receipts"),
+    "individual": ("individual_contribution", "ind_con", "ttl_indiv_contrib"),
+    "pac": ("other_committee_contribution", "oth_com_con", "other_pol_cmte_contrib"),
+    "party_gifts": ("party_committee_contribution", "par_com_con", "pol_pty_contrib"),
 }
+_OPTIONAL_DOLLARS = {
+    "spent": ("total_disbursement", "tot_dis", "ttl_disb"),
+    "cash": ("cash_on_hand_cop", "cas_on_han_clo_of_per", "coh_cop"),
+    "transfers_in": (
+        "transfer_from_other_auth_committee",
+        "tra_fro_oth_aut_com",
+        "trans_from_auth",
+    ),
+    "transfers_out": ("transfer_to_other_auth_committee", "tra_to_oth_aut_com", "trans_to_auth"),
+    "individual_refunds": ("individual_refund", "ind_ref", "indiv_refunds"),
+    "committee_refunds": ("other_committee_refund", "oth_com_ref", "cmte_refunds"),
+}
+_THROUGH = ("coverage_end_date", "cov_end_dat", "cvg_end_dt")
 
 
 @dataclass(frozen=True)
@@ -54,15 +68,18 @@ def read_commas(path: Path) -> pl.DataFrame:
 
 
 def read_summary(path: Path) -> pl.DataFrame:
-    """The FEC's "candidate summary" download, whose amounts read ``$2,450.00`` or ``($5.00)``."""
-    header, *rows = _rows(path, _SUMMARY_WIDTH)
-    cells = pl.DataFrame(rows, {str(name): pl.String for name in header}, orient="row").select(
-        *(pl.col(theirs).alias(ours) for ours, theirs in _SUMMARY_TEXT.items()),
-        *(
-            pl.col(theirs).str.replace_all(r"[$,)]", "").str.replace(r"\(", "-").alias(ours)
-            for ours, theirs in _SUMMARY_DOLLARS.items()
-        ),
-        through=pl.col("cov_end_dat").str.replace(r"^(\d{4})-(\d+)-(\d+)", "$2/$3/$1"),
+    """The FEC web site's "candidate summary" download, or ``weball`` under its header."""
+    header, *rows = _rows(path)
+    typed = pl.DataFrame(rows, {str(name): pl.String for name in header}, orient="row")
+    table = read_table(typed, name=str(path))
+    table = replace(table, rows=table.rows + 1)  # below the header
+    dollars = {ours: table.require(*theirs) for ours, theirs in _SUMMARY_DOLLARS.items()}
+    dollars |= {ours: x for ours, theirs in _OPTIONAL_DOLLARS.items() if (x := table.find(*theirs))}
+    through = values.dates(table, table.require(*_THROUGH), month_first=True)
+    cells = pl.DataFrame(
+        {ours: values.text(table, table.require(*x)) for ours, x in _SUMMARY_TEXT.items()}
+        | {ours: values.money(table, column) for ours, column in dollars.items()}
+        | {"through": through.dt.to_string("%m/%d/%Y")}
     )
     absent = [name for name in fec_bulk.TOTALS_COLUMNS if name not in cells.columns]
     return fec_bulk.totals_of(
@@ -75,10 +92,11 @@ def snapshots(cycle: int) -> list[Snapshot]:
     return [snapshot for snapshot in _SNAPSHOTS if snapshot.cycle == cycle]
 
 
-def _rows(path: Path, width: int) -> list[list[str | None]]:
+def _rows(path: Path, width: int | None = None) -> list[list[str | None]]:
     """Some names hold stray quote marks, which Python's reader takes and Polars' does not."""
     lines = decoded(unpacked(path)).splitlines()
     rows = [[cell or None for cell in row] for row in csv.reader(lines) if row]
+    width = width or max(map(len, rows[:1]), default=1)
     if {len(row) for row in rows} != {width}:
         raise InputError(f"{path} does not have the FEC's {width} columns. Download it again.")
     return rows

@@ -37,6 +37,7 @@ _RESPONDENTS = Schema(
         Column("pid3", TEXT, "Their party, as a code or a word."),
         Column("inputstate", ID, "Their state's FIPS code.", filled=True),
     ),
+    open_ended=True,
 )
 _PARTY_OF_RATER = {
     "1": "D",

@@ -16,10 +16,20 @@ from hustings.core.tables.ties import Ties
 from hustings.errors import InputError
 from hustings.files.citizens import cells
 from hustings.files.citizens.cells import CANDIDATE, CANDIDATE_PARTY, CITIZEN_ID, Labels
-from hustings.files.reading import values
+from hustings.files.reading import unknown, values
 from hustings.files.reading.batches import read_batches
 from hustings.files.reading.own import Source
-from hustings.files.reading.schema import DATE, FLAG, ID, MONEY, TEXT, Column, Schema
+from hustings.files.reading.schema import (
+    DATE,
+    FLAG,
+    ID,
+    INTEGER,
+    MONEY,
+    NUMBER,
+    TEXT,
+    Column,
+    Schema,
+)
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
@@ -49,11 +59,27 @@ _TRANSACTION = Column(
     "What tells a repeated row from a second gift.",
     also=("tran_id", "gift_id", "sub_id"),
 )
+_FILING = Column(
+    "filing_id", ID, "The report that lists the gift.", also=("filing_number", "report_id")
+)
+_AMENDMENT = Column(
+    "amendment",
+    INTEGER,
+    "Which version of its report the row is from. The highest replaces the others whole.",
+    also=("amend_id", "amendment_id", "amendment_number", "amend_no", "version", "version_number"),
+)
 _NOT_ALL_GIFTS = r"^(sup(port)? (or )?opp(ose)?|transaction (tp|type)|memo (cd|code)|(is )?refund)"
+_ABOUT_GIFTS = (
+    *("city", "state", "county", "district", "employer", "occupation", "industry", "sector"),
+    *("donor_name", "contributor_name", "donor_type", "election", "method", "description"),
+)
 _GIFTS = Schema(
     "The gifts table",
     (_AMOUNT, _DONOR, CANDIDATE),
-    consulted=(_CYCLE, _DATE, _TRANSACTION, who.NAME, CANDIDATE_PARTY),
+    consulted=(_CYCLE, _DATE, _TRANSACTION, _FILING, _AMENDMENT, who.NAME, CANDIDATE_PARTY),
+    key=("donor", "id", "cycle"),
+    harmless=(*who.TRAITS, *_ABOUT_GIFTS),
+    advice="Every row counts as a gift, so remove any that should not.",
     doubtful=((_NOT_ALL_GIFTS, "Keep only gifts, with refunds negative."),),
     headers=(*_DONOR.names, "id"),
 )
@@ -68,6 +94,8 @@ _FOLLOWS = Schema(
     "The follows table",
     (_USER, _ACCOUNT),
     consulted=(_FLAG, who.NAME, CANDIDATE_PARTY),
+    key=("user", "id"),
+    harmless=(*who.TRAITS, "followers", "followers_count", "friends_count", "date"),
     headers=(*_USER.names, "id"),
 )
 """A row for each follow. A wide table has a row for each user and a column for each account."""
@@ -76,6 +104,7 @@ MAX_CYCLES = 200
 
 _FLAGS = ("true", "false", "t", "f", "yes", "no", "y", "n")
 
+_FITTED = "The fitted table"
 _SHARED = ("eigenvalue", "gamma", "propensity_sd")
 
 
@@ -83,7 +112,8 @@ def read_gifts(sources: Sequence[Source], as_of: dt.date | None = None) -> Ties:
     """Dollars net of refunds, for each donor, candidate and cycle.
 
     The cycle is a ``cycle`` column, or else the two years that hold the ``date``. Rows that
-    are alike are so many gifts, unless they share a transaction id.
+    are alike are so many gifts, unless they share a transaction id. Of an amended report, only the
+    latest version counts.
     """
     entries, later = _Entries("donor"), []
     for source in sources:
@@ -154,6 +184,9 @@ class _Entries:
         names = cells.candidate_columns(table, others, layout)
         if table.origin not in self._remarks:
             wordy = [one.name for one in table.frame if cells.holds_only_words(one, _FLAGS)]
+            scaled = [name for name in names if name not in wordy]
+            odd = dict.fromkeys(unknown.out_of_series(scaled), unknown.OUT_OF_SERIES)
+            wordy += unknown.settle_odd_columns(table, odd, "a candidate")
             self._remarks[table.origin] = [name for name in wordy if name in names]
         if remarks := self._remarks[table.origin]:
             names = cells.candidate_columns(table, [*others, *remarks], layout)
@@ -167,16 +200,23 @@ class _Entries:
         self._values.append(amounts)
         self._descriptions.append(cells.described(table, ids))
 
-    def add_transactions(self, table: Table, keys: pl.DataFrame) -> None:
-        """Name the rows last added. Of those that agree in ``keys``, only the first will count."""
-        start = sum(map(len, self._values[:-1]))
-        named = keys.select(
-            key=pl.struct(pl.all()).hash(),
-            entry=pl.int_range(start, start + keys.height),
-            origin=pl.lit(table.reading.origin, pl.Categorical),
-            row=table.rows,
+    def add_transactions(self, table: Table, gift: pl.DataFrame | None) -> None:
+        """Enter what names the rows last added: the ``gift``, and its report's version."""
+        start, height = sum(map(len, self._values[:-1])), table.frame.height
+        self._transactions.append(
+            pl.DataFrame(
+                [
+                    _key(gift, height).alias("gift"),
+                    _key(identity_keys(_FILING.read(table)).to_frame(), height).alias("filing"),
+                    _AMENDMENT.read(table).fill_null(0).alias("version"),
+                ]
+            ).with_columns(
+                amount=pl.Series(self._values[-1]),
+                entry=pl.int_range(start, start + height),
+                origin=pl.lit(table.reading.origin, pl.Categorical),
+                row=table.rows,
+            )
         )
-        self._transactions.append(named.filter(keys.to_series().is_not_null()))
 
     def add_wide(self, filled: cells.FilledCells, citizen: str | None, amounts: Floats) -> None:
         ids = cells.row_labels(filled.wide, citizen, self._wide_rows + 1)
@@ -208,10 +248,10 @@ class _Entries:
         remarks = dropped(OWN_COLUMN, chain(*self._remarks.values()), "with only words")
         repeats = dropped()
         if self._transactions:
-            copies = pl.concat(self._transactions).filter(~pl.col("key").is_first_distinct())
-            amounts[copies["entry"].to_numpy()] = 0
-            labels = copies.select(pl.format("{} row {}", "origin", "row")).to_series()
-            repeats = dropped(OWN_ROW, labels, who.REPEAT)
+            void = _void(pl.concat(self._transactions))
+            amounts[void["entry"].to_numpy()] = 0
+            labels = void.select(pl.format("{} row {}", "origin", "row")).to_series()
+            repeats = dropped(OWN_ROW, labels).with_columns(void["reason"])
         shape = (len(citizens), len(ids) * (len(cycles) or 1))
         return Ties(
             role=self._role,
@@ -221,6 +261,36 @@ class _Entries:
             cycles=cycles,
             dropped=pl.concat([repeats, remarks]),
         )
+
+
+def _key(parts: pl.DataFrame | None, height: int) -> pl.Series:
+    """One number for each row's ``parts``; null where the first of them is."""
+    if parts is None:
+        return pl.Series(dtype=pl.UInt64).clear(height)
+    return parts.select(pl.when(pl.first().is_not_null()).then(pl.struct(pl.all()).hash()))[:, 0]
+
+
+def _void(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows that an amendment replaces or that repeat another, each with its ``reason``."""
+    amended, version = pl.coalesce("filing", "gift"), pl.col("version")
+    replaced = rows.select(amended.is_not_null() & (version < version.max().over(amended)))[:, 0]
+    named = rows.filter(~replaced).drop_nulls("gift")
+    repeat = named.select(~pl.struct("gift", "amount").is_first_distinct()).to_series()
+    given = named.filter(~repeat, pl.col("amount") > 0)  # a refund may carry its gift's id
+    if (unclear := given.filter(pl.col("gift").is_duplicated())).height:
+        one, other = unclear.filter(gift=unclear["gift"][0]).head(2).iter_rows(named=True)
+        raise InputError(
+            f"{one['origin']} row {one['row']} and {other['origin']} row {other['row']} have one "
+            f"transaction id, and the amounts {one['amount']:,.2f} and {other['amount']:,.2f}. If "
+            "one amends the other, number the versions in a column named amendment. If both were "
+            "given, give them different ids."
+        )
+    return pl.concat(
+        [
+            rows.filter(replaced).with_columns(reason=pl.lit("a later amendment replaces it")),
+            named.filter(repeat).with_columns(reason=pl.lit(who.REPEAT)),
+        ]
+    ).sort("entry")
 
 
 def _placed(labels: Labels, batches: list[Ints], *, natural: bool) -> tuple[pl.Series, Ints]:
@@ -261,9 +331,14 @@ def _add_gifts(entries: _Entries, table: Table) -> None:
         gifts = _GIFTS.read(table)
         entries.add_long(table, gifts["donor"], gifts["id"], gifts["amount"].to_numpy())
         if transaction := _TRANSACTION.find(table):
-            exact = (values.text(table, name) for name in (transaction, cycle, date) if name)
+            # Where only the gift's id links its versions, an amendment may correct its date.
+            when = () if _AMENDMENT.find(table) and not _FILING.find(table) else (cycle, date)
+            exact = (values.text(table, name) for name in (transaction, *when) if name)
             people = (identity_keys(gifts[name]) for name in ("donor", "id"))
-            entries.add_transactions(table, pl.DataFrame([*exact, *people, gifts["amount"]]))
+            entries.add_transactions(table, pl.DataFrame([*exact, *people]))
+        elif _AMENDMENT.find(table):
+            _FILING.require(table)
+            entries.add_transactions(table, None)
     else:
         filled = entries.filled(table, (donor, cycle, date), "donor, id and amount")
         amounts = values.money(filled, "value").fill_null(0).to_numpy()
@@ -295,7 +370,7 @@ def _follows(table: Table, column: str) -> Floats:
 
 def read_fitted(source: Source, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
     """An id column and its figures, for the first key of ``columns`` that the table has."""
-    batches = read_batches(source, expect=tuple(columns), name="The fitted table")
+    batches = read_batches(source, expect=tuple(columns), name=_FITTED)
     rows = pl.concat([_figures(table, columns) for table in batches])
     for name in set(_SHARED) & set(rows.columns):
         if rows[name].n_unique() > 1 or rows[name][0] <= 0:
@@ -306,11 +381,11 @@ def read_fitted(source: Source, columns: Mapping[str, Sequence[str]]) -> pl.Data
 def _figures(table: Table, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
     *others, last = columns
     key = next((key for key in others if table.find(key)), last)
-    table.use(*table.frame.columns)  # it is our own layout
-    table = without_repeated_rows(table, table.require(key))
-    rows = values.ids(table, table.require(key)).to_frame(key)
-    table.reject_repeats(rows, key)
-    return rows.with_columns(
-        values.numbers(table, table.require(name), required=True).alias(name)
-        for name in columns[key]
-    )
+    who_column = Column(key, ID, "Who was fitted.", required=True, filled=True)
+    figures = (Column(x, NUMBER, "As fitted.", required=True, filled=True) for x in columns[key])
+    fit = Schema(_FITTED, (who_column, *figures), key=(), written_by=("Scores",))
+    table = without_repeated_rows(fit.table(table), who_column.require(table))
+    rows = fit.read(table)
+    table.use(*table.frame.columns)  # it is our own layout, whose other columns need no listing
+    table.reject_repeats(rows.select(key), key)
+    return rows

@@ -14,13 +14,13 @@ from hustings.core.tables.ties import Ties
 from hustings.errors import InputError, some
 from hustings.files.citizens import cces, cells
 from hustings.files.citizens.cells import CANDIDATE, CANDIDATE_PARTY, CITIZEN_ID, Labels
-from hustings.files.reading import schema, values
+from hustings.files.reading import schema, unknown, values
 from hustings.files.reading.own import Source, column_key, ignoring_column
 from hustings.files.reading.schema import PARTY, TEXT, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.files.votes import members as who
-from hustings.files.votes.vote_codes import likely_codes
+from hustings.files.votes.vote_codes import USUAL_MISSING_CODES, likely_codes
 from hustings.wording import option
 
 _RATER = Column(
@@ -41,12 +41,18 @@ _PLACEMENTS = Schema(
     "The placements table",
     (_RATER, _STIMULUS),
     consulted=(_PLACEMENT, _SELF, _RATER_PARTY, _SCALE, who.NAME, CANDIDATE_PARTY),
+    key=("rater", "id"),
+    harmless=(*who.TRAITS, "state", "district"),
     headers=(*_RATER.names, *_SELF.names, "id", cces.MARK),
 )
 """A row for each placement. A wide table has one for each rater, and a column per candidate."""
 
 _NOT_CANDIDATES = ("year", "wave", "state", "district")
 _FEWEST_SERIALS = 40
+# Columns are compared with one another if there are so many of them, each with so many numbers.
+_FEWEST_OTHERS, _MOST_COMPARED, _FEWEST_COMPARED = 3, 200, 10
+_WIDER, _OUTSIDE = 1.5, 0.2  # times the others' range, and the share of its numbers beyond that
+_POINTS_IN_USE = 6  # where most columns use so many, one that uses two is more likely a trait
 
 Missing = str | float | Iterable[float] | None
 """Codes that mean no placement, such as ``"8,9"``; ``"none"`` says that there are no others."""
@@ -164,6 +170,10 @@ def _wide(table: Table, codes: MissingCodes, first: int) -> _File:
     names = [name for name in names if name not in unused]
     if not names:
         raise InputError(f"{table.origin} has no placements: {some(unused)} hold no numbers.")
+    odd = dict.fromkeys(unknown.out_of_series(names), unknown.OUT_OF_SERIES)
+    odd |= _off_the_scale(table, names, codes)
+    unused += unknown.settle_odd_columns(table, odd, "a candidate")
+    names = [name for name in names if name not in unused]
     filled = cells.filled_cells(table, names, zeros=True)
     ids = pl.Series(names).gather(filled.column)
     placement, own_place = _placed(table, filled, "value", ids, codes)
@@ -193,6 +203,40 @@ def _describes_raters(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return not column.dtype.is_numeric()
     return cells.holds_only_words(column, WORDS)
+
+
+def _off_the_scale(table: Table, names: Sequence[str], codes: MissingCodes) -> dict[str, str]:
+    """The columns of a wide table whose whole numbers run far wider than the rest, or are two.
+
+    A candidate at one end of the scale is placed beyond the others, but not more widely than all.
+    """
+    no_answer = [float(code) for code in (*codes.codes, *USUAL_MISSING_CODES)]
+    seen = {}
+    for name in names if len(names) <= _MOST_COMPARED else ():
+        typed = table.frame[name].cast(pl.Float64, strict=False).drop_nulls()
+        numbers = typed.filter(~typed.abs().is_in(no_answer)).to_numpy()
+        if len(numbers) >= _FEWEST_COMPARED and (numbers == numbers.round()).all():
+            seen[name] = numbers
+    if len(seen) <= _FEWEST_OTHERS:
+        return {}
+    lows, highs = (np.array([end(one) for one in seen.values()]) for end in (np.min, np.max))
+    points = np.array([len(np.unique(one)) for one in seen.values()])
+    found = {}
+    for at, (name, numbers) in enumerate(seen.items()):
+        # Other columns that are as wide may be off the scale too.
+        others = highs - lows < (highs - lows)[at] / _WIDER
+        if 2 * others.sum() > len(seen):
+            low, high = lows[others].min(), highs[others].max()
+            outside = np.mean((numbers < low) | (numbers > high))
+            if outside >= _OUTSIDE and highs[at] - lows[at] > _WIDER * (high - low):
+                found[name] = f"runs to {highs[at]:g}, on a scale from {low:g} to {high:g}"
+        elif (
+            points[at] == 2
+            and len(numbers) > _FEWEST_SERIALS
+            and np.median(points) >= _POINTS_IN_USE
+        ):
+            found[name] = f"holds only {lows[at]:g} and {highs[at]:g}"
+    return found
 
 
 def _placed(

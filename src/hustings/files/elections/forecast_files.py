@@ -14,12 +14,20 @@ from hustings.files.elections.office_rows import (
     refuse_several_years,
 )
 from hustings.files.elections.shares import DEM_SHARE, DEM_SUPPORT, REP_SHARE
+from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.schema import INTEGER, NUMBER, Column, Schema
+from hustings.files.reading.schema import FLAG, INTEGER, NAME, NUMBER, CellType, Column, Schema
 from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table
 
 DISTRICT_COLUMNS = RACE.names
+
+
+def _holder(table: Table, column: str) -> pl.Series:
+    """D or R. A column of this name may as well hold members' names, which say nothing of it."""
+    parties = values.parties(table, column)
+    return pl.select(pl.when(parties.is_in(["D", "R"])).then(parties)).to_series()
+
 
 _SPREAD = NUMBER.refusing(
     lambda sd: ~sd.is_between(0, 0.5), "must be from 0 to 0.5. Write 6 points as 0.06."
@@ -29,6 +37,7 @@ _WEIGHT = INTEGER.refusing(
     "must be 1 or more: the seats or electoral votes that the race is worth.",
 )
 _SHARE_NAMES = (*with_synonyms(("dem_share",)), *DEM_SUPPORT)  # those that say "share" come first
+_CARRIED = ("weight", "voters", "holder", "dem_name", "rep_name", "presumed")
 FORECAST = Schema(
     "The forecast",
     (
@@ -43,8 +52,27 @@ FORECAST = Schema(
             filled=True,
         ),
         Column("voters", NUMBER.refusing(lambda n: n <= 0, "must be above 0."), "How many vote."),
+        Column(
+            "holder",
+            CellType(pl.String, _holder),
+            "The party that holds the seat now.",
+            also=("held_by", "current_party", "incumbent_party"),
+        ),
+        Column("dem_name", NAME, "The Democratic candidate."),
+        Column("rep_name", NAME, "The Republican candidate."),
+        Column("presumed", FLAG, "Whether a candidate is only expected to be the nominee."),
     ),
     consulted=(RACE, REP_SHARE, *CONTEST),
+    key=(),
+    written_by=(
+        "Summary",
+        "Changes",
+        "Postmortem",
+        "Backtest",
+        "Backtest races",
+        "RaceTable",
+        "Plan",
+    ),
     headers=(*RACE.names, "dem_share"),
 )
 
@@ -52,7 +80,7 @@ FORECAST = Schema(
 def read_shares(source: Source | Table, offices: Sequence[Office] = (HOUSE,)) -> pl.DataFrame:
     """``district, dem_share``, with ``district_sd`` and ``sd`` null where not given.
 
-    It also has each race's ``weight`` and its number of ``voters``, if the table does.
+    It also has any of the ``_CARRIED`` columns that the table does.
 
     Seats of any chamber keep their typed names; House districts become ``PA-07``, and the races
     of a statewide office ``GA``.
@@ -61,5 +89,5 @@ def read_shares(source: Source | Table, offices: Sequence[Office] = (HOUSE,)) ->
     refuse_several_years(table)
     races = race_names(table, RACE, offices).to_frame()
     table.reject_repeats(races, "district")
-    absent = [name for name in ("weight", "voters") if not FORECAST[name].find(table)]
+    absent = [name for name in _CARRIED if not FORECAST[name].find(table)]
     return races.hstack(FORECAST.read(table).drop(absent))

@@ -36,6 +36,8 @@ FUNDAMENTALS = Schema(
         *map(_predictor, PREDICTORS),
     ),
     consulted=(DISTRICT, REP_SHARE, *CONTEST),
+    key=(),
+    written_by=("RaceTable",),
     headers=("district",),
 )
 

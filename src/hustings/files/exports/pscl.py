@@ -1,5 +1,6 @@
 """The ``rollcall`` objects of R's pscl package, alone or in lists."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 
 from hustings.core.tables.rollcalls import NAY, YEA, RollCalls, natural_order
 from hustings.errors import InputError, some
+from hustings.files.exports.bundle import as_published
 from hustings.files.reading import formats, values
+from hustings.files.reading.own import Source
 from hustings.files.reading.table import read_table
 from hustings.files.reading.unpack import content_ending, unpacked
 from hustings.files.votes import members as who
@@ -21,10 +24,11 @@ from hustings.files.votes.voteview_layout import without_president
 ENDINGS = (".rda", ".rdata", ".rds")
 
 
-def read(path: Path) -> list[RollCalls]:
+def read(source: str | os.PathLike[str]) -> list[RollCalls]:
     """One session for each object, named after it if there are several; none in a plain table."""
     from hustings.files.reading.r_files import decompressed, r_objects
 
+    path = Path(source).expanduser()
     content = unpacked(path)
     try:
         content = decompressed(content)
@@ -34,8 +38,10 @@ def read(path: Path) -> list[RollCalls]:
     except Exception as error:  # a damaged file can fail in any way
         raise InputError(f"Cannot read {path} as an R file: {error}. Save it again.") from error
     if len(found) == 1:
-        return [_roll_calls(found[0][1], str(path))]
-    return [replace(_roll_calls(one, f"{path}, {name}"), session=name) for name, one in found]
+        return [_roll_calls(found[0][1], str(path), source)]
+    return [
+        replace(_roll_calls(one, f"{path}, {name}", source), session=name) for name, one in found
+    ]
 
 
 def _objects(value: Any, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -46,7 +52,7 @@ def _objects(value: Any, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
             yield from _objects(inner, str(key))
 
 
-def _roll_calls(rollcall: Mapping[str, Any], origin: str) -> RollCalls:
+def _roll_calls(rollcall: Mapping[str, Any], origin: str, source: Source) -> RollCalls:
     matrix, codes = rollcall["votes"], rollcall["codes"]
     if not (hasattr(matrix, "dims") and matrix.ndim == 2 and isinstance(codes, dict)):
         raise InputError(f"{origin} is not a rollcall object. Make it with pscl::rollcall().")
@@ -62,7 +68,7 @@ def _roll_calls(rollcall: Mapping[str, Any], origin: str) -> RollCalls:
     rows, columns = (pl.Series([str(v) for v in matrix[axis].to_numpy()]) for axis in matrix.dims)
     if columns.is_duplicated().any():
         columns = pl.int_range(1, len(columns) + 1, eager=True).cast(pl.String)
-    members, congress = _members(rows, rollcall.get("legis.data"), origin)
+    members, congress = _members(rows, rollcall.get("legis.data"), origin, source)
     order = natural_order(members["id"])
     votes = RollCalls(
         members=members[order],
@@ -80,12 +86,14 @@ def _spelt(array: Any) -> NDArray[np.str_]:
     return np.array(plain, np.str_)[places].reshape(cells.shape)
 
 
-def _members(labels: pl.Series, about: Any, origin: str) -> tuple[pl.DataFrame, bool]:
+def _members(
+    labels: pl.Series, about: Any, origin: str, source: Source
+) -> tuple[pl.DataFrame, bool]:
     """The members, and whether their ids are ICPSR numbers."""
     frame = pl.DataFrame({"row label": labels})
     if hasattr(about, "columns") and len(about) == len(labels):
         frame = frame.with_columns(*formats.from_pandas(about.reset_index(drop=True)))
-    table = read_table(frame, name=origin)
+    table = as_published(read_table(frame, name=origin, part_of=source))
     icpsr = table.find("icpsrLegis", "icpsr")
     given = {
         "id": icpsr or who.ID.find(table) or "row label",

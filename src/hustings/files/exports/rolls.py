@@ -20,6 +20,7 @@ from hustings.wording import option
 _FULL_HOUSE = 0.95  # this quantile of the members listed on a vote is the chamber's size
 _QUORUM = 0.5
 _LARGEST_COMMITTEE = 0.75
+_FEWEST_DOUBLED = 3  # names on one roll; fewer could be namesakes who came late
 _REPORTED = r"(?i)(^|: )reported (favorably|from|out|as|with)"  # what only a committee does
 
 _SUFFIX = r"(?i)^(jr|sr|ii|iii|iv)\.?$"
@@ -194,14 +195,30 @@ def by_chamber(
 
 
 def _once_each(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """One copy of a roll in which everyone is repeated, and the other copies. Namesakes stay."""
+    """One copy of each voter on a roll that repeats them, and the other copies.
+
+    Namesakes stay. They are listed twice as a rule, or else are alone in that on several rolls.
+    """
     entry = ("item", "id", "name", "vote")
     if rows.n_unique(entry) == rows.height:
         return rows, rows.clear()
     marked = rows.with_columns(times=pl.len().over(entry), turn=pl.int_range(pl.len()).over(entry))
-    copies = pl.col("times").min().over("item")
-    first = marked.select(pl.col("turn") * copies < pl.col("times")).to_series()
-    return rows.filter(first), rows.filter(~first)
+    times, turn = pl.col("times"), pl.col("turn")
+    listed = pl.col("item").len().over("item", "id", "name")
+    marked = marked.with_columns(listed=listed, copies=times.min().over("item"))
+    twice = pl.col("listed") > pl.col("copies")
+    # How many of the voter's rolls have the name twice, and how many have it at all.
+    marked = marked.with_columns(
+        repeats=pl.col("item").filter(twice).n_unique().over("id", "name"),
+        rolls=pl.col("item").n_unique().over("id", "name"),
+    )
+    slip = twice & (pl.col("listed") == times) & (2 * pl.col("repeats") < pl.col("rolls"))
+    marked = marked.with_columns(slip=slip)
+    several = (pl.col("slip") & (turn == 0)).sum().over("item") >= _FEWEST_DOUBLED
+    doubled = pl.col("slip") & (several | (pl.col("repeats") == 1))
+    first = pl.when(doubled).then(turn == 0).otherwise(turn * pl.col("copies") < times)
+    kept = marked.select(first).to_series()
+    return rows.filter(kept), rows.filter(~kept)
 
 
 def _names_rejoined(

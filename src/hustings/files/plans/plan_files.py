@@ -7,6 +7,7 @@ import polars as pl
 
 from hustings.core.offices import HOUSE, Office
 from hustings.core.spelling import rows_of
+from hustings.core.tables.limits import CHANNELS
 from hustings.errors import InputError, some
 from hustings.files.elections.office_rows import (
     CONTEST,
@@ -15,16 +16,25 @@ from hustings.files.elections.office_rows import (
     race_names,
     refuse_several_years,
 )
+from hustings.files.plans.spent import PAYMENT_LABELS
 from hustings.files.reading.own import Source
-from hustings.files.reading.schema import FLAG, MONEY, NUMBER, PARTY, Column, Schema
+from hustings.files.reading.schema import (
+    FLAG,
+    ID,
+    MONEY,
+    NUMBER,
+    PARTY,
+    TEXT,
+    WORDS,
+    Column,
+    Schema,
+)
 from hustings.files.reading.table import Table
+from hustings.files.reading.totals import without_total_rows
 from hustings.numerics.arrays import Floats
 
-# An unread column that is named so was meant to bind the plan.
-BINDING = (
-    r"\b(min|minimum|max|maximum|caps?|lock\w*|floor|ceiling|limits?|least|most|fixed|commit\w*"
-    r"|reserved|exclu\w+|include\w*|skip|eligible|costs?|price|budget|amount)\b"
-)
+# Until money/plans/load.py takes read_channels from here.
+BINDING = r"\b(min|minimum|max|maximum|floor|limits?)\b"
 
 
 def _limit(meaning: str, name: str, *other_words: str) -> Column:
@@ -45,10 +55,19 @@ _PARTY = PARTY.refusing(
 )
 _ERROR = NUMBER.refusing(lambda error: error < 0, "cannot be negative.")
 
+_CHOOSING = r"\b(exclu\w+|include\w*|skip|eligible|lock\w*)\b"
+_CANDIDATE = (
+    Column("id", ID, "The candidate's id.", also=("fec_id",)),
+    Column("name", TEXT, "The candidate's name.", also=("candidate",)),
+)
+
 PLAN = Schema(
     "The plan",
     (Column("amount", MONEY, "The dollars for the race.", required=True),),
     consulted=(RACE, *CONTEST),
+    key=("district", "state", "office", "special"),
+    harmless=("recipient", "channel", *PAYMENT_LABELS),
+    written_by=("Summary", "Plan"),
     headers=RACE.names,
 )
 LIMITS = Schema(
@@ -61,7 +80,10 @@ LIMITS = Schema(
         Column("exclude", FLAG, "Whether it gets nothing.", also=("excluded",)),
     ),
     consulted=(RACE, *CONTEST),
-    doubtful=((BINDING, "Name it minimum, cap, locked, cost or exclude."),),
+    key=(),
+    harmless=("dem_share", "dem_win_prob", "win_prob", "lean"),
+    advice="A cap is on new money, so take off what has been given already.",
+    doubtful=((_CHOOSING, "To leave a race out, put yes in a column named exclude."),),
     headers=RACE.names,
 )
 POSITIONS = Schema(
@@ -71,9 +93,26 @@ POSITIONS = Schema(
         Column("score", NUMBER, "The candidate's position.", required=True, filled=True),
         Column("se", _ERROR, "Its standard error."),
     ),
-    consulted=(RACE, *CONTEST),
-    harmless=("id", "name"),
+    consulted=(RACE, *_CANDIDATE, *CONTEST),
+    key=("district", "state", "party", "id", "name"),
+    written_by=("Scores", "Predictions"),
     headers=RACE.names,
+)
+_CHANNEL = WORDS.refusing(
+    lambda name: ~name.is_in(CHANNELS), f"must be one of {', '.join(CHANNELS)}."
+)
+_CAP = MONEY.refusing(lambda cap: cap < 0, "cannot be negative. Leave it empty for no limit.")
+_PRICE = NUMBER.refusing(lambda price: price <= 0, "must be above 0; 1 is a candidate's own rate.")
+_CHANNELS = Schema(
+    "The channels table",
+    (
+        Column("channel", _CHANNEL, "How the money is given.", required=True, filled=True),
+        Column("cap", _CAP, "The most that one race may get by it.", required=True),
+        Column("price", _PRICE, "What a candidate's dollar of advertising costs by it."),
+    ),
+    key=(),
+    advice="A channel has only a cap and a price.",
+    headers=("channel",),
 )
 
 
@@ -101,6 +140,15 @@ def read_race_limits(
         raise InputError(f"{table.origin} needs a column minimum, cap, locked, cost or exclude.")
     everywhere = pl.DataFrame({"row": range(len(districts))})
     return everywhere.join(limits, on="row", how="left", maintain_order="left").drop("row")
+
+
+def read_channels(source: Source) -> pl.DataFrame:
+    """A user's ``channel, cap, price``. An empty cap is no limit; an empty price stays null."""
+    table = _CHANNELS.table(source)
+    table = without_total_rows(table, _CHANNELS["channel"].require(table))
+    channels = _CHANNELS.read(table)
+    table.reject_repeats(channels.select("channel"), "channel")
+    return channels
 
 
 def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[str, Floats], int]:

@@ -22,9 +22,25 @@ from hustings.files.reading.totals import without_total_rows
 
 _SIDES = {"D": "dem_spent", "R": "rep_spent"}
 _ROUNDING = 0.05  # amounts typed as $1.2m
-# Unread columns that would add to a side's money, or turn it against the side named.
-_MORE_MONEY = r"\b(outside|independent exp\w*|ies?|super ?pacs?)\b"
+# Unread columns that would turn money against the side named.
 _AGAINST = r"\b(oppose\w*|opp|against)\b"
+
+PAYMENT_LABELS = (
+    *(
+        "payee",
+        "vendor",
+        "recipient",
+        "candidate",
+        "name",
+        "spender",
+        "donor",
+        "committee",
+        "payer",
+    ),
+    *("purpose", "description", "item", "category", "industry", "medium", "station", "market"),
+    *("invoice", "check", "reference", "date", "week", "month", "quarter"),
+)
+"""Columns that tell one payment from another, where all of them count."""
 
 
 def _one_of(choices: Sequence[str]) -> CellType:
@@ -55,7 +71,9 @@ SPENT = Schema(
         Column("rep_spent", _SPENT, "All that was spent for the Republican.", required=True),
     ),
     consulted=(RACE, _TOTAL, *CONTEST),
-    doubtful=((_MORE_MONEY, "Add all of a side's money into dem_spent or rep_spent."),),
+    key=(),
+    harmless=("dem_share", "dem_win_prob", "lean"),
+    advice="If it is more money, add it into dem_spent or rep_spent.",
     headers=("district", "side", *_SIDES.values()),
 )
 PAYMENTS = Schema(
@@ -69,6 +87,9 @@ PAYMENTS = Schema(
         Column("amount", MONEY, "Dollars; a refund is negative.", required=True, filled=True),
     ),
     consulted=(RACE, *CONTEST),
+    key=("district", "state", "office", "special", "side"),
+    harmless=PAYMENT_LABELS,
+    advice="Every row counts as money spent, so remove any that should not.",
     doubtful=((_AGAINST, "Give as the side the party that the money helps."),),
     headers=SPENT.headers,
 )
@@ -79,7 +100,9 @@ NOMINEES = Schema(
         Column("fec_id", CellType(pl.String, _fec_id), "Their id.", also=("id",), required=True),
     ),
     consulted=(RACE, *CONTEST),
+    key=(),
     harmless=("name",),
+    written_by=("RaceTable", "Predictions"),
     headers=("district", "fec_id"),
 )
 
@@ -159,5 +182,5 @@ def _refuse_copies(table: Table) -> None:
         table.reject_repeats(table.frame, "the payment", shown=3)
     except InputError as error:
         raise InputError(
-            f"{error.message} If both were made, add a column that tells them apart."
+            f"{error.message} If both were made, add a column, such as id, that tells them apart."
         ) from None

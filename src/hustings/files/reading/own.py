@@ -10,6 +10,7 @@ import functools
 import inspect
 import os
 import re
+import shlex
 import typing
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -41,7 +42,7 @@ def column_words(name: str) -> str:
 def naming_column(ours: str, yours: str = "NAME") -> str:
     """How to give a column our name, for a message."""
     python = f"`hustings.columns(table, {ours}={yours!r})`"
-    return either(terminal=f"--column {ours}={yours}", python=python)
+    return either(terminal=f"--column {shlex.quote(f'{ours}={yours}')}", python=python)
 
 
 def ignoring_column(*yours: str) -> str:
@@ -59,7 +60,8 @@ def question(origin: str, doubts: Mapping[str, str], advice: str) -> InputError:
         each = "; ".join(f"{name!r} {why}" for name, why in doubts.items())
         asked = f"columns that could change the answer but are not understood: {each}"
     unless = "If it does not matter" if len(doubts) == 1 else "If none matters"
-    return InputError(f"{origin} has {asked}. {advice} {unless}, pass {ignoring_column(*doubts)}.")
+    sentences = (f"{origin} has {asked}.", advice, f"{unless}, pass {ignoring_column(*doubts)}.")
+    return InputError(" ".join(filter(None, sentences)))
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,12 @@ class Renaming:
             raise InputError(f"A column is named twice among {some(yours for _, yours in pairs)}.")
         return cls(ours)
 
-    def applied_to(self, header: Sequence[str]) -> dict[str, str | None]:
-        """The name that readers see for each column; ``None`` if it is ignored or displaced."""
-        ours = {column_key(yours): name for yours, name in self.ours.items()}
+    def applied_to(self, header: Sequence[str], origin: str) -> dict[str, str | None]:
+        """The name that readers see for each column; ``None`` if it is ignored or displaced.
+
+        A name such as ``limits.csv:cap`` applies only if that file is the ``origin``.
+        """
+        ours = {column_key(y.removeprefix(f"{origin}:")): name for y, name in self.ours.items()}
         chosen = {name: ours[column_key(name)] for name in header if column_key(name) in ours}
         taken = [column_key(name) for name in chosen.values() if name]
         if len(set(taken)) < len(taken):
@@ -92,13 +97,20 @@ class Renaming:
         """Refuse a name, the user's or ours, that fits none of ``tables`` and so does nothing."""
         readings = [reading for table in tables for reading in table.readings.values()]
         seen = {column_key(name): name for each in readings for name in each.columns.values()}
-        if absent := [repr(name) for name in self.ours if column_key(name) not in seen]:
+        in_files = {
+            column_key(f"{each.origin}:{name}")
+            for each in readings
+            for name in each.columns.values()
+        }
+        if absent := [repr(n) for n in self.ours if column_key(n) not in seen.keys() | in_files]:
             raise InputError(
                 f"None of your tables has a column {some(absent)}. They have "
                 f"{some(seen.values(), 20) or 'none'}. Give our name and then yours, as in "
                 f"{naming_column('district', 'Seat')}."
             )
         for yours, ours in self.ours.items():
+            if ours is None:
+                _refuse_ignoring_too_widely(yours, readings)
             having = [each for each in readings if ours in each.columns]
             if ours and having and not any(each.knows(ours) for each in having):
                 declared = sorted({name for each in having for name in each.declared})
@@ -108,6 +120,20 @@ class Renaming:
                     f"{having[0].origin} is read for no column {ours!r}, the name given to "
                     f"{yours!r}. {remedy}"
                 )
+
+
+def _refuse_ignoring_too_widely(yours: str, readings: Sequence["Reading"]) -> None:
+    """A name that was ignored for one table's sake may be what another table is read for."""
+    key = column_key(yours)
+    having = [each for each in readings if key in map(column_key, each.columns.values())]
+    needing = [each for each in having if key in map(column_key, each.declared)]
+    others = [each for each in having if each not in needing]
+    if needing and others and needing[0].origin != others[0].origin:
+        raise InputError(
+            f"Ignoring {yours!r} would also take it from {needing[0].origin}, where it counts. "
+            f"Name each file that it is meant for, as in "
+            f"{ignoring_column(f'{others[0].origin}:{yours}')}."
+        )
 
 
 class OtherFrame(Protocol):
@@ -138,6 +164,8 @@ class Reading:
         harmless: Unread columns that are known not to change the answer.
         rows: Row numbers that were set aside, each with its reason.
         answered: The columns that the user gave one of our names.
+        waiting: If the job reads this table twice, as a forecast and as spending say, the questions
+            that wait until both readers are done: each is the doubts by column, and the advice.
     """
 
     origin: str
@@ -148,6 +176,7 @@ class Reading:
     harmless: set[str] = field(default_factory=set)
     rows: dict[int, str] = field(default_factory=dict)
     answered: set[str] = field(default_factory=set)
+    waiting: list[tuple[dict[str, str], str]] | None = None
 
     def knows(self, column: str) -> bool:
         """Whether a column's name means something here. Without a schema, any name may."""
@@ -177,19 +206,38 @@ class OwnTable:
         given: The path, frame or result.
         renaming: The user's names for its columns.
         readings: What was made of it, by part. Only a folder or an archive has several.
+        twins: The job's other tables that are the same file or frame.
     """
 
     given: Any
     renaming: Renaming
     readings: dict[str, Reading] = field(default_factory=dict)
+    twins: list["OwnTable"] = field(default_factory=list)
 
     def reading(self, origin: str, part: str = "") -> Reading:
         """The record of one ``part``, however often it is read. Messages call it ``origin``."""
         name = Path(origin).name if os.path.isfile(origin) else origin  # noqa: PTH113 (never raises)
-        reading = self.readings.setdefault(part, Reading(name, own=True))
+        new = Reading(name, own=True, waiting=[] if self.twins else None)
+        reading = self.readings.setdefault(part, new)
         if not reading.used:  # the reader that uses a frame knows best what to call it
             reading.origin = name
         return reading
+
+    def is_twin_of(self, other: "OwnTable") -> bool:
+        """Whether the same file or frame was given for something else as well."""
+        if isinstance(self, OwnFile) and isinstance(other, OwnFile):
+            return self is not other and os.path.realpath(self) == os.path.realpath(other)
+        return self is not other and self.given is other.given
+
+    def ask_what_waited(self) -> None:
+        """Ask about the doubtful columns that no twin has read."""
+        readings = [reading for twin in self.twins for reading in twin.readings.values()]
+        read = {each.columns.get(name) for each in readings for name in each.used}
+        for reading in self.readings.values():
+            reading.used.update(name for name, typed in reading.columns.items() if typed in read)
+            for doubts, advice in reading.waiting or ():
+                if left := {name: why for name, why in doubts.items() if name not in read}:
+                    raise question(reading.origin, left, advice)
 
 
 class OwnFile(OwnTable):
@@ -285,7 +333,12 @@ def accounted(job: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
         bound.arguments.update(
             {n: owned(bound.arguments[n]) for n in names if n in bound.arguments}
         )
+        outermost = [table for table in tables if not table.twins]  # one job may call another
+        for table in outermost:
+            table.twins.extend(filter(table.is_twin_of, tables))
         answer = job(*bound.args, **bound.kwargs)
+        for table in outermost:
+            table.ask_what_waited()
         for table in renamed:
             table.renaming.check([table])
         return with_unused(answer, tables)

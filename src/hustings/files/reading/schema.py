@@ -31,6 +31,8 @@ from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table, read_table
 from hustings.output.glossary import written_columns
 
+_ALIKE = 0.8  # as a name is to its own mistyping, but not ind_votes to dem_votes
+
 
 @dataclass(frozen=True)
 class CellType:
@@ -124,7 +126,7 @@ class Schema:
             It is empty if no rows are merged, or if a repeat is refused.
         harmless: Names of columns that are not read, and are known not to change the answer.
         written_by: The glossary's sections for the results that can be read back as this table.
-            Their columns are harmless, as are those of its first section.
+            Their columns, and those of its first section, matter only if they tell rows apart.
         open_ended: Whether any other column is expected: in a publisher's own layout, or in a
             table whose other columns are votes, measures or covariates.
         advice: What to do about an unknown column that matters, if not to give it our name.
@@ -178,7 +180,8 @@ class Schema:
         if self.open_ended or not table.unread():
             return
         names = self._unknown(table)
-        doubts, advice = {}, []
+        doubts: dict[str, str] = {}
+        advice = []
         for pattern, remedy in self.doubtful:
             if named := [name for name in names if re.search(pattern, column_words(name))]:
                 doubts |= dict.fromkeys(named, "may change what a row means")
@@ -186,19 +189,25 @@ class Schema:
         if table.reading.own and self.key is not None:
             others = [name for name in names if name not in doubts.keys() | table.reading.answered]
             merged = partial(self._keys, table) if keys is None else keys.clone
-            if found := unknown.doubts(table, others, merged):
+            if found := unknown.doubts(table, others, merged, self._familiar()):
                 doubts |= found
-                advice.append(self._advice(table, list(found)))
+                advice.append(self._advice(table, found))
         table.ask(doubts, " ".join(advice))
 
     def _unknown(self, table: Table) -> list[str]:
         """The unread columns that are neither declared nor harmless."""
         harmless = set(map(column_key, self.harmless))
-        if self.written_by:
-            harmless.update(map(column_key, written_columns(self.written_by)))
         table.ignore(*(name for name in table.frame.columns if column_key(name) in harmless))
         declared = {column.find(table) for column in (*self.columns, *self.consulted)}
         return [name for name in table.unread() if name not in declared]
+
+    def _familiar(self) -> set[str]:
+        """The keys of what hustings writes, and of other names for what is no measurement."""
+        names = written_columns(self.written_by) if self.written_by else []
+        for column in (*self.columns, *self.consulted):
+            if column.type.dtype != pl.Float64:
+                names += with_synonyms(column.names)
+        return set(map(column_key, names))
 
     def _keys(self, table: Table) -> pl.DataFrame:
         found = {name: self[name].find(table) for name in self.key or ()}
@@ -206,14 +215,14 @@ class Schema:
             {name: unknown.cell_keys(table, typed) for name, typed in found.items() if typed}
         )
 
-    def _advice(self, table: Table, names: list[str]) -> str:
-        """How to make the columns ``names`` count: by one of our names that the table lacks."""
-        lacking = [column.name for column in self.columns if not column.find(table)]
-        ours = lacking or [column.name for column in self.columns]
+    def _advice(self, table: Table, doubts: dict[str, str]) -> str:
+        """How to make doubtful columns count: under one of our names for that kind of column."""
+        figures = {why in unknown.HOLDS for why in doubts.values()}
+        ours = [one.name for one in self.columns if (one.type.dtype != pl.String) in figures]
         if not ours:
             return self.advice
-        typed = table.typed_name(names[0])
-        nearest = difflib.get_close_matches(column_words(typed), ours, n=1)
+        typed = table.typed_name(next(iter(doubts)))
+        nearest = difflib.get_close_matches(column_words(typed), ours, n=1, cutoff=_ALIKE)
         naming = naming_column(nearest[0] if nearest else "OURS", typed)
-        which = "it" if len(names) == 1 else "one"
+        which = "it" if len(doubts) == 1 else "one"
         return f"If {which} is among ours ({some(ours, 12)}), pass {naming}. {self.advice}".strip()

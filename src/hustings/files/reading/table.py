@@ -118,9 +118,12 @@ class Table:
 
     def ask(self, doubts: Mapping[str, str], advice: str) -> None:
         """Stop to ask about these columns, if there are any. ``doubts`` has why each may matter."""
-        if doubts:
-            typed = {self.typed_name(name): why for name, why in doubts.items()}
+        if not doubts:
+            return
+        typed = {self.typed_name(name): why for name, why in doubts.items()}
+        if self.reading.waiting is None:
             raise question(self.origin, typed, advice)
+        self.reading.waiting.append((typed, advice))
 
     def filter(self, keep: pl.Series) -> Table:
         """Some of the rows, which keep their numbers. To drop the rest, use :meth:`set_aside`."""
@@ -241,7 +244,7 @@ def header_keys(expect: Sequence[str]) -> set[str]:
 
 def _under_our_names(table: Table, renaming: Renaming) -> Table:
     """Give the columns the names that the user chose for them, and enter the columns as unused."""
-    names = renaming.applied_to(table.frame.columns)
+    names = renaming.applied_to(table.frame.columns, table.reading.origin)
     table.reading.columns |= {ours or f"(ignored) {typed}": typed for typed, ours in names.items()}
     table.reading.answered.update(filter(None, renaming.ours.values()))
     kept = {typed: ours for typed, ours in names.items() if ours}

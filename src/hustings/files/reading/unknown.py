@@ -8,14 +8,16 @@
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence, Set
+from itertools import filterfalse
 
 import polars as pl
 
 from hustings.core.spelling import identity_keys
 from hustings.files.reading import values
 from hustings.files.reading.formats import ROW_LABELS
-from hustings.files.reading.own import column_key, column_words
+from hustings.files.reading.own import column_key, column_words, naming_column
 from hustings.files.reading.table import Table
 
 _ROW_NUMBERS = {
@@ -28,36 +30,51 @@ _ROW_NUMBERS = {
 _ORDINARY = re.compile(
     # A name's last words say what it holds: "Poll source" is a source, and "Source votes" is not.
     r"\b(notes?|footnotes?|comments?|remarks?|memo|urls?|links?|website|sources?|citation|page"
-    r"|(?<!party )ids?|uuid|guid|(row|case|geo|obj|object)id|rank|ranking|moe|margin of error"
+    r"|ids?|uuid|guid|(row|case|geo|obj|object)id|rank|ranking|moe|margin of error"
     r"|\w*fips|statefp|countyfp|zip|zipcode|postal|phone|email|address|lat|latitude|lon|lng"
     r"|longitude|updated|modified|retrieved|accessed|downloaded|timestamp|checked|verified"
     r"|reviewed|entered)( (code|number|no|by|at|on|date))? ?\d*$"
 )
+_TELLING_ID = re.compile(r"\b(party|amend\w*|version|round|scenario) ids?$")
+_DIMENSION = re.compile(r"^(score|se|sd|lower|upper)\d\d?$")  # as a fit numbers its columns
+_DAY = re.compile(r"\b(date|day|time)$")  # which may be typed as 20241105
 _NUMBER = r"^([dr] ?\+|us\$|usd|\W)*\d[\d\s.,'’]*(e[-+]?\d+)?\s*([kmb]|million|pts?|usd)?\W*$"
 _YES = ("yes", "y", "true", "t", "x", "✓", "✔")
 _NO = ("no", "n", "false", "f")
 _ZERO = r"^\W*0[0.,]*\W*$"
 _SAMPLE = 1000  # distinct values are enough to tell what a column holds
+_SHORTEST_SERIES, _MOST = (
+    5,
+    0.75,
+)  # a series has this many of a wide table's columns, and this share
+
+HOLDS = _HOLDS_NUMBERS, _HOLDS_FLAGS = "holds numbers", "holds yes or no"
+OUT_OF_SERIES = "is not named like the others"
 
 
 def is_ordinary(name: str) -> bool:
     """Whether a column's name is one that any table may carry, with no bearing on the answer."""
-    return column_key(name) in _ROW_NUMBERS or bool(_ORDINARY.search(column_words(name)))
+    words = column_words(name)
+    usual = _ORDINARY.search(words) and not _TELLING_ID.search(words)
+    return bool(usual) or column_key(name) in _ROW_NUMBERS
 
 
-def doubts(table: Table, names: Sequence[str], keys: Callable[[], pl.DataFrame]) -> dict[str, str]:
+def doubts(
+    table: Table, names: Sequence[str], keys: Callable[[], pl.DataFrame], familiar: Set[str]
+) -> dict[str, str]:
     """Those of the unknown columns ``names`` that could change the answer, each with why.
 
     Args:
         keys: Gives what the reader knows each row by. It merges rows that agree in all of these.
+        familiar: The keys of names that are known, and so matter only as labels.
     """
     found, labels = {}, []
-    for name in names:
-        if is_ordinary(name):
-            continue
+    for name in filterfalse(is_ordinary, names):
         distinct = _distinct(table, name)
-        if holds := _figures(distinct.drop_nulls()):
-            found[name] = f"holds {holds}"
+        key = _DIMENSION.sub(r"\1", column_key(name))
+        is_label = familiar & {key, column_key(name)} or _DAY.search(column_words(name))
+        if not is_label and (holds := _figures(distinct.drop_nulls())):
+            found[name] = holds
         elif len(distinct) > 1:
             labels.append(name)
     if labels and (merged := keys()).width:
@@ -65,6 +82,39 @@ def doubts(table: Table, names: Sequence[str], keys: Callable[[], pl.DataFrame])
             if rows := _rows_told_apart(table, name, merged):
                 found[name] = f"tells row {rows[0]} from row {rows[1]}"
     return {name: found[name] for name in names if name in found}
+
+
+def out_of_series(names: Sequence[str]) -> list[str]:
+    """A wide table's few columns that stand outside a series such as ``V1`` to ``V25``."""
+    stems = [re.sub(r"\d+", "#", name.lower()) for name in names]
+    [(stem, count)] = Counter(stems).most_common(1) or [("", 0)]
+    if "#" not in stem or count < max(_SHORTEST_SERIES, _MOST * len(names)):
+        return []
+    numbered = (name for name, its in zip(names, stems, strict=True) if its == stem)
+    numbers = sorted(int(re.findall(r"\d{1,18}", name)[-1]) for name in numbered)
+    if count < _MOST * (numbers[-1] - numbers[0] + 1):  # ids, or bills' numbers
+        return []
+    first, last = stems.index(stem), len(stems) - stems[::-1].index(stem)
+    return [name for name in (*names[:first], *names[last:]) if not re.search(r"\d", name)]
+
+
+def settle_odd_columns(table: Table, odd: Mapping[str, str], what: str) -> list[str]:
+    """Ask about a wide table's columns that look unlike the rest. ``odd`` has why each does.
+
+    Args:
+        what: What the other columns each are, such as "a vote".
+
+    Returns:
+        Those that are ordinary by name, such as a row's number, to be left out with no question.
+    """
+    if not table.reading.own:
+        return []
+    odd = {name: why for name, why in odd.items() if name not in table.reading.answered}
+    if asked := {name: why for name, why in odd.items() if not is_ordinary(name)}:
+        first = table.typed_name(next(iter(asked)))
+        keeping = naming_column(re.sub(r"\W+", "_", first), first)
+        table.ask(asked, f"To read {first!r} as {what}, pass {keeping}.")
+    return list(odd)
 
 
 def cell_keys(table: Table, column: str) -> pl.Series:
@@ -86,8 +136,8 @@ def _figures(distinct: pl.Series) -> str | None:
     if said.is_empty():
         return None
     if said.is_in(_YES).all():
-        return "yes or no"
-    return "numbers" if 2 * distinct.str.contains(_NUMBER).sum() >= len(distinct) else None
+        return _HOLDS_FLAGS
+    return _HOLDS_NUMBERS if 2 * distinct.str.contains(_NUMBER).sum() >= len(distinct) else None
 
 
 def _rows_told_apart(table: Table, name: str, keys: pl.DataFrame) -> tuple[int, int] | None:

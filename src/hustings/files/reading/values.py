@@ -13,7 +13,7 @@ import polars as pl
 
 from hustings.core.districts import parse_district
 from hustings.core.parties import party_code
-from hustings.core.spelling import one_spelling
+from hustings.core.spelling import one_seat_spelling
 from hustings.files.reading.table import Table
 
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "–", "—")
@@ -84,10 +84,11 @@ def parties(table: Table, column: str, *, required: bool = False) -> pl.Series:
 
 def districts(table: Table, column: str, *, house_only: bool = True) -> pl.Series:
     """Districts as ``PA-07``. Without ``house_only``, any other seat keeps its typed name."""
-    parse = parse_district if house_only else lambda name: parse_district(name) or name
+    names = seat_names(table, column)
+    if not house_only:
+        return one_seat_spelling(names)
     remedy = "is not a House district. Write it like PA-07, or AK-01 for an at-large seat."
-    seats = _each(table, column, seat_names(table, column), parse, pl.String, remedy)
-    return seats if house_only else one_spelling(seats)
+    return _each(table, column, names, parse_district, pl.String, remedy)
 
 
 def optional_districts(table: Table, column: str) -> pl.Series:

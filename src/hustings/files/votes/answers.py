@@ -12,7 +12,7 @@ from hustings.core.spelling import one_spelling
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import check_size, natural_order
 from hustings.errors import InputError, some
-from hustings.files.reading import values
+from hustings.files.reading import unknown, values
 from hustings.files.reading.own import Reading, Source, column_key
 from hustings.files.reading.schema import TEXT, Column, Schema
 from hustings.files.reading.table import Table, read_table
@@ -20,6 +20,7 @@ from hustings.files.reading.totals import without_total_columns, without_total_r
 from hustings.files.votes import members as who
 from hustings.files.votes.vote_codes import AnswerScale, Codes
 from hustings.files.votes.vote_tables import (
+    ABOUT_ITEMS,
     ITEM,
     NOT_VOTES,
     VOTE,
@@ -42,7 +43,19 @@ _WAVE = replace(who.SESSION, also=(*who.SESSION.also, "wave"))
 _ANSWERS = Schema(
     "The answers table",
     (),
-    consulted=(_RESPONDENT, ITEM, _ANSWER, _WAVE, who.NAME, who.PARTY),
+    consulted=(
+        _RESPONDENT,
+        ITEM,
+        _ANSWER,
+        _WAVE,
+        who.NAME,
+        who.PARTY,
+        who.STATE,
+        who.DISTRICT,
+        who.BODY,
+    ),
+    key=("id", "item", "session", "body"),
+    harmless=(*who.TRAITS, *ABOUT_ITEMS),
     headers=(*_RESPONDENT.names, *_ANSWER.names),
 )
 """A row for each respondent and item. A wide table has a column for each item instead."""
@@ -76,6 +89,7 @@ def read_answers(
     table = without_total_rows(table, *filter(None, labels), names=True)
     if ITEM.find(table) and (answer := _ANSWER.find(table)):
         table, unchosen = _rows_of_items(table, items)
+        _ANSWERS.check_unknown(table)
         certain = certain or column_key(answer) in _ANSWER_NAMES
         scale, typed = _scale(table, [answer], answers, missing, certain)
         found = _from_long(table, scale.decode(typed), scale, by_session)
@@ -244,15 +258,20 @@ def _from_wide(
     by_session: bool,
 ) -> Answers:
     shape = (len(columns), table.frame.height)
-    unknown = decoded.is_null().to_numpy().reshape(shape)
+    unread = decoded.is_null().to_numpy().reshape(shape)
     levels = decoded.fill_null(0).to_numpy().reshape(shape)
     # A column with no answer at all describes people; anything in between is for the user to say.
-    other = np.asarray(unknown.any(axis=1) & ~levels.any(axis=1) & (not chosen))
-    stray = unknown & ~other[:, None] if not other.all() else unknown
+    other = np.asarray(unread.any(axis=1) & ~levels.any(axis=1) & (not chosen))
+    stray = unread & ~other[:, None] if not other.all() else unread
     if stray.any():
         column, row = np.argwhere(stray)[0]
         table.reject(int(row), columns[column], _unknown(scale))
     names = pl.Series("item", columns)
+    if not chosen:
+        odd = unknown.out_of_series(names.filter(~other).to_list())
+        divided = (name for name in odd if len(set(levels[columns.index(name)]) - {0}) > 1)
+        why = dict.fromkeys(divided, unknown.OUT_OF_SERIES)
+        other |= np.isin(columns, unknown.settle_odd_columns(table, why, "a question"))
     people = _people(table, numbered=True, by_session=by_session)
     table.reject_repeats(people.select("id"), "respondent")
     used = {*names.filter(~other), _RESPONDENT.find(table)}

@@ -70,6 +70,7 @@ MEMBERS = Schema(
     "The members table",
     (MEMBER, NAME, PARTY, STATE, DISTRICT),
     consulted=(SESSION, BODY),
+    open_ended=True,  # any other column may be named as a covariate
     headers=HEADERS,
 )
 

@@ -11,7 +11,7 @@ from hustings.core.spelling import identity_keys, spelt_as
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError, some
 from hustings.files.reading import values
-from hustings.files.reading.own import Source, given, source_list
+from hustings.files.reading.own import Source, column_key, given, source_list
 from hustings.files.reading.schema import NUMBER, CellType, Column, Schema
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
@@ -37,7 +37,9 @@ _POINTS = Schema(
             also=("nominate_dim2", "coord2D", "dwnom2"),
         ),
     ),
-    consulted=(who.MEMBER, who.BODY),
+    consulted=(*who.MEMBERS.columns, who.SESSION, who.BODY),
+    key=("id", "session", "body"),
+    written_by=("Scores",),
     headers=who.HEADERS,
 )
 _EDGE = 1.5  # published careers pass the unit circle a little
@@ -58,6 +60,7 @@ _ITEM_SESSIONS = Schema(
             filled=True,
         ),
     ),
+    open_ended=True,  # a list of roll calls, whose other columns can only describe them
     headers=(*ITEM.names, "rcid"),
 )
 _VARIANCE = NUMBER.refusing(lambda numbers: numbers <= 0, "is no variance. Give a number above 0.")
@@ -68,13 +71,17 @@ _PRIORS = Schema(
         Column("prior_variance", _VARIANCE, "The variance of the member's first position."),
         Column("step_variance", _VARIANCE, "The variance of a move between two sessions."),
     ),
-    consulted=(who.MEMBER,),
+    consulted=who.MEMBERS.columns,
+    key=(),
+    harmless=(*who.TRAITS, "first_term", "last_term"),
     headers=who.HEADERS,
 )
 _FIXED = Schema(
     "The table of fixed positions",
     (Column("score", _COORDINATE, "The position on the first dimension.", required=True),),
-    consulted=(who.MEMBER,),
+    consulted=who.MEMBERS.columns,
+    key=(),
+    written_by=("Scores",),
     headers=who.HEADERS,
 )
 """Further dimensions are ``score2``, ``score3`` and so on."""
@@ -91,7 +98,8 @@ def read_points(
     as in ``sessions``.
     """
     table = replace(_POINTS, title=name).table(source)
-    _POINTS["score"].require(table)
+    if column_key(_POINTS["score"].require(table)) != "score":  # Voteview's file, or R's
+        table.ignore(*table.frame.columns)
     table = without_total_rows(table, *who.label_columns(table), names=True)
     table = without_repeated_rows(table, who.MEMBER.require(table))
     table = _of_bodies(table, sessions)

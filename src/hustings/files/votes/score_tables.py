@@ -39,6 +39,7 @@ _SCORES = Schema(
         ),
     ),
     consulted=(_ID, who.BODY),
+    open_ended=True,
     headers=(*_ID.names, *_NAME.names, "idno"),
 )
 """Every other column of numbers is a measure."""

@@ -1,5 +1,6 @@
 """What a vote or an answer was typed as, and the codes that stand for no value."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.tables.answers import MAX_LEVELS
 from hustings.core.tables.rollcalls import MISSING, NAY, YEA
 from hustings.errors import InputError, some
@@ -25,7 +27,9 @@ _ABSTENTIONS = ("abstain", "abstained", "abstention", "present")
 _ABSENCES = (
     *("", "absent", "abs", "excused", "nv", *_ABSTENTIONS),
     *("not voting", "did not vote", "missing", "other", "paired", "vacant", "?", *BLANKS),
+    *("no vote", "not present", "not recorded", "absence", "recused"),
 )
+_NEARLY = 0.75  # difflib's likeness of "Ye" or "Yess" to "Yes" is above this
 
 _NO_OPINION = ("don't know", "dont know", "dk", "no answer", "no opinion", "not sure", "refused")
 _BINARY = ("0", "1")
@@ -36,7 +40,7 @@ _LIKERT = (
     *(f"{how}{yes}" for how in ("somewhat ", "", "strongly ") for yes in ("agree", "support")),
 )
 
-_USUAL_MISSING_CODES = (
+USUAL_MISSING_CODES = (
     9,
     66,
     77,
@@ -57,7 +61,10 @@ _SCALES_FROM_ONE = (5, 7)  # the usual numbers of points, beside which 0 means n
 
 @dataclass(frozen=True)
 class VoteCodes:
-    """Spellings of yea and nay. With ``given`` codes, every other number is a missing vote."""
+    """Spellings of yea and nay. With ``given`` codes, every other number is a missing vote.
+
+    If those are words, so is every other word, unless it could be a way to write one of them.
+    """
 
     yea: frozenset[str] = frozenset(_YEAS)
     nay: frozenset[str] = frozenset(_NAYS)
@@ -99,13 +106,53 @@ class VoteCodes:
         found = [value for value in typed.drop_nulls().unique() if spelling(value) in marks]
         return typed.is_in(found).fill_null(False)
 
+    def other_words(self, typed: pl.Series) -> list[str]:
+        """The words that are absences only because they are not among the given codes."""
+        if not self.given:
+            return []
+        return sorted(x for x in typed.drop_nulls().unique() if self._is_other_word(spelling(x)))
+
+    def notes_on(self, typed: pl.Series) -> tuple[Note, ...]:
+        """A note of the :meth:`other_words`, if there are any."""
+        if not (words := self.other_words(typed)):
+            return ()
+        note = Note(
+            "words-read-as-absences",
+            ASSUMPTION,
+            "These were read as absences: {words}.",
+            f"If one is a vote, add it to {option('yea')} or {option('nay')}.",
+            words=some(map(repr, words), 12),
+        )
+        return (note,)
+
+    def _is_other_word(self, text: str) -> bool:
+        sides = self.yea | self.nay
+        if not self.given or not all(re.search(r"[^\W\d]", code) for code in sides):
+            return False
+        if text in sides or _is_absence(text) or not re.search(r"[^\W\d]", text):
+            return False
+        votes = {*sides, *_YEAS, *_NAYS}
+        mistyped = any(sorted(text) == sorted(code) for code in sides)
+        return not (
+            mistyped
+            or votes.intersection(re.findall(r"\w+", text))  # as in "Yes (by proxy)"
+            or difflib.get_close_matches(text, sides, cutoff=_NEARLY)
+        )
+
     def _vote(self, text: str) -> int | None:
         if text in self.yea:
             return YEA
         if text in self.nay:
             return NAY
         numeric = text.lstrip("-").isdecimal()
-        return MISSING if text in _ABSENCES or (self.given and numeric) else None
+        absent = _is_absence(text) or (self.given and numeric) or self._is_other_word(text)
+        return MISSING if absent else None
+
+
+def _is_absence(text: str) -> bool:
+    """One of the usual words, or several, as in ``present - not voting``."""
+    parts = [part.strip() for part in re.split(r"[-–/,;:()]", text)]
+    return text in _ABSENCES or (any(parts) and all(part in _ABSENCES for part in parts))
 
 
 VOTEVIEW_CODES = VoteCodes(frozenset("123"), frozenset("456"), given=True, abstain=frozenset("78"))
@@ -196,7 +243,7 @@ class AnswerScale:
 def far_codes(numbers: Floats) -> list[float]:
     """The usual codes, such as 99 and -999, that lie well off the range of the other numbers."""
     seen = np.unique(numbers[~np.isnan(numbers)])
-    usual = np.isin(np.abs(seen), _USUAL_MISSING_CODES)
+    usual = np.isin(np.abs(seen), USUAL_MISSING_CODES)
     if usual.all():
         return []
     rest = seen[~usual]

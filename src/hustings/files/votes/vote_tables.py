@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,17 @@ import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import OWN_COLUMN, OWN_ROW, dropped
+from hustings.core.sessions import session_order
 from hustings.core.spelling import identity_keys, one_spelling
 from hustings.core.tables.rollcalls import NAY, YEA, RollCalls, check_size, natural_order
 from hustings.errors import InputError, some
-from hustings.files.reading import values
+from hustings.files.reading import unknown, values
 from hustings.files.reading.own import Source, column_key, naming_column
 from hustings.files.reading.schema import TEXT, Column, Schema
 from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_columns, without_total_rows
 from hustings.files.votes import members as who
+from hustings.files.votes.switchers import by_party_spell
 from hustings.files.votes.vote_codes import VoteCodes
 from hustings.numerics.arrays import Ints
 from hustings.wording import command, option
@@ -40,10 +43,18 @@ VOTE = Column(
     also=("cast_code", "answer", "choice"),
     required=True,
 )
+ABOUT_ITEMS = (
+    *("yeas", "nays", "yea_count", "nay_count", "yea", "nay", "absent", "passed", "result"),
+    *("bill_number", "prob", "rollcalls_in_session"),
+)
+"""Columns that describe a roll call, though they hold numbers."""
 LONG_VOTES = Schema(
     "The votes table",
     (ITEM, VOTE),
     consulted=(*who.MEMBERS.columns, who.SESSION, who.BODY),
+    key=("id", "item", "session", "body"),
+    harmless=(*who.TRAITS, *ABOUT_ITEMS),
+    advice="If it tells sessions or chambers apart, it is our session or body.",
     headers=(*who.HEADERS, *VOTE.names),
 )
 """A row for each member and vote. A wide table has a column for each vote in place of these two."""
@@ -59,6 +70,11 @@ _UNKNOWN = (
     f"for other codes give {option('yea')} and {option('nay')}, and for ordered answers give "
     f"{option('answers')} to {command('scale irt', 'irt')}. Remove the column if it holds no votes."
 )
+_NEITHER = (
+    f"is not among your codes, and may not be an absence. Add it to {option('yea')} or "
+    f"{option('nay')}, or write absent."
+)
+_FEWEST_ODD_CODES, _ODD_SHARE = 3, 0.25  # of a column that is more likely a code for members
 _TRANSPOSE = f"give {option('transpose', True)} if the columns are the members"
 
 _YEAS_ROW = r"(?i)^\W*(yeas|ayes|yes votes|total (yeas?|ayes?|yes))\W*$"
@@ -83,18 +99,23 @@ def votes_from_table(table: Table, codes: VoteCodes) -> list[RollCalls]:
 
 
 def _long_sessions(table: Table, codes: VoteCodes) -> list[RollCalls]:
+    table.ignore(*filter(None, [who.body_column(table)]))
     cast = LONG_VOTES.read(table)
     decoded, abstained = codes.decode(cast["vote"]), codes.abstaining(cast["vote"])
-    VOTE.reject_where(table, decoded.is_null(), _UNKNOWN)
+    VOTE.reject_where(table, decoded.is_null(), _unknown(codes))
     rows = who.describe(table).with_columns(item=cast["item"], vote=decoded)
-    return [
-        replace(
-            from_long(rows[at], table.rows[at], table.origin),
-            **labels,
-            abstentions=int(abstained[at].sum()),
-        )
-        for labels, at in _sessions(table)
-    ]
+    absences, sessions = codes.notes_on(cast["vote"]), []
+    for labels, at in _sessions(table):
+        spells, notes = by_party_spell(rows[at])
+        part = from_long(spells, table.rows[at], table.origin)
+        abstentions = int(abstained[at].sum())
+        sessions.append(replace(part, **labels, abstentions=abstentions, notes=absences + notes))
+    return sessions
+
+
+def _unknown(codes: VoteCodes) -> str:
+    """What is wrong with a cell that ``codes`` cannot read."""
+    return _NEITHER if codes.given else _UNKNOWN
 
 
 def from_long(rows: pl.DataFrame, numbers: pl.Series, origin: str) -> RollCalls:
@@ -157,12 +178,14 @@ def _sessions(table: Table) -> list[tuple[dict[str, Any], pl.Series]]:
     spelling = pl.col("body").str.to_lowercase()
     keys = keys.with_columns(pl.col("body").first().over(spelling))
     groups = keys.group_by("session", "body").agg(pl.col("at").explode().sort())
-    order = groups.select(pl.concat_str("session", "body", separator=" ", ignore_nulls=True))
+    names = groups.select(pl.concat_str("session", "body", separator=" ", ignore_nulls=True))
+    groups = groups[natural_order(names.to_series())]
+    order = session_order(groups["session"])
     numbered = groups["session"].str.contains(r"^[0-9]+$").all()
     congress = session is not None and column_key(session) == "congress" and numbered
     return [
-        ({"session": label, "body": name, "congress": congress}, at)
-        for label, name, at in zip(*groups[natural_order(order.to_series())], strict=True)
+        ({"session": label, "body": name, "congress": congress, "in_order": order is not None}, at)
+        for label, name, at in zip(*(groups if order is None else groups[order]), strict=True)
     ]
 
 
@@ -195,12 +218,12 @@ def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
         )
     check_size(height, len(names))
     _refuse_members_years(table, members["id"])
-    items, votes, abstained = _vote_columns(table, names, codes)
+    items, votes, abstained, notes = _vote_columns(table, names, codes)
     others = pl.Series(names).filter(~pl.Series(names).is_in(items["item"].implode()))
     left_out = dropped(OWN_COLUMN, others, f"of {table.reading.origin} with no votes")
     if height < whole.frame.height:
         check_tallies(whole, people, items["item"].to_list(), votes)
-    notes = _transposing_notes(table, items["item"])
+    notes += _transposing_notes(table, items["item"])
     sessions: list[RollCalls] = []
     for labels, at in _sessions(table):
         here = members[at]
@@ -222,27 +245,63 @@ def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
 
 def _vote_columns(
     table: Table, names: list[str], codes: VoteCodes
-) -> tuple[pl.DataFrame, Ints, Ints]:
+) -> tuple[pl.DataFrame, Ints, Ints, tuple[Note, ...]]:
     """Those of a wide table's columns ``names`` that hold votes.
 
     A column that is mostly something else describes the members; a stray value is a mistake.
 
     Returns:
-        Their ``item``; the votes (items, members); and each member's number of abstentions.
+        Their ``item``; the votes (items, members); each member's number of abstentions; and a
+        note of any words that were taken for absences.
     """
     shape = (len(names), table.frame.height)
     typed = pl.concat([values.text(table, name) for name in names])
     decoded = codes.decode(typed)
-    unknown = decoded.is_null().to_numpy().reshape(shape)
+    unread = decoded.is_null().to_numpy().reshape(shape)
     votes = decoded.fill_null(0).to_numpy().reshape(shape)
-    other = unknown.sum(axis=1) > np.count_nonzero(votes, axis=1)
+    worded = typed.is_in(codes.other_words(typed)).fill_null(False).to_numpy().reshape(shape)
+    other = (unread | worded).sum(axis=1) > np.count_nonzero(votes, axis=1)
+    other &= ~(worded.any(axis=1) & votes.any(axis=1))  # a vote that most members missed
     other[other] = [not _looks_coded(values.text(table, names[j])) for j in np.flatnonzero(other)]
-    stray = unknown & ~other[:, None] if other.mean() < 0.5 else unknown
+    stray = unread & ~other[:, None] if other.mean() < 0.5 else unread
     if stray.any():
         column, row = np.argwhere(stray)[0]
-        table.reject(int(row), names[column], _UNKNOWN)
-    abstained = codes.abstaining(typed).to_numpy().reshape(shape)[~other].sum(axis=0)
-    return pl.DataFrame({"item": names}).filter(~other), votes[~other], abstained
+        table.reject(int(row), names[column], _unknown(codes))
+    read = list(compress(names, ~other))
+    odd = dict.fromkeys(unknown.out_of_series(read), unknown.OUT_OF_SERIES)
+    if codes.given:
+        odd |= _with_codes_of_their_own(names, typed, votes)
+    other |= np.isin(names, list(odd)) & ~votes.any(axis=1)
+    divided = ~other & (votes == YEA).any(axis=1) & (votes == NAY).any(axis=1)
+    odd = {name: odd[name] for name in compress(names, divided) if name in odd}  # they could count
+    other |= np.isin(names, unknown.settle_odd_columns(table, odd, "a vote"))
+    kept = typed.filter(np.repeat(~other, table.frame.height))
+    abstained = codes.abstaining(kept).to_numpy().reshape(-1, table.frame.height).sum(axis=0)
+    items = pl.DataFrame({"item": names}).filter(~other)
+    return items, votes[~other], abstained, codes.notes_on(kept)
+
+
+def _with_codes_of_their_own(names: list[str], typed: pl.Series, votes: Ints) -> dict[str, str]:
+    """The columns with many numbers that are found in hardly any other.
+
+    Where all other numbers are absences, members' ids and party codes would be read as votes.
+    """
+    neither = np.flatnonzero(votes == 0)
+    cells = pl.DataFrame({"column": neither // votes.shape[1], "code": typed.gather(neither)})
+    counts = cells.filter(pl.col("code").str.contains(r"^-?\d")).group_by("column", "code").len()
+    rare = counts.filter(pl.len().over("code") <= max(2, len(names) // 10))
+    odd = (
+        rare.group_by("column")
+        .agg(pl.col("code").sort(), pl.sum("len"))
+        .filter(
+            pl.col("code").list.len() >= _FEWEST_ODD_CODES,
+            pl.col("len") >= _ODD_SHARE * votes.shape[1],
+        )
+    )
+    return {
+        names[column]: f"has codes that the votes lack ({some(codes, 3)})"
+        for column, codes, _ in odd.sort("column").iter_rows()
+    }
 
 
 def transposed(table: Table) -> Table:

@@ -49,6 +49,7 @@ _MEMBERS = Schema(
         Column("nokken_poole_dim1", NUMBER, "The score in this Congress.", required=True),
         Column("nokken_poole_dim2", NUMBER, "Its second dimension.", required=True),
     ),
+    open_ended=True,
     headers=("icpsr",),
 )
 _MEMBER_NAMES = {
@@ -71,6 +72,7 @@ _LEGACY_SCORES = Schema(
         Column("dwnom1", NUMBER, "The score in this Congress.", required=True),
         Column("dwnom2", NUMBER, "Its second dimension.", required=True),
     ),
+    open_ended=True,
     headers=("idno",),
 )
 

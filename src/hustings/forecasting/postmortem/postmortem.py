@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.offices import HOUSE
 from hustings.data.cache.store import Store
 from hustings.data.record.race_table import unofficial_notes
 from hustings.errors import InputError
@@ -67,7 +68,7 @@ def postmortem(
         >>> hustings.postmortem(2024, office="senate").table.columns[:4]
         ['district', 'dem_share', 'forecast_share', 'above_replacement']
     """
-    judged = None if forecast is None else load_forecast(forecast)
+    judged = None if forecast is None else _judged(forecast, office)
     if judged is not None:
         if as_of or polls is not None or add_polls is not None:
             raise InputError("A saved forecast is already made. Leave out as_of and the polls.")
@@ -97,3 +98,11 @@ def postmortem(
     result = compared(judged or Forecaster(store, year, choices)(as_of), history, year)
     notes = (*unofficial_notes(history.filter(year=year)), *result.notes)
     return store.credited(replace(result, notes=tuple(dict.fromkeys(notes))))
+
+
+def _judged(forecast: Source | Forecast, office: str) -> Forecast:
+    """A saved forecast says what it is of. A table's races are read as those of ``office``."""
+    judged = load_forecast(forecast)
+    if office == HOUSE.key or any(chamber.office for chamber in judged.chambers):
+        return judged
+    return load_forecast(forecast, office=office)

@@ -194,6 +194,8 @@ def district_money(
             notes.append(_EXTRACT_NOTE)
     if not own and since is None:
         stand_ins, more = _stand_ins(store, parts[-1], directory, people, as_of, offices)
+        if nominees is not None:
+            stand_ins = [_of_races(part, people["district"], offices) for part in stand_ins]
         parts, notes = parts + stand_ins, notes + more
     elif not own:
         notes.append(_NO_INDIVIDUALS)
@@ -210,6 +212,13 @@ def district_money(
         dropped=left_out,
         notes=tuple(notes),
     )
+
+
+def _of_races(rows: pl.DataFrame, races: pl.Series, offices: Sequence[Office]) -> pl.DataFrame:
+    """Totals by race count only where the user has a nominee, as transactions do."""
+    elsewhere = (pl.col("outcome") == KEPT) & ~pl.col("district").is_in(races.implode())
+    outcome = pl.when(elsewhere).then(pl.lit(not_nominee(offices))).otherwise("outcome")
+    return rows.with_columns(outcome=outcome)
 
 
 def _public_files(store: Store, year: int, as_of: dt.date | None, *, needed: bool) -> list[Path]:

@@ -6,13 +6,13 @@ import polars as pl
 
 from hustings.core import names
 from hustings.core.tables.answers import Answers
-from hustings.core.tables.rollcalls import RollCalls, natural_order
+from hustings.core.tables.rollcalls import RollCalls, natural_order, time_order
 from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_range, some
-from hustings.files.linking import overridden
+from hustings.files.linking import overridden, read_overrides
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted
-from hustings.files.reading.table import Table, read_table
+from hustings.files.reading.table import Table
 from hustings.files.typed import Numbers
 from hustings.files.votes.answers import Items, read_answers, read_ordered_votes
 from hustings.files.votes.vote_codes import Codes
@@ -88,13 +88,14 @@ def bridge(
         nay=nay,
         transpose=transpose,
     )
-    rules = None if overrides is None else _read_overrides(overrides)
+    rules = None if overrides is None else read_overrides(overrides)
     sessions: Sequence[RollCalls | Answers]
     if questionnaire is None and any(each is not None for each in (answers, missing, items)):
         sessions = _ordered_votes(which, answers, missing, items)
     else:
         sessions = chosen_votes(store, which)
     order = natural_order(pl.Series([f"{part.session} {part.body}" for part in sessions]))
+    order = order[time_order(pl.Series([sessions[at].session or "" for at in order]))]
     bodies = [sessions[at] for at in order]
     if questionnaire is not None:
         if any(part.label == QUESTIONNAIRE for part in sessions):
@@ -120,14 +121,6 @@ def _ordered_votes(
     return read_ordered_votes(
         which.sources(), answers=answers, missing=missing, items=items, members=which.members
     )
-
-
-def _read_overrides(source: Source) -> Table:
-    """Read the file early, so that a missing one or a missing column costs no fitting."""
-    table = read_table(source, expect=("name",), name="The overrides")
-    table.require("name")
-    table.require("id")
-    return table
 
 
 def overridden_seats(seats: pl.DataFrame, rules: Table) -> dict[int, str | None]:

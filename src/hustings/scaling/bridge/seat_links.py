@@ -12,7 +12,7 @@ from itertools import groupby
 import polars as pl
 
 from hustings.core import names
-from hustings.core.tables.rollcalls import natural_order
+from hustings.core.tables.rollcalls import time_order
 from hustings.errors import InputError, some
 
 _CHAMBERS = {"house", "assembly", "senate", "lower", "upper"}
@@ -75,7 +75,7 @@ def link_seats(
     for seat in seats:
         seat.id = linker.fixed.get(seat.row, None if seat.by_name else seat.id)
     linker.taken = {seat.id for seat in seats if seat.id and seat.row not in linker.fixed}
-    order = natural_order(table["session"].fill_null(""))
+    order = time_order(table["session"].fill_null(""))
     members = [seats[row] for row in order if not seats[row].surveyed]
     members.sort(key=lambda seat: seat.legislature or "")
     for _, legislature in groupby(members, lambda seat: seat.legislature or ""):

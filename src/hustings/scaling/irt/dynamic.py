@@ -17,13 +17,15 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from hustings.core.notes import ASSUMPTION, Note
+from hustings.core.sessions import require_order
 from hustings.core.tables.answers import Answers
 from hustings.core.tables.rollcalls import (
     RollCalls,
     check_size,
+    in_time_order,
     joined,
-    natural_order,
     require_bridges,
+    time_order,
 )
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats, Ints
@@ -56,7 +58,7 @@ def by_seat(
         responses = screened(answers_by_seat(found, item_sessions), lop=lop, min_votes=fewest)
         return replace(responses, notes=(*responses.notes, *repeated_items(responses.votes)))
     sessions = found if item_sessions is None else split_by_items(found[0], item_sessions)
-    sessions = screen_each(sessions, lop=lop, min_votes=fewest)
+    sessions = screen_each(in_time_order(sessions), lop=lop, min_votes=fewest)
     require_bridges(sessions)
     return screened(stacked(sessions), lop=lop, min_votes=fewest)
 
@@ -93,7 +95,8 @@ def split_by_items(votes: RollCalls, sessions: pl.DataFrame) -> list[RollCalls]:
     groups = labels.to_frame("session").with_row_index().group_by("session").agg("index")
     bare = RollCalls(members=votes.members, items=votes.items, votes=votes.votes, body=votes.body)
     parts: list[RollCalls] = []
-    for label, columns in groups[natural_order(groups["session"])].iter_rows():
+    require_order(groups["session"].sort().to_list())
+    for label, columns in groups[time_order(groups["session"])].iter_rows():
         cast = votes.votes[:, columns]
         present = np.asarray(cast.any(axis=1))
         own = {"members": votes.members.filter(present), "items": votes.items[columns]}
@@ -109,7 +112,8 @@ def answers_by_seat(answers: Answers, sessions: pl.DataFrame | None) -> Answers:
         return replace(answers, members=grid.members, items=grid.items, levels=grid.votes)
     if not {"member", "session"} <= set(answers.members.columns):
         raise InputError(NO_SESSIONS)
-    order = natural_order(answers.members["session"]).to_numpy()
+    require_order(answers.members["session"].unique().sort().to_list())
+    order = time_order(answers.members["session"]).to_numpy()
     return replace(answers, members=answers.members[order], levels=answers.levels[order])
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 import polars as pl
 
 from hustings.core.result import dropped
-from hustings.core.tables.rollcalls import RollCalls, pool
+from hustings.core.tables.rollcalls import RollCalls, in_time_order, pool
 from hustings.data.cache.store import Store, find
 from hustings.data.publishers import voteview
 from hustings.errors import InputError
@@ -145,6 +145,8 @@ def dwnominate(
         transpose=transpose,
     )
     sessions = _sessions(store, which)
+    if careers != "constant":
+        sessions = in_time_order(sessions)
     scores = fit_dwnominate(
         sessions,
         dims=dims,
