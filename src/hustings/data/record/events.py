@@ -1,7 +1,6 @@
 """One election's races under a user's events, which change each race's candidates in turn."""
 
 import datetime as dt
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +10,7 @@ import polars as pl
 from hustings.core.districts import SPECIAL_MARK
 from hustings.core.names import likeness, parse
 from hustings.core.slates import DISTRICT
+from hustings.core.spelling import named_as
 from hustings.core.tables.events import LOG
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import COLUMNS, Races
@@ -156,15 +156,9 @@ class _Field:
 
     def _named(self, event: Event) -> list[Race]:
         """The race that an event names; or each of a district's, if it elects several members."""
-        wanted = _key(event.district)
-        races = self.races.values()
-        for spellings in (
-            lambda row: (row["district"], row["seat"]),
-            lambda row: (self.districts.get(row["district"]),),
-            lambda row: (row["state"],) if self.office.statewide else (),
-        ):
-            if found := [x for x in races if wanted in map(_key, filter(None, spellings(x.row)))]:
-                break
+        names = pl.Series([*self.races, *self.districts.values()])
+        [wanted] = named_as(pl.Series([event.district]), names)
+        found = [x for name, x in self.races.items() if wanted in (name, self.districts.get(name))]
         of_a_person = event.value is None and event.kind not in (kinds.UNOPPOSED, kinds.SPECIAL)
         if len(found) < 2 or not of_a_person:
             return found
@@ -373,11 +367,6 @@ def _leave(leaving: Candidate, event: Event, race: Race) -> str:
         race.row["certain"] = None
     opened = leaving.member and not any(each.member for each in race.candidates)
     return f"{leaving.subject} leaves the {'seat open' if opened else 'race'}."
-
-
-def _key(name: str) -> str:
-    """A race's name without case, punctuation or leading zeros."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]+", " ", name.lower())).strip()
 
 
 def _points(share: float) -> str:
