@@ -15,9 +15,9 @@ from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import SIGN
 from hustings.errors import InputError
 from hustings.files.elections.office_rows import (
-    CONTEST,
     DISTRICT,
     MAJOR_PARTY,
+    OFFICE,
     OTHER,
     YEAR,
     office_keys,
@@ -71,8 +71,9 @@ EVENTS = Schema(
         Column("date", DATE, "When it became known.", also=("announced", "event_date", "day")),
         replace(YEAR, filled=False),
     ),
-    consulted=(_RACE, _EVENT, _VALUE, *CONTEST),
+    consulted=(_RACE, _EVENT, _VALUE, OFFICE),
     key=(),
+    doubtful=((r"\b(status|confirmed|rumou?red)\b", "Keep only the rows that should count."),),
     headers=("district", "event"),
 )
 
