@@ -26,6 +26,7 @@ from hustings.files.reading import values
 from hustings.files.reading.own import Source
 from hustings.files.reading.schema import DATE, NAME, TEXT, WORDS, Column, Schema
 from hustings.files.reading.table import Table
+from hustings.wording import option
 
 SPECIAL, SEATED, RETIRES, RUNS = "special", "seated", "retires", "runs"
 NOMINATED, UNOPPOSED, LEAN, ADJUSTMENT = "nominated", "unopposed", "lean", "adjustment"
@@ -198,6 +199,10 @@ def _placed(event: Event, offices: Sequence[Office]) -> Event:
     if own := next((office for office in offices if office.is_own), None):
         return replace(event, office=key or own.key)
     if _THE_NATION.fullmatch(name):
+        if event.kind in _SIZES and key is None and PRESIDENT not in offices:
+            event.reject(
+                "district", f"is not a race. For the nation, use {option('national_vote')}."
+            )
         return replace(event, office=key or PRESIDENT.key, district=NATION)
     if (seat := _SENATE_SEAT.fullmatch(name)) and (state := state_code(seat[1])):
         district = senate_seat(state, seat[2].upper())
