@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from hustings.core.result import Result, detail, diagnostic
+from hustings.core.result import Result, detail, diagnostic, dropped
 from hustings.core.tables.polls import NATION
 from hustings.errors import InputError, some
 from hustings.forecasting.causes import moves
@@ -15,6 +15,7 @@ from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.summary import Summary, percent
 from hustings.output.figures import long_date
 
+_MOST_APART = 0.25  # of the races; a few come and go with special elections and new maps
 _RACE = ("district", "dem_share", "dem_win_prob")
 _RECEIPTS = ("district", "dem_receipts", "rep_receipts")
 _SURVEY = ("district", "pollster", "start", "end")
@@ -135,9 +136,11 @@ def series(forecasts: Iterable[tuple[dt.date, Summary]]) -> Series:
 
 
 def changes(before: Summary, after: Summary) -> Changes:
-    """What differs between two forecasts of the same races."""
-    if apart := sorted(set(before.table["district"]) ^ set(after.table["district"])):
-        raise InputError(f"The forecasts must have the same races; only one has {some(apart)}.")
+    """What differs between two forecasts of the same election."""
+    old, new = (set(each.table["district"]) for each in (before, after))
+    apart = sorted(old ^ new)
+    if len(apart) > _MOST_APART * len(old | new):
+        raise InputError(f"The forecasts must be of the same election; only one has {some(apart)}.")
     table = (
         after.table.select(_RACE)
         .join(before.table.select(_RACE), on="district", suffix="_before", maintain_order="left")
@@ -150,7 +153,8 @@ def changes(before: Summary, after: Summary) -> Changes:
     repolled = _differing(before.polls, after.polls, _SURVEY)
     if before.causes is not None and after.causes is not None:
         refunded = _differing(before.money, after.money, _RECEIPTS)
-        details["causes"] = causes = moves(before.causes, after.causes, repolled, refunded)
+        causes = moves(before.causes, after.causes, repolled, refunded)
+        details["causes"] = causes = causes.remove(pl.col("district").is_in(apart))
         main = causes.group_by("district")
         main_cause = main.agg(main_cause=pl.col("cause").get(pl.col("change").abs().arg_max()))
         table = table.join(main_cause, on="district", how="left", maintain_order="left")
@@ -170,7 +174,9 @@ def changes(before: Summary, after: Summary) -> Changes:
         national_vote_before=before.national_vote,
         national_vote=after.national_vote,
         settings=after.settings,
-        dropped=after.dropped,
+        dropped=pl.concat(
+            [dropped("race", apart, "only one of the forecasts has it"), after.dropped]
+        ),
         notes=after.notes,
     )
 
