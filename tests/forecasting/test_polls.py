@@ -9,7 +9,8 @@ import hustings
 from hustings.data.cache.store import Store
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.files.elections.polls import read_polls
-from hustings.forecasting.polls import known_polls, net_approval, of_nominees
+from hustings.forecasting.poll_sides import of_nominees
+from hustings.forecasting.polls import known_polls, net_approval
 
 EVE = dt.date(2024, 11, 4)
 POLL = {

@@ -1,15 +1,21 @@
 """Experts' ratings count as far as their record has earned."""
 
+import datetime as dt
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
 
 import hustings
+from hustings.core.offices import SENATE
 from hustings.errors import InputError
 from hustings.files.elections.ratings import read_ratings
 from hustings.forecasting.ratings import Ratings, learn_weight
 from hustings.simulate.elections import simulate_elections
 
+CASES = Path(__file__).parents[1] / "cases/ratings"
 WORLD = simulate_elections(year=2026, earlier=6)
 
 
@@ -106,3 +112,54 @@ def test_a_real_rater_is_weighted_by_earlier_years_and_helps(data):
     path = data / "elections/inside-elections/house_2020-11-01.csv"
     without, rated = (hustings.backtest(2020, ratings=given).table for given in (None, path))
     assert rated.filter(model="full")["brier"].item() < without.filter(model="full")["brier"].item()
+
+
+def test_a_pasted_table_gives_its_raters_and_their_days():
+    pasted = pl.DataFrame(
+        {
+            "State": ["North Carolina", "Maine[a]"],
+            "PVI": ["R+1", "D+4"],
+            "Senator": ["Leandra D. Tossell", "Bo Ray"],
+            "Last election": ["48.7% R", "51.0% R"],
+            "Cook[12] Oct 20, 2026": ["Lean D (flip)", "–"],
+        }
+    )
+    ratings = read_ratings(pasted, 2026, [SENATE]).select("district", "rater", "date", "step")
+    assert ratings.rows() == [("NC", "cook", dt.date(2026, 10, 20), 2)]
+
+
+@pytest.mark.parametrize(("side", "same"), [("D", "Likely D"), ("R", "Likely R"), (None, None)])
+def test_an_independents_lead_is_their_sides(plain, ratings, side, same):
+    marked = replace(plain, table=plain.table.with_columns(independent=pl.lit(side, pl.String)))
+
+    def rated(rating):
+        own = read_ratings(ratings.with_columns(rating=pl.lit(rating)), 2026)
+        return Ratings(own, {"yours": 0.3}).applied_to(marked, plain.as_of).table["dem_share"]
+
+    if side:
+        assert rated("Likely I").equals(rated(same))
+    else:
+        with pytest.raises(InputError, match="favour an independent"):
+            rated("Likely I")
+
+
+@pytest.mark.parametrize(
+    ("case", "leads"),
+    [
+        ("one", {"NC": -2.3}),
+        ("three", dict.fromkeys(("NC", "GA", "WI"), -0.95)),
+        ("wide", {"NC": -0.45, "GA": 0, "WI": 1.65}),
+    ],
+)
+def test_each_race_of_a_case_moves_towards_its_rating(plain, case, leads):
+    """Three close races, in each of which the Democrat is a slight favourite, stand for states."""
+    table = plain.table.with_row_index().filter(pl.col("sd") > 0, pl.col("dem_win_prob") > 0.6)
+    places = table.sort("dem_win_prob")["index"].head(3)
+    names = plain.table["district"].clone().scatter(places, ["NC", "GA", "WI"])
+    before = replace(plain, table=plain.table.with_columns(names))
+    own = read_ratings(CASES / f"{case}.csv", 2026, [SENATE])
+    after = Ratings(own, dict.fromkeys(own["rater"], 0.3)).applied_to(before, plain.as_of)
+    for race, lead in leads.items():
+        [(share, sd)] = before.table.filter(district=race)["dem_share", "sd"].rows()
+        move = after.table.filter(district=race)["dem_share"].item() - share
+        assert move / (0.5 + lead * sd - share) > 0.1

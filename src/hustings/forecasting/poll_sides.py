@@ -1,5 +1,7 @@
 """Which race a poll is of, and who in it stands for each side."""
 
+from itertools import permutations
+
 import polars as pl
 
 from hustings.core.districts import SPECIAL_MARK
@@ -14,6 +16,7 @@ _RACE = ("year", "district")
 # of that party's own, if the other side has less than this many times theirs. Two separates a race
 # of two, such as Utah's for the Senate in 2022, from a race of three.
 _FAR_AHEAD = 2
+_NO_CLAIM = 4  # weaker than any
 
 
 def of_races(rows: pl.DataFrame, races: pl.DataFrame) -> pl.DataFrame:
@@ -94,8 +97,9 @@ def _with_candidates_placed(rows: pl.DataFrame, field: pl.DataFrame) -> pl.DataF
         return rows
     answers = each_answer(chosen)
     answers = answers.hstack(field[chosen["place"].gather(answers["question"])].drop(_RACE))
-    for party, side in SIDES.items():
-        answers = _with_stand_in(answers, party, side)
+    answers = answers.with_columns(_claim(answers, party).alias(party) for party in SIDES)
+    for party, opponent in permutations(SIDES):
+        answers = _with_stand_in(answers, party, opponent)
     gathered = answers.group_by("question", maintain_order=True).agg(
         answers=pl.struct("name", "party", "support")
     )
@@ -104,19 +108,19 @@ def _with_candidates_placed(rows: pl.DataFrame, field: pl.DataFrame) -> pl.DataF
     return pl.concat([rest, placed]).sort("place").drop("place")
 
 
-def _with_stand_in(answers: pl.DataFrame, party: str, side: str) -> pl.DataFrame:
-    """Give ``party`` to the answer that stands for it, if one does. The first rule to fit decides.
+def _claim(answers: pl.DataFrame, party: str) -> pl.Expr:
+    """The strongest claim that each answer has to stand for ``party``; null if it has none.
 
     1. The answer names the side's nominee.
     2. It is of an unnamed independent, and the race says that an independent stands for the side.
     3. It has left the party's own candidate far behind, and is the other side's main rival.
     """
-    pairs = answers.select("name", f"{side}_nominee").iter_rows()
+    pairs = answers.select("name", f"{SIDES[party]}_nominee").iter_rows()
     named = pl.Series([bool(a and b and likeness(a, b)) for a, b in pairs], dtype=pl.Boolean)
     own, major = pl.col("party") == party, pl.col("party").is_in(list(SIDES)).fill_null(False)
     support = pl.col("support")
     ours, theirs = (support.filter(x).sum().over("question") for x in (own, major & ~own))
-    rank = (
+    return (
         pl.when(named & (own | ~major))
         .then(1)
         .when(pl.col("name").is_null(), pl.col("party") == "I", pl.col("independent") == party)
@@ -127,11 +131,21 @@ def _with_stand_in(answers: pl.DataFrame, party: str, side: str) -> pl.DataFrame
         )
         .then(3)
     )
-    answers = answers.with_columns(rank=rank, own=own.fill_null(False))
-    order = pl.struct("rank", ~pl.col("own"), -support).rank("ordinal").over("question", "fits")
-    answers = answers.with_columns(fits=pl.col("rank").is_not_null())
-    answers = answers.with_columns(stands=pl.col("fits") & (order == 1) & ~pl.col("own"))
-    displaced = pl.col("own") & pl.col("stands").any().over("question")
+
+
+def _with_stand_in(answers: pl.DataFrame, party: str, opponent: str) -> pl.DataFrame:
+    """Give ``party`` to the answer with the best claim to it, unless that is the party's own.
+
+    Args:
+        answers: With a column of claims for each party.
+    """
+    own = pl.col("party").eq_missing(party)
+    claim, other_claim = (pl.col(x).fill_null(_NO_CLAIM) for x in (party, opponent))
+    claims = claim < other_claim
+    order = pl.struct(lacks=~claims, claim=claim, outsider=~own, support=-pl.col("support"))
+    stands = claims & ~own & (order.rank("ordinal").over("question") == 1)
+    answers = answers.with_columns(stands=stands)
+    displaced = own & pl.col("stands").any().over("question")
     placed = pl.when("stands").then(pl.lit(party)).when(displaced).then(pl.lit("other"))
     return answers.with_columns(party=placed.otherwise("party"))
 

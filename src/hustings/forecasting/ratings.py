@@ -14,6 +14,8 @@ import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.result import OWN, dropped
+from hustings.core.spelling import rows_of
+from hustings.core.tables.races import SIGN
 from hustings.core.tables.ratings import LEAN, LIKELY, SAFE, TILT, TOSS_UP
 from hustings.errors import InputError, some
 from hustings.forecasting.full.components import EACH_ROW, Component, ErrorModel, Slope
@@ -76,6 +78,26 @@ def learn_weight(earlier: pl.DataFrame) -> float:
     return min(max(fit.slope(_WEIGHT), 0.0), 1.0)
 
 
+def _of_races(ratings: pl.DataFrame, races: pl.DataFrame) -> pl.DataFrame:
+    """The ratings under the names of their ``races``, with each independent's lead for a side."""
+    rows = rows_of(ratings["district"], races["district"])
+    if unknown := set(ratings["district"].filter(rows.is_null())):
+        raise InputError(
+            f"The ratings name races that this forecast lacks: {some(sorted(unknown))}. Write "
+            "them like PA-07, or GA for a statewide race."
+        )
+    sides = races.get_column("independent", default=races["district"].clear(races.height))
+    sign = sides.gather(rows).replace_strict(SIGN, default=None, return_dtype=pl.Int64)
+    signed = pl.when(pl.col("independent"), pl.col("step") != TOSS_UP).then(sign).otherwise(1)
+    ratings = ratings.with_columns(races["district"].gather(rows), step=pl.col("step") * signed)
+    if sideless := sorted(set(ratings.filter(pl.col("step").is_null())["district"])):
+        raise InputError(
+            f"The ratings favour an independent in {some(sideless)}, where none stands for a side. "
+            "Write D or R for the side that they would sit with."
+        )
+    return ratings
+
+
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """A user's ratings of one election (``table``), and the weight that each rater has earned."""
@@ -85,13 +107,9 @@ class Ratings:
 
     def applied_to(self, forecast: Forecast, as_of: dt.date) -> Forecast:
         """Move each race by the mean over its raters of weight times gap. Later ratings wait."""
-        if unknown := set(self.table["district"]) - set(forecast.table["district"]):
-            raise InputError(
-                f"The ratings name races that this forecast lacks: {some(sorted(unknown))}. Write "
-                "them like PA-07, or GA for a statewide race."
-            )
         known = (pl.col("date") <= as_of).fill_null(True)
-        ratings = self.table.sort("date", maintain_order=True).with_row_index()
+        ratings = _of_races(self.table, forecast.table).sort("date", maintain_order=True)
+        ratings = ratings.with_row_index()
         latest = ratings.filter(known).unique(["rater", "district"], keep="last")
         unused = ratings.join(latest, on="index", how="anti", maintain_order="left")
         weight = pl.col("rater").replace_strict(self.weights, return_dtype=pl.Float64)

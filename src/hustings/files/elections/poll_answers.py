@@ -23,6 +23,9 @@ from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table
 from hustings.files.reading.unknown import is_ordinary
 
+FIGURE = r"^\W*\d[\d.,]*(e-\d+)?\s*%?\W*$"
+"""A cell that could be a candidate's support."""
+
 _MARKED = re.compile(
     r"(.+?)\s*(?:\((\w{1,12})(?:\W+(?:inc\w*\.?|write.in))?\)"
     r"|\s(democrat|democratic|republican|independent|libertarian|green))\W*",
@@ -32,6 +35,7 @@ _MARKED = re.compile(
 _NOT_SUPPORT = re.compile(
     r"\b(margin|lead|spread|net|change|swing|error|result|actual|adj\w*|approv\w*|fav\w*|sample)\b"
 )
+_MINOR = ("L", "G", "other")
 _RAW = "rawpoll_"  # FiveThirtyEight's layout of 2016 has this, and adjpoll_, for each candidate
 _NOBODY = [column_key(name) for name in columns.NO_CANDIDATE]
 
@@ -84,20 +88,31 @@ def _choices(table: Table, schema: Schema) -> list[_Choice]:
     if is_by_answer(table):
         return [_of_each_row(table)]
     choices = _of_parties(table)
-    choices += _of_candidates(table, schema, {choice.column: choice.party for choice in choices})
+    taken = {choice.column: choice.party for choice in choices}
+    choices += _of_candidates(table, schema, taken)
     sides = {choice.party for choice in choices if isinstance(choice.party, str)}
-    if sides >= {"D", "R"} or len(choices) - len(sides & {"L", "G", "other"}) > 1:
-        return choices
-    dem = columns.DEM.require(table)
-    if dem != table.find("dem_share"):
-        columns.REP.require(table)
-    check_lone_share(table, dem)
-    return choices[:1]
+    if "R" not in sides and table.find("dem_share"):
+        column = columns.DEM.require(table)
+        check_lone_share(table, column)
+        _reject_blanks(table, column)
+        return [_Choice(column, columns.PARTY_NAMES["D"].read(table), "D")]
+    contenders = [choice.column for choice in choices if choice.party not in _MINOR]
+    if len(contenders) < 2:
+        contenders = [columns.DEM.require(table), columns.REP.require(table)]
+        table.reject(0, next(x for x in contenders if x not in taken), "is not a share.")
+    if len(contenders) == 2:  # among more, an empty cell is a candidate who was not asked about
+        for column in contenders:
+            _reject_blanks(table, column)
+    return choices
+
+
+def _reject_blanks(table: Table, column: str) -> None:
+    table.reject_where(values.names(table, column).is_null(), column, values.NEEDS_A_VALUE)
 
 
 def _of_each_row(table: Table) -> _Choice:
     column, typed = columns.SUPPORT.require(table), columns.CANDIDATE.read(table)
-    table.reject_where(values.names(table, column).is_null(), column, values.NEEDS_A_VALUE)
+    _reject_blanks(table, column)
     if columns.ANSWER_PARTY.find(table):
         return _Choice(column, typed, columns.ANSWER_PARTY.read(table))
     people = pl.DataFrame(
@@ -123,7 +138,7 @@ def _of_parties(table: Table) -> list[_Choice]:
 def _of_candidates(table: Table, schema: Schema, taken: dict[str, object]) -> list[_Choice]:
     """The columns that are named after candidates, beside those ``taken`` for parties.
 
-    A bare name counts only where no column is said to be a Democrat's or a Republican's.
+    A bare name counts only where the table has no other pair of contenders.
     """
     known = [name for column in (*schema.columns, *schema.consulted) for name in column.names]
     keys = set(map(column_key, with_synonyms((*known, *schema.harmless))))
@@ -139,9 +154,8 @@ def _of_candidates(table: Table, schema: Schema, taken: dict[str, object]) -> li
     choices = [
         x for x in choices if x.party not in taken.values() and _has_figures(table, x.column)
     ]
-    if {"D", "R"} & {*taken.values(), *(choice.party for choice in choices)}:
-        return [choice for choice in choices if choice.party is not None]
-    return choices
+    marked = [choice for choice in choices if choice.party is not None]
+    return marked if len(marked) > 1 or {"D", "R"} & {*taken.values()} else choices
 
 
 def _candidate(text: str | None) -> tuple[str | None, str | None]:
@@ -156,7 +170,7 @@ def _candidate(text: str | None) -> tuple[str | None, str | None]:
 
 
 def _has_figures(table: Table, column: str) -> bool:
-    return bool(values.as_text(table, column).str.contains(r"^\W*\d[\d.,]*\s*%?\W*$").any())
+    return bool(values.as_text(table, column).str.contains(FIGURE).any())
 
 
 def _supports(table: Table, choices: list[_Choice]) -> list[pl.Series]:

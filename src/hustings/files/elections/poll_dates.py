@@ -6,12 +6,14 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.files.reading import values
-from hustings.files.reading.table import CellError, Table
+from hustings.files.reading.table import Table
 
 _FIRST_YEAR, _LAST_YEAR = 1930, 2198  # from the first polls to the end of the calendar
 _TO = re.compile(r"\s*(?:[-‐‑–—−]+|\bto\b|\bthrough\b)\s*", re.IGNORECASE)
 _NO_YEAR = re.compile(r"\d{1,2}[/.]\d{1,2}")
 _MONTH, _DAY, _YEAR = r"[A-Za-z]{3,}", r"(?<!\d)\d{1,2}(?!\d)", r"\d{4}"
+_TIME = r"(?i)[ T]+\d{1,2}:\d\d.*$"
+_SPARE = "(other end)"
 _REMEDY = "is not a date. Write it with its year, like 2024-11-05 or October 17–21, 2024."
 
 
@@ -24,26 +26,16 @@ def days(table: Table, column: str, month_first: bool | None) -> pl.Series:
 
 
 def field_periods(table: Table, column: str, month_first: bool | None) -> pl.DataFrame:
-    """``start, end`` from a column of periods or of last days. A day alone has no ``start``."""
-    typed = values.text(table, column)
-    periods = {text: ends for text in typed.drop_nulls().unique() if (ends := _ends(text))}
-    if not periods:
-        end = days(table, column, month_first)
-        return pl.DataFrame({"start": end.clear(len(end)), "end": end})
-    firsts, lasts = ({text: ends[n] for text, ends in periods.items()} for n in (0, 1))
+    """``start, end`` from a column of periods or of last days. A day alone is both."""
+    typed = values.names(table, column).str.replace(_TIME, "")
+    periods = {text: _ends(text) for text in typed.drop_nulls().unique()}
+    table.reject_where(typed.is_in([x for x in periods if periods[x] is None]), column, _REMEDY)
     # The other columns stay, since their dates may show whether the month comes first.
-    apart = table.frame.with_columns(
-        typed.replace_strict(firsts, default=None).alias("(start)"), typed.replace(lasts)
-    )
-    try:
-        start, end = (
-            days(replace(table, frame=apart), x, month_first) for x in ("(start)", column)
-        )
-    except CellError as error:
-        table.reject_where(table.rows.is_in(error.rows.implode()), column, _REMEDY)
-        raise
-    finally:
-        table.reading.used.discard("(start)")
+    firsts, lasts = ({x: ends[n] for x, ends in periods.items() if ends} for n in (0, 1))
+    frame = table.frame.with_columns(typed.replace(lasts), typed.replace(firsts).alias(_SPARE))
+    end = days(replace(table, frame=frame), column, month_first)
+    frame = frame.with_columns(pl.col(_SPARE).alias(column), pl.col(column).alias(_SPARE))
+    start = days(replace(table, frame=frame), column, month_first)
     over_new_year = (start > end) & (start.dt.month() > end.dt.month() + 6)
     start = start.dt.offset_by("-1y").zip_with(over_new_year.fill_null(False), start)
     table.reject_where(start > end, column, "starts after it ends. Correct one of the days.")
@@ -51,9 +43,9 @@ def field_periods(table: Table, column: str, month_first: bool | None) -> pl.Dat
 
 
 def _ends(text: str) -> tuple[str, str] | None:
-    """A period's first and last days, each written in full; ``None`` if it is no period."""
+    """A period's first and last days, each written in full; ``None`` if they are not clear."""
     if _is_day(text):
-        return None
+        return text, text
     for dash in _TO.finditer(text):
         first, last = text[: dash.start()], text[dash.end() :]
         if not (_is_day(first or last) and _is_day(last)):

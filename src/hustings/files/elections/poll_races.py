@@ -1,7 +1,6 @@
 """Which office and which race each row of polls is of."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -16,13 +15,12 @@ from hustings.core.offices import (
     HOUSE,
     SENATE,
     Office,
-    offices_named,
     parse_senate_class,
     senate_seat,
 )
 from hustings.core.tables.polls import NATION, NATIONWIDE
 from hustings.errors import InputError
-from hustings.files.elections.office_rows import OFFICE, office_keys
+from hustings.files.elections.office_rows import OFFICE, office_keys, public_offices
 from hustings.files.elections.poll_columns import PLACE, SEAT_NAME, STATE, is_published
 from hustings.files.reading import values
 from hustings.files.reading.own import naming_column
@@ -44,15 +42,17 @@ Race = tuple[str | None, str]
 def stated_offices(table: Table, offices: Sequence[Office]) -> pl.Series:
     """The key of the office that each row names, if it names one.
 
-    A column of questions serves if each is just an office's name.
+    A column of questions serves as far as they are just offices' names. Unless all are, it stays
+    unknown, and so is asked about if it tells rows apart.
     """
     question = table.find("question", "branch")
-    if question and not OFFICE.find(table):
-        named = values.as_text(table, question).drop_nulls().unique()
-        if all(len(offices_named(name)) == 1 for name in named):
-            table.use(question)
-            table = replace(table, frame=table.frame.with_columns(office=question))
-    return office_keys(table, offices)
+    if question is None or OFFICE.find(table):
+        return office_keys(table, offices)
+    typed = values.as_text(table, question).str.to_lowercase()
+    keys = public_offices(typed)
+    if keys.count() == typed.count():
+        table.use(question)
+    return keys
 
 
 def poll_races(

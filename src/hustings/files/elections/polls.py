@@ -13,7 +13,9 @@ from hustings.files.elections import poll_columns as columns
 from hustings.files.elections import poll_layouts as layouts
 from hustings.files.elections.office_rows import not_of
 from hustings.files.elections.pasted import with_merged_cells, without_footnotes
+from hustings.files.elections.poll_answers import FIGURE
 from hustings.files.elections.poll_races import ELSEWHERE
+from hustings.files.reading import values
 from hustings.files.reading.bad_cells import sifted, without_bad_rows
 from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table, read_table
@@ -74,6 +76,11 @@ def _as_meant(table: Table) -> Table:
     pollster, dates = columns.POLLSTER.find(table), columns.END.require(table)
     place = list(filter(None, [columns.PLACE.find(table), columns.STATE.find(table)]))
     table = without_total_rows(table, *place, *filter(None, [pollster]))
+    others = (values.as_text(table, x) for x in table.frame.columns if x not in (dates, *place))
+    figures = (cells.str.contains(FIGURE).fill_null(False) for cells in others)
+    remarks = ~pl.select(pl.any_horizontal(False, *figures)).to_series()
+    if not remarks.all():  # such as "Primary election held", between two polls
+        table = table.set_aside(remarks, "it gives no figures")
     if pollster:
         shared = filter(None, [columns.SAMPLE_SIZE.find(table), *place])
         table = with_merged_cells(table, [pollster, dates], list(shared))

@@ -13,7 +13,8 @@ from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import SIGN
 from hustings.forecasting.incerti.fundamentals_model import forecast_fundamentals
 from hustings.forecasting.incerti.polls_model import forecast_with_polls
-from hustings.forecasting.polls import known_polls, net_approval, of_nominees
+from hustings.forecasting.poll_sides import of_nominees
+from hustings.forecasting.polls import known_polls, net_approval
 from hustings.forecasting.results.forecast import Forecast, Model
 from hustings.forecasting.staleness import stale
 
