@@ -4,8 +4,8 @@ from itertools import permutations
 
 import polars as pl
 
-from hustings.core.districts import SPECIAL_MARK
 from hustings.core.names import likeness
+from hustings.core.spelling import named_as
 from hustings.core.tables.polls import NATIONWIDE, POLL_LABEL, each_answer, with_sides
 from hustings.core.tables.races import SIDES
 from hustings.errors import InputError, some
@@ -22,22 +22,23 @@ _NO_CLAIM = 4  # weaker than any
 def of_races(rows: pl.DataFrame, races: pl.DataFrame) -> pl.DataFrame:
     """One office's polls under the names of their ``races``.
 
-    A poll that gives its seat is of that seat's race. Otherwise a state's only race is meant,
-    whether or not the poll calls it special.
+    A poll that gives its seat is of that seat's race. Otherwise a state's name also means its
+    special election, if that is its only race.
     """
     name = pl.col("district")
-    plain = name.str.to_lowercase().str.strip_suffix(SPECIAL_MARK).str.replace(r"\b0+(\d)", "$1")
-    only = races.select("year", key=plain, only=name).unique(["year", "key"], keep="none")
+    misspelt = rows.select(_RACE).unique().drop_nulls().join(races, on=_RACE, how="anti")
+    spellings = [
+        part.with_columns(spelt=named_as(part["district"], races.filter(year=year)["district"]))
+        for (year,), part in misspelt.group_by("year")
+    ]
+    spelt = pl.concat([misspelt.clear().with_columns(spelt=name), *spellings])
     seats = races.group_by("year", "seat").agg(races=name)
-    joined = (
-        rows.with_columns(key=plain)
-        .join(only, on=["year", "key"], how="left", maintain_order="left")
-        .join(seats, on=["year", "seat"], how="left", maintain_order="left")
-    )
+    joined = rows.join(spelt, on=_RACE, how="left", maintain_order="left")
+    joined = joined.join(seats, on=["year", "seat"], how="left", maintain_order="left")
     of_seat = pl.when(pl.col("races").list.len() == 1).then(pl.col("races").list.first())
     not_up = pl.col("seat").is_not_null() & pl.col("races").is_null()
     return joined.with_columns(
-        district=pl.coalesce(of_seat, "only", name),
+        district=pl.coalesce(of_seat, "spelt", name),
         unusable=pl.coalesce("unusable", pl.when(not_up).then(pl.lit("its seat is not up"))),
     ).select(rows.columns)
 

@@ -11,8 +11,6 @@ import polars as pl
 from hustings.core.means import steady_mean
 from hustings.core.result import dropped
 from hustings.core.tables.polls import ROW_SCHEMA, dropped_polls
-from hustings.forecasting.poll_sides import of_nominees as of_nominees
-from hustings.forecasting.poll_sides import of_races as of_races
 
 ASSUMED_SAMPLE = 500.0
 _RACE = ("year", "district")

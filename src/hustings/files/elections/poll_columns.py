@@ -292,7 +292,8 @@ POLLS = Schema(
     ),
     key=(),
     harmless=_HARMLESS,
-    advice="Every row counts as a poll of the general election; remove those that should not.",
+    advice="If it is a candidate's support, add their party to its name, as in 'Quill (I)'. "
+    "Every row counts as a poll, so remove those that should not.",
     doubtful=(
         (
             r"^(weights?|exclude[d]?|include[d]?|use|drop|ignore|skip|party)$",
