@@ -9,6 +9,7 @@
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -23,7 +24,7 @@ from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table
 from hustings.files.reading.unknown import is_ordinary
 
-FIGURE = r"^\W*\d[\d.,]*(e-\d+)?\s*%?\W*$"
+FIGURE = r"^\W*\d[\d.,]*([eE][-+]?\d+)?\s*%?\W*$"
 """A cell that could be a candidate's support."""
 
 _MARKED = re.compile(
@@ -155,14 +156,17 @@ def _of_candidates(table: Table, schema: Schema, taken: dict[str, object]) -> li
         x for x in choices if x.party not in taken.values() and _has_figures(table, x.column)
     ]
     marked = [choice for choice in choices if choice.party is not None]
-    return marked if len(marked) > 1 or {"D", "R"} & {*taken.values()} else choices
+    if len(marked) > 1 or {"D", "R"} & {*taken.values()}:
+        return marked
+    bare = [choice for choice in choices if choice.party is None]
+    return marked + [x for x in bare if values.as_text(table, x.column).str.contains(FIGURE).any()]
 
 
 def _candidate(text: str | None) -> tuple[str | None, str | None]:
     """The name and the party in ``Ada Quill (D)``, ``Ada Quill Democratic``, ``Quill`` or ``D``."""
     if text is not None and party_code(text) in ("D", "R", "I"):
         return None, party_code(text)
-    match = _MARKED.fullmatch(text or "")
+    match = _MARKED.fullmatch(unicodedata.normalize("NFKC", text or ""))
     if match is None:
         return text, None
     name = None if match[1].lower() == "generic" else match[1]
@@ -170,7 +174,7 @@ def _candidate(text: str | None) -> tuple[str | None, str | None]:
 
 
 def _has_figures(table: Table, column: str) -> bool:
-    return bool(values.as_text(table, column).str.contains(FIGURE).any())
+    return bool(values.as_text(table, column).str.contains(r"\d").any())
 
 
 def _supports(table: Table, choices: list[_Choice]) -> list[pl.Series]:

@@ -98,6 +98,7 @@ def _sample_size(table: Table, column: str) -> pl.Series:
     counts = table
     if table.frame[column].dtype == pl.String:
         bare = values.names(table, column).str.extract(_SAMPLE_OF, 1).replace("", None)
+        bare = bare.str.replace(r"^(\d{1,2})[.,](\d{3})$", "$1$2")  # nobody asks 1.2 people
         counts = replace(table, frame=table.frame.with_columns(bare))
     sizes = values.money(counts, column)  # counts, like dollars, are typed with separators
     remedy = "is not a sample size. Correct it, or leave the cell empty if it is not known."
