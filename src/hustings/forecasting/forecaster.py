@@ -14,7 +14,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.notes import ASSUMPTION, CHANGES, WEIGHTS, Note
-from hustings.core.offices import HOUSE, Office
+from hustings.core.offices import HOUSE, Office, tie_breakers
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
 from hustings.data.cache.store import Store
@@ -174,6 +174,7 @@ class Forecaster:
             own.get("add_polls"),
             public=self._public,
             offices=polled,
+            unseen=tie_breakers(polled, self.year) if self._public else (),
         )
         self._ratings = self._read_ratings(own["ratings"]) if "ratings" in own else None
         name = " or ".join(office.name for office in self.offices)
@@ -244,7 +245,8 @@ class Forecaster:
             return self._incerti_on(date)
         tables = self.tables(date)
         key = [_fingerprint(races, self.year) for races in tables]
-        if self._public and any(record_of(office).has_census for office in self.offices):
+        modelled = (*self.offices, *tie_breakers(self.offices, self.year))
+        if self._public and any(record_of(office).has_census for office in modelled):
             key.append((published_by(self._store, date).height,))
         if tuple(key) not in self._models:
             results = self._choices.tables.get("results")

@@ -7,11 +7,19 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from hustings.core.calendar import election_day, federal_cycle
-from hustings.core.offices import GOVERNOR, HOUSE, SENATE, Office, offices_named
+from hustings.core.offices import (
+    GOVERNOR,
+    HOUSE,
+    PRESIDENT,
+    SENATE,
+    Office,
+    offices_named,
+    tie_breakers,
+)
 from hustings.core.tables.races import NO_CENSUS, SIDES, Races
 from hustings.data.cache.store import Store
 from hustings.data.money.filings import cycle_totals
-from hustings.data.publishers import fec_bulk, fec_reports, medsl, returns
+from hustings.data.publishers import fec_bulk, fec_reports, returns
 from hustings.data.record.demographics import published_by
 from hustings.data.record.finances import accounts
 from hustings.data.record.nominees import contenders, has_ballot, on_ballot
@@ -27,6 +35,7 @@ from hustings.forecasting.full.election import (
 )
 from hustings.forecasting.full.money import Fundraising, period_ends
 from hustings.forecasting.full.offices import DISTRICTS, GOVERNORS, SENATORS
+from hustings.forecasting.full.presidency import ELECTORS
 from hustings.forecasting.full.specification import Specification
 
 _LATE = 5  # from the report of 30 June, receipts rank candidates much as their final totals do
@@ -59,6 +68,7 @@ RECORDS = {
         OfficeRecord(HOUSE, DISTRICTS, has_census=True),
         OfficeRecord(SENATE, SENATORS, related=GOVERNOR),
         OfficeRecord(GOVERNOR, GOVERNORS, related=SENATE),
+        OfficeRecord(PRESIDENT, ELECTORS, has_census=True),
     )
 }
 
@@ -140,14 +150,17 @@ def _election(
     nation = first
     if offices[0].specification.nation is not None:
         nation = race_table(store, federal_cycle(year), as_of=as_of)
-    breaks_ties = any(races.office.tie_to_vice_president for races in tables)
+    unseen = [
+        record_of(office).races(store, year, office=office, as_of=as_of)
+        for office in tie_breakers([races.office for races in tables], year)
+    ]
     return ElectionData(
         year,
         offices,
         nation,
         polls,
         approval_rows(store, federal_cycle(year)),
-        medsl.national_president(store) if breaks_ties else None,
+        tuple(_office(store, races, year, as_of) for races in unseen),
     )
 
 

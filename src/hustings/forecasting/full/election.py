@@ -53,8 +53,7 @@ class ElectionData:
         nation: The chamber whose mean district stands for the nation: the House, or a user's own.
         polls: The raw rows of the offices' polls and of the generic ballot, up to ``year``.
         approval: The polls of the president's approval; ``None`` without public data.
-        presidential_votes: The Democratic share of the popular vote by year, if the presidency
-            can break a tie in one of the offices.
+        unseen: Offices that are forecast beside those, but not shown, since they break their ties.
     """
 
     year: int
@@ -62,6 +61,7 @@ class ElectionData:
     nation: Races
     polls: pl.DataFrame = field(default_factory=ROW_SCHEMA.to_frame)
     approval: pl.DataFrame | None = None
+    unseen: tuple[OfficeData, ...] = ()
     presidential_votes: Mapping[int, float] | None = None
 
     @property
