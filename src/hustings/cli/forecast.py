@@ -53,7 +53,8 @@ class View:
         every: The days between the forecasts of a series.
         since: What moved since this date, or since a saved .forecast file.
         draws: This many simulated elections, a row each.
-        chart: The chart for --out: seats, races, trend, house_effects, weights, tipping or causes.
+        chart: The chart for --out: seats, races, trend, house_effects, weights, tipping, causes,
+            or for the presidency map or margins.
     """
 
     series_from: str | None = None

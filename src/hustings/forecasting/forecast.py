@@ -52,8 +52,9 @@ def forecast(
     Args:
         year: The election; by default the next one.
         as_of: The last day whose information counts. By default election eve, or today.
-        office: house, senate, governor, congress for both chambers, or several with commas
-            between. Any other name is that of your own chamber, whose history is in races.
+        office: house, senate, governor, president, congress for both chambers, federal for those
+            and the president, or several with commas between. Any other name is that of your own
+            chamber, whose history is in returns or in races.
         term: The years in a term of your own chamber, if its history does not show them.
         model: full, incerti (fundamentals alone) or incerti-polls.
         seed: For simulated elections and tipping points. It changes no race's chance.
@@ -94,7 +95,7 @@ def forecast(
         step_days=step_days,
         use_fundamentals=use_fundamentals,
     )
-    return Forecaster(Store(), year, choices, as_of)(as_of)
+    return Forecaster(Store(), year, choices, as_of).explained(as_of)
 
 
 @accounted
@@ -125,8 +126,9 @@ def forecast_series(
         start: The earliest day.
         as_of: The last day. By default election eve, or today.
         every: The days between forecasts, counted back from the last.
-        office: house, senate, governor, congress for both chambers, or several with commas
-            between. Any other name is that of your own chamber, whose history is in races.
+        office: house, senate, governor, president, congress for both chambers, federal for those
+            and the president, or several with commas between. Any other name is that of your own
+            chamber, whose history is in returns or in races.
         term: The years in a term of your own chamber, if its history does not show them.
         model: full, incerti (fundamentals alone) or incerti-polls.
         seed: For simulated elections and tipping points. It changes no race's chance.
@@ -235,7 +237,7 @@ def rerun_forecast(
             f"A rerun needs exactly the files of your own that the forecast was given; check "
             f"{', '.join(differ)}. Their hashes are in its `inputs` table."
         )
-    new = Forecaster(Store(pins=old.inputs), old.year, choices)(old.as_of)
+    new = Forecaster(Store(pins=old.inputs), old.year, choices).explained(old.as_of)
     called = read_calls([old.called] if old.called else [])
     new = new.given(national_vote=old.supposed_vote, called=called)
     shares = abs(new.outcomes.expected - old.outcomes.expected).max()

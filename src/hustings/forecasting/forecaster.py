@@ -15,6 +15,7 @@ import polars as pl
 from hustings.core import clock
 from hustings.core.notes import ASSUMPTION, CHANGES, WEIGHTS, Note
 from hustings.core.offices import HOUSE, Office, tie_breakers
+from hustings.core.tables.events import unused_events
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
 from hustings.data.cache.store import Store
@@ -34,6 +35,7 @@ from hustings.files.reading.own import Source
 from hustings.files.reading.table import Table
 from hustings.files.reading.unpack import sha256
 from hustings.files.typed import Day
+from hustings.forecasting.event_effects import with_effects
 from hustings.forecasting.full.model import FullModel
 from hustings.forecasting.incerti.models import incerti_model, incerti_polls_model
 from hustings.forecasting.load import load_election, record_of, recorded_offices
@@ -90,6 +92,8 @@ class Choices:
     def __post_init__(self) -> None:
         check_choice("model", self.model, MODELS)
         check_range("seed", self.seed, 0)
+        if self.events is not None and self.model != "full":
+            raise InputError(f"Only the full model takes {option('events')}.")
         usual = self.step_days == FORTNIGHT and self.use_fundamentals
         if self.model != "incerti-polls" and not usual:
             raise InputError("Only incerti-polls has steps, or runs without the fundamentals.")
@@ -121,7 +125,7 @@ class Choices:
         """The checked year and the offices. By default it is the election next on ``as_of``."""
         offices = recorded_offices(self.office)
         if len(offices) > 1 and self.term is None:
-            year = election_year(year, as_of, offices[0])
+            year = election_year(year, as_of, max(offices, key=lambda each: each.interval))
             for office in offices:
                 check_year(year, office)
             return year, offices
@@ -199,18 +203,32 @@ class Forecaster:
         notes = [*self._notes, *_poll_notes(result, date, self.offices[0])]
         if past:
             notes.append(_BACKTEST)
+        logs = [x.events for x in self.tables(date)] if "events" in self._choices.tables else []
         notes = sorted([*notes, *result.notes], key=lambda note: WEIGHTS.index(note.weight))
         result = replace(
             result,
             notes=tuple(dict.fromkeys(notes)),
             inputs=dict(sorted((self._hashes | self._store.hashes()).items())),
-            dropped=pl.concat([self._unused, result.dropped]),
+            dropped=pl.concat([unused_events(logs), self._unused, result.dropped]),
             asked_office=self._choices.office,
             term=self._choices.term,
             seed=self._choices.seed,
             title=f"{result.title}, as of {long_date(date)}{', a backtest' if past else ''}",
         )
         return self._store.credited(result)
+
+    def explained(self, as_of: Day | None = None) -> Forecast:
+        """The same, with what each of a user's events did. That takes further runs of the model."""
+        result, own = self(as_of), self._choices.tables
+        if "events" not in own:
+            return result
+
+        def under(rows: Sequence[int]) -> Forecast:
+            events = own["events"].filter(own["events"].rows.is_in(rows)) if rows else None
+            choices = replace(self._choices, events=events)
+            return Forecaster(self._store, self.year, choices)(result.as_of)
+
+        return with_effects(result, self.tables(result.as_of), under)
 
     def tables(self, as_of: dt.date | None = None) -> list[Races]:
         """Each office's races, with the user's laid over them."""
