@@ -216,6 +216,16 @@ def test_a_column_that_is_not_read_is_named(kind):
 
 
 @each_kind
+def test_unknown_numbers_are_a_question_and_ordinary_ones_are_not(kind):
+    rows = clean_rows(kind, [40, 60])
+    ordinary = {"Notes": "seen", "URL": "https://example.org/1", "Rank": 3, "county_fips": 39001}
+    answer, _ = outcome(kind.read, [row | ordinary | {"index": n} for n, row in enumerate(rows)])
+    assert answer.equals(outcome(kind.read, rows)[0])
+    with pytest.raises(InputError, match=r"could change the answer.*'Markup'.*'Factor'"):
+        outcome(kind.read, [row | {"Markup": 3, "Factor": "1.5"} for row in rows])
+
+
+@each_kind
 def test_a_table_that_has_been_read_is_not_read_again(kind, tmp_path):
     rows = clean_rows(kind, [40, 60])
     pl.DataFrame(rows).write_csv(path := tmp_path / "mine.csv")

@@ -55,8 +55,8 @@ OUT_OF_SERIES = "is not named like the others"
 def is_ordinary(name: str) -> bool:
     """Whether a column's name is one that any table may carry, with no bearing on the answer."""
     words = column_words(name)
-    usual = _ORDINARY.search(words) and not _TELLING_ID.search(words)
-    return bool(usual) or column_key(name) in _ROW_NUMBERS
+    usual = _ORDINARY.search(words) or _ORDINARY.search(name.lower())  # MoE is one word
+    return (bool(usual) and not _TELLING_ID.search(words)) or column_key(name) in _ROW_NUMBERS
 
 
 def doubts(
@@ -126,16 +126,18 @@ def cell_keys(table: Table, column: str) -> pl.Series:
 
 
 def _distinct(table: Table, name: str) -> pl.Series:
+    """A column's values in lower case. One that has only zeros or noes has none."""
     typed = values.as_text(table, name).unique(maintain_order=True).head(_SAMPLE)
-    return values.without_blanks(typed.str.to_lowercase()).unique()
+    typed = values.without_blanks(typed.str.to_lowercase()).unique()
+    nothing = typed.is_in(_NO) | typed.str.contains(_ZERO)
+    return typed.clear() if nothing.all() else typed
 
 
 def _figures(distinct: pl.Series) -> str | None:
-    """What a column holds, if that is mostly numbers or all flags. Zeros alone say nothing."""
-    said = distinct.filter(~distinct.is_in(_NO) & ~distinct.str.contains(_ZERO))
-    if said.is_empty():
+    """What a column holds, if that is mostly numbers or all flags."""
+    if distinct.is_empty():
         return None
-    if said.is_in(_YES).all():
+    if distinct.is_in([*_YES, *_NO]).all():
         return _HOLDS_FLAGS
     return _HOLDS_NUMBERS if 2 * distinct.str.contains(_NUMBER).sum() >= len(distinct) else None
 

@@ -166,9 +166,7 @@ def district_money(
         [] if own or totals_only else _public_files(store, year, as_of, needed=since is not None)
     )
     if nominees is None:
-        people = pl.concat(
-            public_nominees(store, [year], as_of=as_of, office=one) for one in offices
-        )
+        people = _on_the_ballot(store, year, as_of, offices)
         left_out = unlinked(people.drop("won").with_columns(won=False))
     else:
         people, left_out = read_nominees(nominees, offices), dropped()
@@ -195,7 +193,8 @@ def district_money(
     if not own and since is None:
         stand_ins, more = _stand_ins(store, parts[-1], directory, people, as_of, offices)
         if nominees is not None:
-            stand_ins = [_of_races(part, people["district"], offices) for part in stand_ins]
+            on_ballot = _on_the_ballot(store, year, as_of, offices)
+            stand_ins = [_of_nominees(part, people, on_ballot, offices) for part in stand_ins]
         parts, notes = parts + stand_ins, notes + more
     elif not own:
         notes.append(_NO_INDIVIDUALS)
@@ -214,10 +213,23 @@ def district_money(
     )
 
 
-def _of_races(rows: pl.DataFrame, races: pl.Series, offices: Sequence[Office]) -> pl.DataFrame:
-    """Totals by race count only where the user has a nominee, as transactions do."""
-    elsewhere = (pl.col("outcome") == KEPT) & ~pl.col("district").is_in(races.implode())
-    outcome = pl.when(elsewhere).then(pl.lit(not_nominee(offices))).otherwise("outcome")
+def _on_the_ballot(
+    store: Store, year: int, as_of: dt.date | None, offices: Sequence[Office]
+) -> pl.DataFrame:
+    return pl.concat(public_nominees(store, [year], as_of=as_of, office=one) for one in offices)
+
+
+def _of_nominees(
+    rows: pl.DataFrame, people: pl.DataFrame, on_ballot: pl.DataFrame, offices: Sequence[Office]
+) -> pl.DataFrame:
+    """Totals by race were spent for those on the ballot, and count only if the user names them."""
+    named = people.join(
+        on_ballot.select(fec_id="fec_ids").explode("fec_id"), on="fec_id", how="semi"
+    )
+    sides = named.select(pl.concat_str("district", "party")).to_series()
+    for_others = ~pl.concat_str("district", "side").is_in(sides.implode())
+    by_race = (pl.col("source") == totals.COORDINATED_TOTALS) & (pl.col("outcome") == KEPT)
+    outcome = pl.when(by_race & for_others).then(pl.lit(not_nominee(offices))).otherwise("outcome")
     return rows.with_columns(outcome=outcome)
 
 
