@@ -207,6 +207,19 @@ def test_layout_changes_nothing_and_mirroring_mirrors(support, side):
     assert wide == pytest.approx(long) == pytest.approx(1 - other)
 
 
+@pytest.mark.parametrize("seats", [("Regular", "Special"), ("Class 2", "Class III")])
+def test_a_states_two_seats_are_told_apart(file, seats):
+    lines = (
+        f"GA,Acme,2020-10-04,{seat},{dem},50" for seat, dem in zip(seats, (50, 30), strict=True)
+    )
+    assert shares(file(f"{HEAD},seat,dem,rep", *lines)) == [("GA", 0.5), ("GA-special", 0.375)]
+
+
+def test_a_states_generic_ballot_is_not_the_nations(file):
+    lines = [f"{POLL},Senate,48,44", f"{POLL},Generic ballot,58,36"]
+    assert shares(file(f"{HEAD},race,dem,rep", *lines)) == [("NC", 0.522)]
+
+
 def test_a_class_names_the_seat_and_one_that_is_not_up_is_not_the_other(file):
     lines = ["OH,Acme,2026-10-04,3,48,44", "NC,Acme,2026-10-04,3,48,44"]
     assert shares(file(f"{HEAD},class,dem,rep", *lines)) == [("OH-special", 0.522)]
@@ -231,6 +244,7 @@ def test_the_last_round_counts_in_any_order(file, column, first, last):
     [
         ("dem,rep,ballot", ["48,44,Initial", "58,36,Informed"], "'ballot'.*tells row 2 from row 3"),
         ("dem,rep,question", ["48,44,Senate", "58,36,After bios"], "'question'"),
+        ("dem,rep,notes", ["48,44,Senate", "58,36,Governor"], "rows 2, 3: one poll has figures"),
         ("dem,rep,wave", ["48,44,3"], "'wave'.*numbers"),
         ("dem,rep,Vale", ["8,44,41"], "'Vale'.*numbers"),
         ("Quill (D),Toller (R),Margin (D)", ["48,44,4"], "'Margin .D.'.*numbers"),

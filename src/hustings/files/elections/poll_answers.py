@@ -77,7 +77,7 @@ def answers(table: Table, schema: Schema) -> pl.DataFrame:
 
 
 def _choices(table: Table, schema: Schema) -> list[_Choice]:
-    if columns.is_rated(table):
+    if table.find("cand1_pct"):
         return [
             _Choice(
                 table.require(f"cand{n}_pct"),
@@ -113,9 +113,11 @@ def _reject_blanks(table: Table, column: str) -> None:
 
 def _of_each_row(table: Table) -> _Choice:
     column, typed = columns.SUPPORT.require(table), columns.CANDIDATE.read(table)
-    _reject_blanks(table, column)
     if columns.ANSWER_PARTY.find(table):
-        return _Choice(column, typed, columns.ANSWER_PARTY.read(table))
+        parties = columns.ANSWER_PARTY.read(table)
+        _reject_blanks(table.filter(parties.is_in(["D", "R"]).fill_null(False)), column)
+        return _Choice(column, typed, parties)
+    _reject_blanks(table, column)
     people = pl.DataFrame(
         map(_candidate, typed), {"name": pl.String, "party": pl.String}, orient="row"
     )

@@ -35,8 +35,8 @@ LAST_ROUND = 99
 """The ``round`` of a ranked-choice count that is only said to be the final one."""
 
 _MAX_SAMPLE = 10_000_000
-_SAMPLE_OF = r"(?i)^(?:n ?= ?|[~≈])?(.*?)\s*\(?(lv|rv|\ba|\bv)?\)?$"  # as in "800 (LV)"
-_PART_OF = r"^(.*?)(?: ?- ?(.+))?$"  # as in "likely voters - democrat"
+_SAMPLE_OF = r"(?i)^(?:n ?= ?|[~≈])?(.*?)\s*\(?(lv|rv|\ba|\bv)?\)?( ?±.*)?$"  # as in "800 (LV)"
+_PART_OF = r"^(.*?)(?: \((?:lv|rv|a)\))?(?: ?- ?(.+))?$"  # as in "likely voters - democrat"
 _ORDINALS = ("first|initial", "second", "third", "fourth", "fifth")
 # Each party's committees and leadership super PACs, or its name or mark in a sponsor's.
 _SIDES = {
@@ -57,7 +57,7 @@ def is_published(table: Table) -> bool:
 
 def is_rated(table: Table) -> bool:
     """Whether it is the file behind FiveThirtyEight's pollster ratings."""
-    return table.find("cand1_pct") is not None
+    return table.find("type_simple") is not None
 
 
 def month_first(table: Table) -> bool | None:
@@ -219,10 +219,13 @@ DEM = Column(
     "dem",
     SHARE,
     "The Democrat's support. Alone, dem_share is of the two parties'.",
-    also=(*DEM_SUPPORT, "dem_share", "d", "dem_poll"),
+    also=(*DEM_SUPPORT, "dem_share", "d", "dem_poll", "pct_dem"),
 )
 REP = Column(
-    "rep", SHARE, "The Republican's support.", also=(*REP_SUPPORT, "rep_share", "r", "rep_poll")
+    "rep",
+    SHARE,
+    "The Republican's support.",
+    also=(*REP_SUPPORT, "rep_share", "r", "rep_poll", "pct_rep"),
 )
 PARTY_SUPPORT = {
     "D": DEM,
@@ -269,7 +272,7 @@ NO_CANDIDATE = (
 _HARMLESS = (
     *NO_CANDIDATE, "margin", "spread", "lead", "net", "value", "total", "mode", "method",
     "methodology", "grade", "fte_grade", "numeric_grade", "pollscore", "transparency_score",
-    "tracking", "national", "electoral_votes", "electors", "question_text", "dem_party",
+    "tracking", "national", "electoral_votes", "electors", "moe", "dem_party",
     "rep_party",
     # What a forecast's own table of polls adds
     "election", "date", "dem_share", "variance", "fresh", "row",
@@ -297,7 +300,7 @@ POLLS = Schema(
     "Every row counts as a poll, so remove those that should not.",
     doubtful=(
         (
-            r"^(weights?|exclude[d]?|include[d]?|use|drop|ignore|skip|party)$",
+            r"^(weights?|wt|exclude[d]?|include[d]?|use|drop|ignore|skip|party)$",
             "Every row counts as a poll; remove those that should not.",
         ),
     ),

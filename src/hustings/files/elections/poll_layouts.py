@@ -11,6 +11,7 @@ import polars as pl
 
 from hustings.core.offices import GOVERNOR, HOUSE, PRESIDENT, SENATE, Office
 from hustings.core.tables.polls import ANSWER, NATION, with_sides
+from hustings.errors import InputError, some
 from hustings.files.elections import poll_columns as columns
 from hustings.files.elections.office_rows import GENERAL, OTHER_STAGE, SPECIAL, not_of, stages
 from hustings.files.elections.poll_answers import answers, is_by_answer
@@ -30,6 +31,8 @@ _EVERYONE = (
 )
 # fmt: on
 _RATED_KINDS = {"House-G": HOUSE, "Sen-G": SENATE, "Gov-G": GOVERNOR, "Pres-G": PRESIDENT}
+# Of the two-party share. Of the catalogue's 212 polls with several versions, 209 have them closer.
+_MOST_BETWEEN_VERSIONS = 0.07
 _MIDDLE_TO_PUBLICATION = dt.timedelta(days=3)  # what a poll takes to finish and appear
 # Rows that agree in these are versions of one question, which are averaged.
 _AVERAGED_BY = ("office", "district", "seat", "pollster", "start", "end", "population", "round")
@@ -46,7 +49,10 @@ def questions(table: Table, offices: Sequence[Office], unseen: Sequence[Office])
     found = answers(table, schema)
     surveys = surveys.with_columns(row=table.rows)
     schema.check_unknown(table, _merge_keys(table, surveys, found))
-    return with_sides(_by_question(table, surveys, found))
+    asked = with_sides(_by_question(table, surveys, found))
+    if table.reading.own and not columns.is_published(table):
+        _check_versions(table, asked)
+    return asked
 
 
 def first_reason(reasons: dict[str, pl.Expr | pl.Series]) -> pl.Expr:
@@ -167,6 +173,22 @@ def _by_question(table: Table, surveys: pl.DataFrame, found: pl.DataFrame) -> pl
         rows=pl.col("row").unique(maintain_order=True),
     )
     return gathered.drop("number")
+
+
+def _check_versions(table: Table, asked: pl.DataFrame) -> None:
+    """Refuse to average two of a poll's questions that can hardly be of the same race."""
+    share = pl.col("dem") / (pl.col("dem") + pl.col("rep"))
+    same = (*_AVERAGED_BY, "dem_name", "rep_name", "rivals", pl.col("other").is_null())
+    usable = asked.filter(pl.col("unusable").is_null()).drop_nulls(["pollster", "dem", "rep"])
+    polls = usable.group_by(*same, maintain_order=True).agg(
+        gap=share.max() - share.min(), rows=pl.col("rows").list.min()
+    )
+    if (far := polls.filter(pl.col("gap") > _MOST_BETWEEN_VERSIONS)).height:
+        raise InputError(
+            f"{table.origin}, rows {some(far['rows'][0])}: one poll has figures that are too far "
+            "apart to be versions of one question. Give each its office, round, population or "
+            "candidates' names, or keep the one that should count."
+        )
 
 
 def _check_answers(table: Table, rows: pl.DataFrame) -> None:

@@ -29,6 +29,7 @@ from hustings.files.reading.table import Table
 ELSEWHERE = "elsewhere"
 """The ``district`` of a poll in a territory, or of an office that is not being forecast."""
 
+_CLASS = r"(?i)\bclass\W*(i{1,3}|[123])\b"
 _GENERIC = ("generic", "generic ballot")
 _NATIONAL = {"us", "usa", "u.s.", "united states", "national", "nation", "nationwide", "--"}
 _NATIONAL |= {*_GENERIC}
@@ -76,6 +77,9 @@ def poll_races(
             f"or GA, or US for the nation. Add one, or name yours with {naming_column('district')}."
         )
     typed, seat_names = PLACE.read(table).str.replace(r"[.,]0+$", ""), SEAT_NAME.read(table)
+    seat_names = seat_names.fill_null(typed.str.extract(_CLASS, 0))
+    typed = typed.str.replace(rf"\(?({_CLASS}|(?i)regular)\)?", "").str.strip_chars(" ,-")
+    typed = typed.replace("", None)
     special |= seat_names.str.contains("special").fill_null(False)
     places = list(zip(stated, STATE.read(table), typed, special, strict=True))
     known = {x: _races([*offices, *unseen] if x[0] else offices, *x) for x in set(places)}
@@ -108,8 +112,10 @@ def _races(
     place = (seat or state or NATION).lower()
     meant = [office for office in offices if stated in (None, office.key)]
     elsewhere: list[Race] = [(offices[0].key, ELSEWHERE)]
-    if place in _NATIONAL or state in _NATIONAL or (place == "0" and state is None):
+    if state in _NATIONAL or (state is None and place in (*_NATIONAL, "0")):
         return _national_races(meant, stated, place) or elsewhere
+    if place in _NATIONAL:  # one state's generic ballot is not the nation's
+        return [(None, NATION)] if any(office.is_own for office in meant) else elsewhere
     named = [(x, _race_name(x, state, place, special, bool(stated))) for x in meant if not x.is_own]
     races: list[Race] = [(x.key, name) for x, name in named if name not in (None, ELSEWHERE)]
     if races:
