@@ -23,7 +23,6 @@ _OVERRIDES = Schema(
         Column(name, TEXT, f"The only {name} that the rule holds for.")
         for name in ("party", "state", "district", "year", "session", "body")
     ),
-    key=(),
     written_by=("RaceTable",),
     advice="A rule can be limited by party, state, district, session or body.",
     headers=("name",),

@@ -383,7 +383,7 @@ def _figures(table: Table, columns: Mapping[str, Sequence[str]]) -> pl.DataFrame
     key = next((key for key in others if table.find(key)), last)
     who_column = Column(key, ID, "Who was fitted.", required=True, filled=True)
     figures = (Column(x, NUMBER, "As fitted.", required=True, filled=True) for x in columns[key])
-    fit = Schema(_FITTED, (who_column, *figures), key=(), written_by=("Scores",))
+    fit = Schema(_FITTED, (who_column, *figures), written_by=("Scores",))
     table = without_repeated_rows(fit.table(table), who_column.require(table))
     rows = fit.read(table)
     table.use(*table.frame.columns)  # it is our own layout, whose other columns need no listing

@@ -25,7 +25,6 @@ CALLS = Schema(
     "The calls",
     (_WINNER,),
     consulted=(DISTRICT, *CONTEST),
-    key=(),
     doubtful=((r"\b(called|final|status)\b", "Leave the winner empty until a call."),),
     headers=("district",),
 )

@@ -63,7 +63,6 @@ FORECAST = Schema(
         Column("presumed", FLAG, "Whether a candidate is only expected to be the nominee."),
     ),
     consulted=(RACE, REP_SHARE, *CONTEST),
-    key=(),
     written_by=(
         "Summary",
         "Changes",

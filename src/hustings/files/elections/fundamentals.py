@@ -36,7 +36,6 @@ FUNDAMENTALS = Schema(
         *map(_predictor, PREDICTORS),
     ),
     consulted=(DISTRICT, REP_SHARE, *CONTEST),
-    key=(),
     written_by=("RaceTable",),
     headers=("district",),
 )

@@ -26,7 +26,6 @@ PAST_FORECASTS = Schema(
         Column("upper", SHARE, "Its upper bound."),
     ),
     consulted=(DISTRICT, REP_SHARE, *CONTEST),
-    key=(),
     written_by=("Summary", "Postmortem", "Backtest", "Backtest races", "RaceTable"),
     headers=("district",),
 )

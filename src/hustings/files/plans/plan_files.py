@@ -80,7 +80,6 @@ LIMITS = Schema(
         Column("exclude", FLAG, "Whether it gets nothing.", also=("excluded",)),
     ),
     consulted=(RACE, *CONTEST),
-    key=(),
     harmless=("dem_share", "dem_win_prob", "win_prob", "lean"),
     advice="A cap is on new money, so take off what has been given already.",
     doubtful=((_CHOOSING, "To leave a race out, put yes in a column named exclude."),),
@@ -110,7 +109,6 @@ _CHANNELS = Schema(
         Column("cap", _CAP, "The most that one race may get by it.", required=True),
         Column("price", _PRICE, "What a candidate's dollar of advertising costs by it."),
     ),
-    key=(),
     advice="A channel has only a cap and a price.",
     headers=("channel",),
 )

@@ -139,7 +139,7 @@ class Schema:
     title: str
     columns: tuple[Column, ...]
     consulted: tuple[Column, ...] = ()
-    key: tuple[str, ...] | None = None
+    key: tuple[str, ...] = ()
     harmless: tuple[str, ...] = ()
     written_by: tuple[str, ...] = ()
     open_ended: bool = False
@@ -186,7 +186,7 @@ class Schema:
             if named := [name for name in names if re.search(pattern, column_words(name))]:
                 doubts |= dict.fromkeys(named, "may change what a row means")
                 advice.append(remedy)
-        if table.reading.own and self.key is not None:
+        if table.reading.own:
             others = [name for name in names if name not in doubts.keys() | table.reading.answered]
             merged = partial(self._keys, table) if keys is None else keys.clone
             if found := unknown.doubts(table, others, merged, self._familiar()):
@@ -210,7 +210,7 @@ class Schema:
         return set(map(column_key, names))
 
     def _keys(self, table: Table) -> pl.DataFrame:
-        found = {name: self[name].find(table) for name in self.key or ()}
+        found = {name: self[name].find(table) for name in self.key}
         return pl.DataFrame(
             {name: unknown.cell_keys(table, typed) for name, typed in found.items() if typed}
         )

@@ -72,7 +72,6 @@ _PRIORS = Schema(
         Column("step_variance", _VARIANCE, "The variance of a move between two sessions."),
     ),
     consulted=who.MEMBERS.columns,
-    key=(),
     harmless=(*who.TRAITS, "first_term", "last_term"),
     headers=who.HEADERS,
 )
@@ -80,7 +79,6 @@ _FIXED = Schema(
     "The table of fixed positions",
     (Column("score", _COORDINATE, "The position on the first dimension.", required=True),),
     consulted=who.MEMBERS.columns,
-    key=(),
     written_by=("Scores",),
     headers=who.HEADERS,
 )
