@@ -18,6 +18,8 @@ CASES = [
     ("senate", "full", dt.date(2020, 9, 20)),
     ("governor", "full", dt.date(2022, 6, 1)),
     ("congress", "full", dt.date(2018, 10, 10)),
+    ("president", "full", dt.date(2012, 10, 28)),
+    ("president", "full", dt.date(2015, 3, 1)),
 ]
 FLIPPED = pl.col("winner").replace({"D": "R", "R": "D"})
 

@@ -26,6 +26,7 @@ class Office:
         statewide: Whether each race is of a whole state.
         nationwide: Whether its races are parts of one national contest. Its seats are then votes
             towards one prize, and a poll may be of the whole nation.
+        prize: What its winner wins, where that is not called by its ``name``.
         other_places: Its races that are not states, if it is ``statewide``.
         tie_to_vice_president: Whether half of the seats are enough for the vice president's party.
         has_majority: Whether its seats make a chamber that a party can control.
@@ -46,6 +47,7 @@ class Office:
     seats: int
     statewide: bool = False
     nationwide: bool = False
+    prize: str = ""
     other_places: tuple[str, ...] = ()
     tie_to_vice_president: bool = False
     has_majority: bool = True
@@ -157,6 +159,7 @@ PRESIDENT = Office(
     seats=538,
     statewide=True,
     nationwide=True,
+    prize="presidency",
     other_places=("DC", "ME-01", "ME-02", "NE-01", "NE-02", "NE-03"),
     term_limit=2,
 )
@@ -194,6 +197,8 @@ def joint_name(offices: Sequence[Office]) -> str:
     *others, last = names = [office.name for office in offices]
     if names == [HOUSE.name, SENATE.name]:
         return "Congress"
+    if tuple(offices) == _NAMES["federal"]:
+        return "Federal"
     return f"{', '.join(others)} and {last}" if others else last
 
 

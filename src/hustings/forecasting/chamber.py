@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from hustings.core.offices import Office, marked_offices
+from hustings.core.offices import OFFICES, Office, marked_offices
 from hustings.errors import InputError, check_range
 from hustings.forecasting.conditioning import LinkedShare, deciding_share
 from hustings.forecasting.outcomes import MAX_RACES, Outcomes, count_seats
@@ -124,6 +124,16 @@ class Chamber:
     def unit(self) -> str:
         """What is counted, in a sentence."""
         return "electoral votes" if self.popular_vote else "votes" if self.weights else "seats"
+
+    @property
+    def counted(self) -> str:
+        """The same beside another chamber's: ``Senate seats``, ``electoral votes``."""
+        return self.unit if self.popular_vote else f"{self.name} {self.unit}".strip()
+
+    @property
+    def prize(self) -> str:
+        """What is won, after "the"; empty if it has no name."""
+        return (self.office in OFFICES and OFFICES[self.office].prize) or self.name
 
     def needing(self, seats: int) -> "Chamber":
         """The same races, of which ``seats`` give Democrats control and fewer give Republicans."""

@@ -96,7 +96,8 @@ def _of_offices(forecast: Forecast, offices: Sequence[Office]) -> Forecast:
 def _check_names(names: pl.Series, office: Office) -> None:
     """Refuse races that a public office cannot have."""
     parse = parse_statewide if office.statewide else parse_district
-    if not office.is_own and (odd := [name for name in names if parse(name) is None]):
+    odd = [name for name in names if not (parse(name) or office.other_place(name))]
+    if odd and not office.is_own:
         like = "GA, or GA-special" if office.statewide else "PA-07"
         raise InputError(
             f"{some(odd, 3)} cannot be {office.name} races. Write them like {like}, or leave out "

@@ -9,7 +9,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.calendar import election_day, federal_cycle
-from hustings.core.offices import GOVERNOR, HOUSE, Office
+from hustings.core.offices import HOUSE, Office
 from hustings.core.result import Result
 from hustings.core.tables.polls import NATION
 from hustings.data.cache.entry import Entry
@@ -19,6 +19,7 @@ from hustings.data.record.finances import finances
 from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.data.record.race_table import which_election
 from hustings.data.record.roster import roster
+from hustings.data.record.sources import SOURCES
 from hustings.forecasting.polls import known_polls
 from hustings.output.figures import long_date
 
@@ -57,7 +58,7 @@ def data_status(year: int | None = None, *, office: str = "house") -> DataStatus
 
     Args:
         year: The election; by default the next one.
-        office: house, senate, governor, or congress for both chambers.
+        office: house, senate, governor, president, congress for both chambers, or federal.
 
     Examples:
         >>> import hustings
@@ -101,7 +102,7 @@ def _record(store: Store, office: Office, year: int, day: dt.date) -> Iterator[_
     if earlier := [one for one in sources if one < year and office.has_election(one)]:
         last, source = max(earlier), sources[max(earlier)]
         counted = store.load(source.entry).filter(year=last)
-        races = counted["seat" if office.statewide else "district"].n_unique()
+        races = counted["seat" if "seat" in counted.columns else "district"].n_unique()
         name = "unofficial results" if source.unofficial else "results"
         yield _reach(store, name, source.entry, [election_day(last)] * races)
     if office == HOUSE and (maps := [one for one in downballot.MAPS if one <= year]):
@@ -109,7 +110,7 @@ def _record(store: Store, office: Office, year: int, day: dt.date) -> Iterator[_
         lines = store.optional_table(entry)
         districts = 0 if lines is None else lines.height
         yield _reach(store, "map", entry, [election_day(max(maps))] * districts)
-    if office != GOVERNOR and year > returns.last_counted(office):
+    if office.in_congress and year > returns.last_counted(office):
         elected = office.previous_election(year)
         members, path = (
             roster(store, elected, day, office),
@@ -125,7 +126,8 @@ def _race_polls(store: Store, office: Office, year: int, polls: pl.DataFrame) ->
     ours = polls.filter(office=office.key, year=year)
     if office == HOUSE:
         return _series(store, "district polls", nyt.CURRENT, ours)
-    feed, *_ = nyt.STATEWIDE[office]
+    sources = SOURCES[office.key]
+    feed, *_ = sources.poll_feed or reversed(list(sources.poll_cycles))
     return _series(store, "state polls", feed, ours)
 
 

@@ -9,7 +9,7 @@ from hustings.money.objective.contest import has_majority
 from hustings.money.plans.result import PARTY_NAMES
 from hustings.output.figures import chance
 from hustings.output.page.parts import Block, Column, Figure, Listing, Pair, Side, Standing
-from hustings.reporting.contents import Contents, chance_phrase
+from hustings.reporting.contents import Contents, chance_phrase, margin
 
 _CONTROL = {"D": "Democratic", "R": "Republican", TIE: "Tied"}
 _SEAT_WORDS = {GOVERNOR.key: "governorships"}  # for offices whose seats make no chamber
@@ -55,18 +55,19 @@ def _joint_title(chambers: list[Forecast]) -> str:
             clause = f"{PARTY_NAMES[party]} {clause}"
         clauses.append(clause)
         named = party
-    return ", and ".join(clauses)
+    *others, last = clauses
+    return f"{', '.join(others)}, and {last}" if others else last
 
 
 def _prize(forecast: Forecast) -> str:
     if forecast.chamber.office in _SEAT_WORDS:
         return f"most {_counted(forecast.chamber)}"
-    return f"the {name}" if (name := chamber_name(forecast)) else "a majority"
+    return f"the {name}" if (name := forecast.chamber.prize) else "a majority"
 
 
 def _counted(chamber: Chamber) -> str:
     """``Senate seats``, ``governorships``."""
-    return _SEAT_WORDS.get(chamber.office) or f"{chamber.name} {chamber.unit}".strip()
+    return _SEAT_WORDS.get(chamber.office) or chamber.counted
 
 
 def _control(forecast: Forecast, party: str) -> float:
@@ -100,9 +101,10 @@ def lead(forecast: Forecast) -> str:
     if chamber.tie_break is not None:
         return f"{line}. They need {needed}, or {needed - 1} and the vice presidency."
     tie = _control(forecast, TIE)
-    return f"{line}. They need {needed}" + (
-        f"; the chance of a tie is {chance(tie)}." if tie else "."
-    )
+    line += f". They need {needed}" + (f"; the chance of a tie is {chance(tie)}." if tie else ".")
+    if chamber.popular_vote is not None:
+        line += f" The expected margin in the popular vote is {margin(forecast.national_vote)}."
+    return line
 
 
 def standings(contents: Contents) -> list[Standing]:
@@ -139,7 +141,11 @@ def odds_blocks(contents: Contents) -> list[Block]:
         )
         blocks.append(Listing(splits, heading, columns, forecast.glossary()))
     seats = [
-        Figure(chamber.plot(), contents.named(office, "Seats"), "Taller bars are likelier results.")
+        Figure(
+            chamber.plot(),
+            contents.named(office, chamber.chamber.unit.capitalize()),
+            "Taller bars are likelier results.",
+        )
         for office, chamber in contents.chambers.items()
     ]
     caption = "Each point uses only what was known on its day."
@@ -151,5 +157,5 @@ def odds_blocks(contents: Contents) -> list[Block]:
         trend = forecast.plot("trend")
         beside = len(moves) == 1
         trend = trend.properties(height=_TREND_HEIGHT) if beside else trend
-        moves.append(Figure(trend, "The national vote"))
+        moves.append(Figure(trend, "The generic ballot"))
     return [*blocks, Pair(seats), *(Pair(moves[at : at + 2]) for at in range(0, len(moves), 2))]

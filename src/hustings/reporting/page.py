@@ -10,8 +10,9 @@ from hustings.core.districts import STATES
 from hustings.core.notes import CHANGES, Note
 from hustings.core.result import Result
 from hustings.forecasting.charts.forecast import tipping_bars
-from hustings.forecasting.charts.tiles import tile_map
-from hustings.output.figures import long_date
+from hustings.forecasting.charts.tiles import electoral_map, tile_map
+from hustings.forecasting.results.forecast import Forecast
+from hustings.output.figures import chance, long_date
 from hustings.output.glossary import MAIN, Glossary
 from hustings.output.page.parts import Block, Figure, Page, Pair, Section, Text
 from hustings.reporting import odds
@@ -48,15 +49,15 @@ class Report(Result):
     def plot(self) -> Any:
         """The map; of the first chamber, if there are several."""
         first = next(iter(self.contents.chambers.values()))
-        return tile_map(first.table, first.title)
+        return _map(first, first.title)
 
     def page(self) -> Page:
         contents, forecast = self.contents, self.contents.forecast
         tipping = forecast.tipping().table
         sections = [
             Section("Odds", "The range of outcomes", odds.odds_blocks(contents)),
-            Section("Map", "Every seat", _maps(contents)),
-            Section("Tipping", "The seats that could decide it", _tipping(contents, tipping)),
+            Section("Map", "Every race", _maps(contents)),
+            Section("Tipping", "The races that could decide it", _tipping(contents, tipping)),
             Section("Races", "Race by race", race_blocks(contents, tipping)),
             Section("Money", "Where the next dollar does most", plan_blocks(contents)),
             Section("Ideology", "How the next House would lean", _ideology(contents.next_house)),
@@ -66,7 +67,7 @@ class Report(Result):
         return Page(
             title=odds.title(contents),
             kicker=_kicker(contents),
-            lead=[odds.lead(chamber) for chamber in contents.chambers.values()],
+            lead=[*forecast.sweep_lines(chance), *map(odds.lead, contents.chambers.values())],
             alerts=on_page([SIMULATED, *forecast.notes] if contents.simulated else forecast.notes),
             standings=odds.standings(contents),
             sections=[section for section in sections if section.blocks],
@@ -87,13 +88,18 @@ def _kicker(contents: Contents) -> str:
     return " ".join(filter(None, parts))
 
 
+def _map(chamber: Forecast, title: str, *, phone: bool = False) -> Any:
+    draw = electoral_map if chamber.chamber.popular_vote else tile_map
+    return draw(chamber.table, title, phone=phone)
+
+
 def _maps(contents: Contents) -> list[Block]:
     return [
         Figure(
-            tile_map(chamber.table, ""),
+            _map(chamber, ""),
             contents.named(office, ""),
             fixed=True,
-            narrow=tile_map(chamber.table, "", phone=True),
+            narrow=_map(chamber, "", phone=True),
         )
         for office, chamber in contents.chambers.items()
     ]
@@ -110,7 +116,12 @@ def _tipping(contents: Contents, tipping: pl.DataFrame) -> list[Block]:
     for office, chamber in contents.chambers.items():
         races = tipping.join(chamber.table, on="district", how="semi", maintain_order="left")
         figures.append(Figure(tipping_bars(races, ""), contents.named(office, ""), ""))
-    return [Text(about), Pair(figures)]
+    in_order = [
+        Figure(chamber.plot("margins"), contents.named(office, "The states in order of margin"))
+        for office, chamber in contents.chambers.items()
+        if "margins" in chamber.charts()
+    ]
+    return [Text(about), Pair(figures), *in_order]
 
 
 def _ideology(next_house: Result | None) -> list[Block]:

@@ -27,7 +27,7 @@ def goals_for(forecast: Forecast) -> list[str]:
     if len(forecast.chambers) > 1:
         offices = [chamber.office for chamber in forecast.chambers if has_majority(chamber)]
         return [BOTH, *offices] if len(offices) > 1 else [_SEATS, *offices]
-    return [_SEATS, "majority"]
+    return ["majority"] if forecast.chamber.popular_vote else [_SEATS, "majority"]
 
 
 def plan_blocks(contents: Contents) -> list[Block]:
@@ -88,8 +88,8 @@ def plan_table(plans: Sequence[Plan]) -> pl.DataFrame:
 
 def _labels(plan: Plan, forecast: Forecast) -> tuple[str, str, str]:
     """Its party, goal and budget, as the controls name them."""
-    goals = {chamber.office.lower(): f"The {chamber.name}" for chamber in forecast.chambers}
-    every = "Both chambers" if len(forecast.chambers) == 2 else "Every majority"
+    goals = {chamber.office.lower(): f"The {chamber.prize}" for chamber in forecast.chambers}
+    every = {2: "Both chambers", 3: "All three"}.get(len(forecast.chambers), "Every majority")
     goals |= {_SEATS: "Most seats", "majority": "A majority", BOTH: every}
     return PARTY_NAMES[plan.party], goals[plan.goal], money(plan.budget)
 

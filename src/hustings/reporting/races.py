@@ -20,6 +20,7 @@ Row = dict[str, Any]
 
 _PARTIES = {"D": "Democrat", "R": "Republican"}
 _ASKED = {"lv": "likely voters", "rv": "registered voters", "a": "adults"}
+_PLACES = STATES | {"DC": "District of Columbia"}
 _MOST_POLLS = 12
 _LEAST_TIPPING = 0.005  # less is not worth a sentence
 _HALF_80 = NormalDist().inv_cdf(0.9)
@@ -48,6 +49,8 @@ def race_blocks(contents: Contents, tipping: pl.DataFrame) -> list[Block]:
         "dem_share": Column("Forecast margin", lead, shown="margin", wide=True),
         "dem_win_prob": Column(bar=True),
     }
+    if "weight" in table.columns and (table["weight"] > 1).any():
+        columns["weight"] = Column("Votes", "What the race counts for.", wide=True)
     unknown = pl.when("presumed").then(pl.lit("Not yet known"))
     table = table.with_columns(pl.col("dem_name", "rep_name").fill_null(unknown))
     filled = {name: column for name, column in columns.items() if table[name].count()}
@@ -109,7 +112,7 @@ def _races(contents: Contents, tipping: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(
         *(candidate(table, side) for side in SIDES),
         *(candidate(table, side, with_party=True).alias(side) for side in SIDES),
-        pl.col("state").replace_strict(STATES, default=None, return_dtype=pl.String),
+        pl.col("state").replace_strict(_PLACES, default=None, return_dtype=pl.String),
     ).join(tipping["district", "tipping_prob"], on="district", how="left", maintain_order="left")
 
 

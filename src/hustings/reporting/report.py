@@ -10,15 +10,15 @@ from typing import Literal, NamedTuple, TypeVar
 import polars as pl
 
 from hustings.core.notes import ROUTINE, Note
-from hustings.core.offices import HOUSE
+from hustings.core.offices import HOUSE, OFFICES
 from hustings.core.result import Result
 from hustings.core.tables.limits import Limits
 from hustings.data.cache.store import Store
 from hustings.data.publishers.returns import last_counted
 from hustings.errors import DownloadError, HustingsError, InputError, MissingDataError, check_range
+from hustings.files.plans.plan_files import POSITIONS
 from hustings.files.reading import values
 from hustings.files.reading.own import Source, accounted, source_list
-from hustings.files.reading.table import read_table
 from hustings.files.typed import Day, Dollars, dollars
 from hustings.forecasting.backtests.backtest import run_backtest
 from hustings.forecasting.forecaster import Choices, Forecaster
@@ -210,6 +210,8 @@ def _modelled(
     days = [latest.as_of - dt.timedelta(weeks=2 * back) for back in range(_FORTNIGHTS, 0, -1)]
     office = forecaster.offices[0]
     campaign_start = office.election_day(office.previous_election(forecaster.year))
+    if office.interval > HOUSE.interval and not office.is_own:
+        campaign_start = HOUSE.election_day(HOUSE.previous_election(forecaster.year))
     return [*(forecaster(day) for day in days if day > campaign_start), latest]
 
 
@@ -321,14 +323,16 @@ def _record(
         return TrackRecord(result.table, result.calibration)
     first = _FIRST_BACKTEST if latest.model == "full" else _FIRST_OF_INCERTI
     # Even years serve for governors too: an odd one has only two or three races.
-    years = HOUSE.elections(first, min(year - 1, last_counted()))[-_EARLIER_ELECTIONS:]
+    even = HOUSE.elections(first, min(year - 1, last_counted()))
+    years = list(filter(OFFICES[office or HOUSE.key].has_election, even))[-_EARLIER_ELECTIONS:]
     if not years:
         raise InputError(f"The model's backtests start in {first}.")
     return public_record(store, years, office or HOUSE.key, latest.model, choices.seed)
 
 
 def _candidates(positions: Source) -> pl.DataFrame:
-    table = read_table(positions, expect=("district",))
+    table = POSITIONS.table(positions)
+    POSITIONS.check_unknown(table)
     name, error = table.find("name"), table.find("se")
     return (
         values.districts(table, table.require("district"), house_only=False)

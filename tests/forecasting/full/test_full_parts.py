@@ -182,7 +182,7 @@ def test_outcomes_keep_each_variance_and_the_variance_of_the_total():
     [(election, _)] = _elections([2000], random)
     fit = fit_fundamentals([election], 2002, PLACES)
     belief = Belief(0.5 + election.vote, fit.shared(election) + 1e-4, fit.own_sd(election) ** 2)
-    outcomes, last = outcomes_of(belief, [399], fit.shape)
+    outcomes, [last] = outcomes_of(belief, [np.ones(399)], fit.shape)
     variances = np.append(outcomes.total_sd**2, last.sd**2 + last.loadings @ last.loadings)
     assert variances == pytest.approx(belief.covariance.diagonal(), rel=0.003)
     total = np.sum((outcomes.loadings.sum(axis=0) + last.loadings) ** 2)

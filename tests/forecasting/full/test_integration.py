@@ -29,7 +29,7 @@ def belief():
 
 @pytest.fixture(scope="module")
 def outcomes(belief):
-    return outcomes_of(belief, [RACES], SHAPE)[0]
+    return outcomes_of(belief, [np.ones(RACES)], SHAPE)[0]
 
 
 @pytest.fixture(scope="module")
@@ -84,8 +84,10 @@ def test_simulated_elections_have_the_beliefs_covariance(belief, outcomes):
 
 def test_neither_the_races_order_nor_the_parties_names_matter(belief, outcomes):
     order = np.random.default_rng(1).permutation(RACES)
-    shuffled = outcomes_of(belief.of(np.append(order, -1)), [RACES], SHAPE)[0]
-    mirror = outcomes_of(Belief(1 - belief.mean, belief.shared, belief.own), [RACES], SHAPE)[0]
+    shuffled = outcomes_of(belief.of(np.append(order, -1)), [np.ones(RACES)], SHAPE)[0]
+    mirror = outcomes_of(
+        Belief(1 - belief.mean, belief.shared, belief.own), [np.ones(RACES)], SHAPE
+    )[0]
     assert shuffled.win_probability() == pytest.approx(outcomes.win_probability()[order], abs=1e-8)
     seats = Chamber(races=RACES).seat_counts
     assert mirror.weights @ seats(mirror)[:, ::-1] == pytest.approx(

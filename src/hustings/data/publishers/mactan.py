@@ -33,7 +33,7 @@ def read_national(path: Path) -> dict[int, float]:
 
 
 def read_by_state(path: Path) -> pl.DataFrame:
-    """``year, state, party, votes`` for president. The District of Columbia's ``state`` is DC."""
+    """``year, state, party, votes, name`` for president. The District of Columbia is DC."""
     table = read_table(path, expect=("votes",))
     votes = pl.DataFrame(
         {
@@ -41,6 +41,7 @@ def read_by_state(path: Path) -> pl.DataFrame:
             "state": values.text(table, table.require("state")),
             "party": values.parties(table, table.require("party")),
             "votes": values.integers(table, table.require("votes")),
+            "name": values.text(table, table.require("candidate")),
         }
     )
     codes = {name: code for code, name in STATES.items()} | {"District of Columbia": "DC"}

@@ -65,6 +65,7 @@ def next_races(
         ),
         year=year,
         incumbent=SIGN.get(running or "", 0),
+        may_retire=running is not None,
         president=pl.lit(party),
         assumed=pl.lit("; ".join(assumed)),
     )
@@ -74,13 +75,13 @@ def next_races(
 def _carried(last: pl.DataFrame) -> pl.DataFrame:
     """An election's races with the ``lean`` and ``voters`` that it leaves to the next.
 
-    A user's results give new leans only if they have every state, and so the nation.
+    Results give new leans only if they have every state, and so the nation.
     """
     votes = pl.coalesce(pl.col("dem_votes") + pl.col("rep_votes"), "voters")
     share = pl.col("dem_share")
     nation = (share * votes).filter(_IS_STATE).sum() / votes.filter(_IS_STATE).sum()
     complete = share.filter(_IS_STATE).null_count() == 0
-    lean = pl.coalesce("lean_after", pl.when(complete).then(share - nation), "lean")
+    lean = pl.coalesce(pl.when(complete).then(share - nation).round(5), "lean")
     return last.with_columns(lean=lean, voters=votes)
 
 
@@ -98,7 +99,7 @@ def _build(store: Store) -> pl.DataFrame:
     lines = store.load(presidential.RETURNS)
     results = _results(lines, medsl.president_votes(store))
     before = results.select(
-        "district", year=_YEAR + PRESIDENT.term, lean="lean_after", voters="voters_after"
+        "district", year=_YEAR + PRESIDENT.term, lean="next_lean", voters="total"
     )
     races = (
         results.filter(presidential.FIRST_YEAR <= _YEAR)
@@ -121,7 +122,7 @@ def _build(store: Store) -> pl.DataFrame:
 
 
 def _results(lines: pl.DataFrame, votes: pl.DataFrame) -> pl.DataFrame:
-    """Each place's ``dem_share``, ``lean_after`` and two-party ``voters_after``.
+    """Each place's ``dem_share``, its two-party ``total`` of votes and the ``next_lean``.
 
     A state's come from counts of votes. Only percentages are on record for a district, which is
     taken to cast an equal part of its state's votes.
@@ -141,7 +142,7 @@ def _results(lines: pl.DataFrame, votes: pl.DataFrame) -> pl.DataFrame:
         .with_columns(pl.col("total") // pl.len().over("year", "state").cast(pl.Int64))
     )
     return pl.concat([states, districts], how="diagonal").with_columns(
-        lean_after=(pl.col("dem_share") - pl.col("nation")).round(5), voters_after="total"
+        next_lean=(pl.col("dem_share") - pl.col("nation")).round(5)
     )
 
 

@@ -13,6 +13,7 @@ from hustings.output.figures import chance
 
 _ROWS = 30
 _ROW = alt.Step(15)
+_WIDEST_MARGIN = 40  # points
 _LEAST_EFFECT = 0.0005
 _LABEL_ROOM = 36  # pixels
 
@@ -60,6 +61,54 @@ def closest_races(table: pl.DataFrame, title: str) -> Chart:
         even_line(x=0.5),
     )
     return finish(chart.properties(height=_ROW), title, "The closest races; 80% and 95% intervals")
+
+
+def by_margin(table: pl.DataFrame, chamber: Chamber, title: str) -> Chart:
+    """A chamber's races from the most Democratic down, with each party's running total of votes.
+
+    Each party counts from its own end, and the two meet at the race that decides it.
+    """
+    share, worth, needed = pl.col("dem_share"), pl.col("worth"), chamber.needed or 0
+    ordered = table.with_columns(worth=chamber.worth).sort(share, descending=True)
+    dem, rep = worth.cum_sum(), worth.cum_sum(reverse=True)
+    decides = (dem >= needed) & (dem - worth < needed)
+    name = pl.col("district").str.strip_suffix(f"-{chamber.office}")
+    rows = ordered.select(
+        "district",
+        *((200 * (pl.col(x) - 0.5)).alias(x) for x in ("dem_share", "lower80", "upper80")),
+        pl.col("dem_win_prob").map_elements(chance, pl.String),
+        label=pl.format("{} ({})", name, worth),
+        decides=decides,
+        total=pl.when(decides)
+        .then(pl.format("D {} or R {}", dem, rep))
+        .when(dem < needed)
+        .then(pl.format("D {}", dem))
+        .otherwise(pl.format("R {}", rep)),
+    ).with_columns(pl.col(pl.Float64).clip(-_WIDEST_MARGIN, _WIDEST_MARGIN))
+    base = alt.Chart(data(rows)).encode(
+        y=alt.Y("label:N", sort=rows["label"].to_list(), title=None),
+        tooltip=["district:N", "dem_win_prob:N"],
+    )
+    lead = (
+        alt.X("lower80:Q", title="Margin in points, with its 80% interval")
+        .scale(domain=[-_WIDEST_MARGIN, _WIDEST_MARGIN], reverse=True)
+        .axis(
+            labelExpr="datum.value ? (datum.value > 0 ? 'D +' : 'R +') + abs(datum.value) : 'Even'"
+        )
+    )
+    color = side_color("dem_share")
+    chart = alt.layer(
+        base.transform_filter("datum.decides").mark_rect(color=RATINGS["Toss-up"]),
+        even_line(x=0),
+        base.mark_rule(strokeWidth=4, opacity=0.4).encode(x=lead, x2="upper80:Q", color=color),
+        base.mark_circle(size=50, opacity=1).encode(x="dem_share:Q", color=color),
+        base.mark_text(align="left", dx=8, color=INK).encode(x=alt.value("width"), text="total:N"),
+    )
+    subtitle = (
+        f"Each party's running total is on the right; the shaded row brings one to {needed}. "
+        f"Margins past {_WIDEST_MARGIN} are at the edge."
+    )
+    return finish(chart.properties(height=_ROW), title, subtitle)
 
 
 def trend(path: pl.DataFrame, polls: pl.DataFrame | None, title: str) -> Chart:
@@ -169,9 +218,11 @@ def seat_distribution(
 ) -> Chart:
     """A bar for each number of seats (``dem_seats, probability``), coloured by who holds power."""
     if len(chambers) == 1:
-        return finish(_seat_bars(seats, chambers[0], "Democratic seats"), title, subtitle)
+        return finish(
+            _seat_bars(seats, chambers[0], f"Democratic {chambers[0].unit}"), title, subtitle
+        )
     panels = [
-        _seat_bars(seats.filter(office=chamber.office), chamber, f"Democratic {chamber.name} seats")
+        _seat_bars(seats.filter(office=chamber.office), chamber, f"Democratic {chamber.counted}")
         for chamber in chambers
     ]
     sized = [panel.properties(width=_PANEL_WIDTH, height=_PANEL_HEIGHT) for panel in panels]
@@ -207,7 +258,7 @@ def _seat_bars(seats: pl.DataFrame, chamber: Chamber, axis: str) -> alt.Chart:
             if chamber.needed is not None
             else alt.value(NEUTRAL),
             tooltip=[
-                alt.Tooltip("dem_seats:Q", title="Democratic seats"),
+                alt.Tooltip("dem_seats:Q", title=f"Democratic {chamber.unit}"),
                 alt.Tooltip("probability:Q", title="Chance", format=".1%"),
             ],
         )
@@ -220,7 +271,7 @@ def tipping_bars(table: pl.DataFrame, title: str) -> Chart:
     offices = table.partition_by("office") if "office" in table.columns else [table]
     panels = [_tipping_bars(races, named=len(offices) > 1) for races in offices]
     chart = alt.vconcat(*panels) if len(panels) > 1 else panels[0]
-    return finish(chart, title, "The chance that each race gives the winner its deciding seat.")
+    return finish(chart, title, "The chance that each race gives the winner its majority.")
 
 
 def _tipping_bars(races: pl.DataFrame, *, named: bool) -> Chart:
@@ -258,7 +309,7 @@ def over_time(chambers: Sequence[tuple[Chamber, pl.DataFrame]], title: str, subt
 
 def _panels(chamber: Chamber, days: pl.DataFrame) -> list[Any]:
     base = alt.Chart(data(days)).encode(x=alt.X("date:T", title=None).axis(format="%-d %b %y"))
-    count = alt.Y("dem_seats:Q", title="Democratic seats, 80% interval")
+    count = alt.Y("dem_seats:Q", title=f"Democratic {chamber.unit}, 80% interval")
     count = count.scale(zero=False, padding=_MARGIN)
     seats = alt.layer(
         base.mark_area(color=DEMOCRAT, opacity=0.2).encode(y="lower80:Q", y2="upper80:Q"),

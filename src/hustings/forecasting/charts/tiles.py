@@ -38,7 +38,7 @@ _PLACES = {
     "SC": (-79, 32.6), "NC": (-79.5, 35.4), "VA": (-78, 37.5), "MD": (-75, 38.3),
     "DE": (-72, 38), "PA": (-77.5, 41), "NJ": (-73, 40.3), "NY": (-76.5, 44),
     "CT": (-71, 42), "RI": (-68.5, 42), "MA": (-70, 43.8), "VT": (-72.3, 46.3),
-    "NH": (-70.5, 46.3), "ME": (-68.5, 47.5),
+    "NH": (-70.5, 46.3), "ME": (-68.5, 47.5), "DC": (-74.5, 36.2),
 }
 # fmt: on
 _STATE_GRID = """
@@ -47,7 +47,7 @@ AK .. .. .. .. .. .. .. .. .. ME
 WA ID MT ND MN IL MI .. NY MA ..
 OR NV WY SD IA IN OH PA NJ CT RI
 CA UT CO NE MO KY WV VA MD DE ..
-.. AZ NM KS AR TN NC SC .. .. ..
+.. AZ NM KS AR TN NC SC DC .. ..
 .. .. .. OK LA MS AL GA .. .. ..
 HI .. .. TX .. .. .. .. FL .. ..
 """
@@ -76,16 +76,47 @@ def tile_map(table: pl.DataFrame, title: str, *, phone: bool = False) -> Chart:
 
     On a ``phone`` the tiles stay large, so states of several districts follow the alphabet.
     """
-    races = table.sort("dem_win_prob", descending=True, maintain_order=True).select(
-        "district",
-        rating=rating(pl.col("dem_win_prob")).cast(pl.String),
-        dem_win_prob=pl.col("dem_win_prob").map_elements(chance, return_dtype=pl.String),
-    )
+    races = _rated(table)
     width, names = _PHONE_WIDTH if phone else _WIDTH, races["district"]
     if (statewide := state_layout(names)) is not None:
         chart = _state_labels(races, *statewide, width)
         return finish(chart, title, f"One tile per race; grey states have none. {_KEY}")
     tiles, labels = flowing_layout(names, _PHONE_COLUMNS) if phone else tile_layout(names)
+    return finish(_blocks(races, tiles, labels, width), title, f"One tile per district. {_KEY}")
+
+
+def electoral_map(table: pl.DataFrame, title: str, *, phone: bool = False) -> Chart:
+    """A tile for each of a race's ``weight`` in electoral votes, in a block for its ``state``.
+
+    On a ``phone`` each state has one tile, which it shares with its districts.
+    """
+    races = _rated(table)
+    if phone:
+        tiles, states = _in_state_grid(table["district", "state", "weight"])
+        chart = _state_labels(races, tiles, states, _PHONE_WIDTH)
+        return finish(chart, title, f"The key counts electoral votes. {_KEY}")
+    votes = table.select(
+        pl.col("district", "state").repeat_by(pl.col("weight").cast(int)).explode()
+    )
+    number = (pl.int_range(pl.len()).over("state") + 1).cast(pl.String).str.zfill(2)
+    votes = votes.select(race="district", district=pl.format("{}-{}", "state", number))
+    tiles, labels = tile_layout(votes["district"])
+    tiles = tiles.join(votes, on="district").select("column", "row", district="race")
+    return finish(
+        _blocks(races, tiles, labels, _WIDTH), title, f"One tile per electoral vote. {_KEY}"
+    )
+
+
+def _rated(table: pl.DataFrame) -> pl.DataFrame:
+    return table.sort("dem_win_prob", descending=True, maintain_order=True).select(
+        "district",
+        rating=rating(pl.col("dem_win_prob")).cast(pl.String),
+        dem_win_prob=pl.col("dem_win_prob").map_elements(chance, return_dtype=pl.String),
+    )
+
+
+def _blocks(races: pl.DataFrame, tiles: pl.DataFrame, labels: pl.DataFrame, width: int) -> Chart:
+    """Each state's tiles, under its code."""
     grid = _Grid(tiles, width, _LARGEST_TILE)
     names_above = grid.placed(labels).mark_text(
         align="left",
@@ -96,8 +127,7 @@ def tile_map(table: pl.DataFrame, title: str, *, phone: bool = False) -> Chart:
         fontWeight="bold",
         color=INK,
     )
-    chart = grid.sized(grid.squares(races, tiles) + names_above.encode(text="state:N"))
-    return finish(chart, title, f"One tile per district. {_KEY}")
+    return grid.sized(grid.squares(races, tiles) + names_above.encode(text="state:N"))
 
 
 def _state_labels(
@@ -141,14 +171,17 @@ class _Grid:
         return shapes.encode(x2="right:Q", y2="bottom:Q")
 
     def squares(self, races: pl.DataFrame, tiles: pl.DataFrame) -> Chart:
-        counts = dict(races["rating"].value_counts().iter_rows())
+        """The key counts the tiles of each rating, or their ``weight`` if they have one."""
+        tiles = tiles.join(races, on="district", maintain_order="left")
+        worth = pl.sum("weight").cast(int) if "weight" in tiles.columns else pl.len()
+        counts = dict(tiles.group_by("rating").agg(worth).iter_rows())
         keys = {name: f"{name} {counts.get(name, 0)}" for name in RATINGS}
-        races = races.with_columns(key=pl.col("rating").replace(keys))
+        tiles = tiles.with_columns(key=pl.col("rating").replace(keys))
         legend = alt.Legend(symbolType="square", symbolSize=260, labelFontSize=14, columnPadding=16)
         if self._is_narrow:
             legend = alt.Legend(symbolType="square", columns=3)
         scale = alt.Scale(domain=list(keys.values()), range=list(RATINGS.values()))
-        return self.rectangles(tiles.join(races, on="district", maintain_order="left")).encode(
+        return self.rectangles(tiles).encode(
             color=alt.Color("key:N", title=None, scale=scale, legend=legend),
             tooltip=["district:N", "rating:N", "dem_win_prob:N"],
         )
@@ -214,15 +247,19 @@ def state_layout(races: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame] | None:
 
     Two races in a state share its tile. The second table has every ``state, column, row``.
     """
+    states = races.str.extract(r"^([A-Z]{2})(?:-[a-z].*)?$")
+    tiles, grid = _in_state_grid(pl.DataFrame({"district": races, "state": states}))
+    return (tiles, grid) if tiles.height == len(races) else None
+
+
+def _in_state_grid(races: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """DC is shown only if it has a race."""
     lines = _STATE_GRID.strip().splitlines()
     cells = [(code, x, y) for y, line in enumerate(lines) for x, code in enumerate(line.split())]
     grid = pl.DataFrame(cells, ["state", "column", "row"], orient="row").remove(state="..")
-    states = races.str.extract(r"^([A-Z]{2})(?:-[a-z].*)?$")
-    tiles = (
-        pl.DataFrame({"district": races, "state": states}).join(grid, on="state").sort("district")
-    )
-    if tiles.height < len(races):
-        return None
+    if "DC" not in races["state"]:
+        grid = grid.remove(state="DC")
+    tiles = races.join(grid, on="state").sort("district")
     width = 1 / pl.len().over("state")
     column = pl.col("column") + width * pl.int_range(pl.len()).over("state")
     return tiles.with_columns(column=column, width=width), grid

@@ -3,18 +3,20 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
-from hustings.core.calendar import is_presidential, vice_president
-from hustings.core.offices import joint_name
+from hustings.core.calendar import vice_president
+from hustings.core.notes import ROUTINE, Note
+from hustings.core.offices import joint_name, tie_breakers
 from hustings.core.tables.polls import NATION
 from hustings.core.tables.races import Races
-from hustings.forecasting.chamber import Chamber, race_names
+from hustings.forecasting.chamber import Chamber, race_names, with_tie_breaks
 from hustings.forecasting.conditioning import LinkedShare
-from hustings.forecasting.full.cycle import presidential_gap
+from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.election import ElectionData, history_of
 from hustings.forecasting.full.estimate import Estimate, OfficeToday, estimate, learn_link
 from hustings.forecasting.full.explanation import (
@@ -24,12 +26,15 @@ from hustings.forecasting.full.explanation import (
     office_parameters,
 )
 from hustings.forecasting.full.nation import POLL_YEARS, NationalModel
+from hustings.forecasting.full.nationwide import learn_coattail
 from hustings.forecasting.full.office_model import OfficeModel
 from hustings.forecasting.full.outcomes import outcomes_of
 from hustings.forecasting.full.trend import NO_HOUSE_EFFECTS, NO_TREND
+from hustings.forecasting.outcomes import Outcomes
 from hustings.forecasting.polls import known_polls
 from hustings.forecasting.results.forecast import Forecast
 from hustings.numerics.threads import serial_blas
+from hustings.wording import option
 
 _CARRIED = ("district", "lean", "incumbent", "dem_name", "rep_name", "certain", "office", "state")
 _PRESUMED = pl.when(pl.col("assumed").is_not_null().any()).then(pl.col("assumed").is_not_null())
@@ -55,45 +60,46 @@ class FullModel:
         self.national = _national_model(data, last[0])
         self.offices = [
             OfficeModel(office, data, self.national, forecast)
-            for office, forecast in zip(data.offices, last, strict=True)
+            for office, forecast in zip_longest((*data.offices, *data.unseen), last)
         ]
         self._state_links = [_state_link(self.offices[0], other) for other in self.offices[1:]]
         self._generic = data.polls.filter(district=NATION, year=data.nation.table["year"][-1])
-        self._presidential_gap = None
-        if data.presidential_votes is not None:
-            self._presidential_gap = presidential_gap(data.presidential_votes, self.national.cycles)
+        self._coattails = _coattails(self.offices)
 
     @serial_blas()
     def __call__(self, as_of: dt.date) -> Forecast:
-        year, tables = self.data.year, [office.races for office in self.data.offices]
+        year, tables = self.data.year, [model.data.races for model in self.offices]
         offices = [races.office for races in tables]
-        today = [
+        modelled = [
             model.on(as_of).named(race_names(office, offices))
             for model, office in zip(self.offices, offices, strict=True)
         ]
+        today = modelled[: len(self.data.offices)]
         generic = known_polls(self._generic, as_of)
         polls = pl.concat([generic.table, *(each.polls for each in today)])
         # Once the generic ballot stops, the election gets no nearer to what it measured.
         polled = min(as_of, max(generic.table["published"], default=as_of) + _POLLING_GAP)
         day = tables[0].of(year)["election"].sort()[-1]
         environment = self.national.environment(generic.table, as_of, polled, day)
-        found = estimate(today, environment, self._state_links)
-        alone = [found] if len(today) == 1 else [estimate([each], environment) for each in today]
+        found = estimate(modelled, environment, self._state_links, self._coattails)
+        alone = [found] if len(modelled) == 1 else [estimate([each], environment) for each in today]
 
-        counts = [table.of(year).height for table in tables]
-        races = _asked_for(today, counts)
-        places = np.append(races["race"].to_numpy(), -1)
-        shape = today[0].districts.best.fit.shape
-        outcomes, mean_district = outcomes_of(found.belief.of(places), counts, shape)
-        nation = _beside(mean_district, self.national.popular_gap)
-        presidency = self._presidential_gap and _beside(mean_district, self._presidential_gap)
+        chambers = chambers_of(tables, year, self._undecided)
+        races = _asked_for(modelled, [chamber.races for chamber in chambers])
+        outcomes, chambers, mean_district = _joint(found.belief, modelled, races["race"], chambers)
+        shown = chambers[: len(today)]
+        races = races.head(sum(chamber.races for chamber in shown))
+        races = races.with_columns(pl.concat(x.defenders(year) for x in tables[: len(today)]))
+        if races["weight"].count():
+            races = races.with_columns(pl.col("weight").fill_null(1).cast(pl.Int64))
+        nation = shown[0].popular_vote or _beside(mean_district, self.national.popular_gap)
         causes = found.causes.join(races, on="race", how="semi", maintain_order="left").drop("race")
         causes = causes.unpivot(index="district", variable_name="cause", value_name="effect")
         return Forecast.of(
-            races.select(*_CARRIED, *(x for x in _CARRIED_IF_KNOWN if races[x].count())),
-            outcomes,
-            chambers=chambers_of(tables, year, presidency, self._undecided),
-            title=f"{joint_name(offices)} forecast for {year} (full model)",
+            races.select(*_CARRIED, *(x for x in _CARRIED_IF_KNOWN if races[x].count()), "holder"),
+            outcomes.of_races(slice(0, races.height)),
+            chambers=shown,
+            title=f"{joint_name(offices[: len(today)])} forecast for {year} (full model)",
             model="full",
             year=year,
             as_of=as_of,
@@ -105,7 +111,7 @@ class FullModel:
             else NO_HOUSE_EFFECTS,
             polls=polls.sort("district", maintain_order=True),
             money=races.select(*_MONEY, chamber_win_prob=_chances(alone).gather(races["race"])),
-            details={"parameters": self._parameters(today)},
+            details={"parameters": self._parameters(modelled)},
             own_national_vote=nation.mean,
             national_sd=float(np.sqrt(found.belief.shared[-1, -1])),
             mean_district_share=mean_district.mean,
@@ -115,9 +121,10 @@ class FullModel:
                 "net_approval": environment.approval,
                 "uses_money": any(each.districts.uses_money for each in today),
             },
-            dropped=pl.concat([*(each.dropped for each in today), generic.dropped]),
+            dropped=pl.concat([*(each.dropped for each in modelled), generic.dropped]),
             notes=[
                 *office_notes(self.data.offices, [each.districts for each in today], as_of),
+                *(_unseen_note(outcomes, chamber) for chamber in chambers[len(today) :]),
                 *approval_notes(self.national.approval, environment.approval, as_of),
             ],
         )
@@ -125,8 +132,12 @@ class FullModel:
     def _parameters(self, today: list[OfficeToday]) -> pl.DataFrame:
         links = [0.0, *self._state_links]
         parts = [
-            office_parameters(each, link).with_columns(office=pl.lit(data.races.office.key))
-            for each, link, data in zip(today, links, self.data.offices, strict=True)
+            pl.concat([office_parameters(each, link), _coattail_row(coattail)]).with_columns(
+                office=pl.lit(model.data.races.office.key)
+            )
+            for each, link, coattail, model in zip(
+                today, links, self._coattails, self.offices, strict=True
+            )
         ]
         return pl.concat([*parts, national_parameters(self.national)], how="diagonal")
 
@@ -135,7 +146,8 @@ def _national_model(data: ElectionData, last: Forecast | None) -> NationalModel:
     """``last`` is the forecast of the nation's election before, if its result is not known."""
     office, cycle = data.offices[0].races.office, data.nation.table["year"][-1]
     # Governors are elected between House elections, so part of this cycle may be in their past.
-    settled = office.election_day(office.previous_election(data.year))
+    before = (office.previous_election(data.year), data.nation.office.previous_election(cycle))
+    settled = office.election_day(max(before))
     past = data.polls.filter(
         pl.col("year") >= cycle - POLL_YEARS, pl.col("published") <= settled, district=NATION
     )
@@ -154,9 +166,55 @@ def _state_link(first: OfficeModel, other: OfficeModel) -> float:
 
     Only an office whose own races make up the nation has enough in a state to be followed.
     """
-    if first.data.specification.nation is not None:
+    if first.data.specification.nation is not None or other.data.races.office.nationwide:
         return 0.0
     return learn_link(first.fits.earlier, other.fits.earlier, other.fits.plain.fit.coefficients)
+
+
+def _coattails(offices: Sequence[OfficeModel]) -> list[float]:
+    """How far each office's races have followed a nationwide one's in their state; else zero."""
+    top = next((model for model in offices if model.data.races.office.nationwide), None)
+    return [0.0 if top in (None, x) else learn_coattail(top.fits, x.fits) for x in offices]
+
+
+def _coattail_row(slope: float) -> pl.DataFrame:
+    """For the table of parameters; it is empty if the office has no coattails."""
+    row = pl.select(
+        part=pl.lit("state"), name=pl.lit("coattails"), value=slope, se=pl.lit(None, pl.Float64)
+    )
+    return row.filter(pl.col("value") != 0)
+
+
+def _joint(
+    belief: Belief, offices: Sequence[OfficeToday], races: pl.Series, chambers: Sequence[Chamber]
+) -> tuple[Outcomes, list[Chamber], LinkedShare]:
+    """The outcomes of some ``races``, their chambers tied to those, and the mean district."""
+    ends = np.cumsum([office.districts.races.height for office in offices])
+    wholes = [end - 1 for end, office in zip(ends, offices, strict=True) if office.nationwide]
+    outcomes, (*popular, mean_district) = outcomes_of(
+        belief.of(np.array([*races, *wholes, -1])),
+        [chamber.worth.astype(float) for chamber in chambers],
+        offices[0].districts.best.fit.shape,
+    )
+    linked = []
+    for chamber, office in zip(chambers, offices, strict=True):
+        if earlier := chamber.tie_break:  # an earlier contest, which shares no shock with these
+            loadings = np.zeros_like(mean_district.loadings)
+            chamber = replace(chamber, tie_break=replace(earlier, loadings=loadings))
+        linked.append(replace(chamber, popular_vote=popular.pop(0) if office.nationwide else None))
+    return outcomes, list(with_tie_breaks(outcomes, linked)), mean_district
+
+
+def _unseen_note(outcomes: Outcomes, chamber: Chamber) -> Note:
+    control = chamber.control(outcomes, chamber.seat_counts(outcomes))
+    assert control is not None
+    text = (
+        "A tie goes with the race for {office}, which is forecast beside these. Democrats have a "
+        "chance of {chance:.0%} in it."
+    )
+    remedy = f"To see it, add it to {option('office')}."
+    chance = float(outcomes.weights @ control.dem)
+    return Note("tie-break", ROUTINE, text, remedy, office=chamber.office, chance=chance)
 
 
 def _asked_for(today: list[OfficeToday], counts: list[int]) -> pl.DataFrame:
@@ -190,40 +248,30 @@ def _beside(linked: LinkedShare, gap: tuple[float, float]) -> LinkedShare:
 
 
 def chambers_of(
-    tables: Sequence[Races],
-    year: int,
-    presidency: LinkedShare | None,
-    undecided: Sequence[Sequence[Forecast]],
+    tables: Sequence[Races], year: int, undecided: Sequence[Sequence[Forecast]]
 ) -> list[Chamber]:
     """A chamber for each office's races of ``year``.
 
     Args:
-        presidency: It may break a tie.
         undecided: For each office, the forecasts of its elections that left seats undecided.
     """
     chambers: list[Chamber] = []
-    for races, earlier in zip(tables, undecided, strict=True):
-        chamber = _chamber(races, year, _tie_break(presidency, year, earlier), earlier)
+    for races, earlier in zip_longest(tables, undecided):
+        chamber = _chamber(races, year, earlier or ())
         chambers.append(replace(chamber, first=sum(each.races for each in chambers)))
     return chambers
 
 
-def _tie_break(
-    presidency: LinkedShare | None, year: int, earlier: Sequence[Forecast]
-) -> LinkedShare | None:
-    """In a midterm, the presidency is that of the election before, if it is undecided."""
-    if presidency is None or is_presidential(year):
-        return presidency
-    for forecast in earlier:
-        if is_presidential(forecast.year or 0) and (elected := forecast.chamber.tie_break):
-            sd = float(np.sqrt(elected.sd**2 + elected.loadings @ elected.loadings))
-            presidency = LinkedShare(elected.mean, sd, np.zeros_like(presidency.loadings))
-    return presidency
+def _earlier_tie_break(earlier: Sequence[Forecast]) -> LinkedShare | None:
+    """In a midterm, ties follow the contest of the election before, if that is still undecided."""
+    for forecast in reversed(earlier):
+        if forecast.chamber.tie_follows:
+            chance = forecast.outcomes.weights @ forecast.chamber.tie_chance(forecast.outcomes)
+            return LinkedShare.with_chance(float(chance))
+    return None
 
 
-def _chamber(
-    races: Races, year: int, presidency: LinkedShare | None, earlier: Sequence[Forecast]
-) -> Chamber:
+def _chamber(races: Races, year: int, earlier: Sequence[Forecast]) -> Chamber:
     office, up = races.office, races.of(year)
     chamber = Chamber(
         office=office.key, name=office.name, races=up.height, has_majority=office.has_majority
@@ -247,8 +295,10 @@ def _chamber(
             return replace(chamber, needed=needed - 1)
         case "R":
             return replace(chamber, needed=needed)
-        case _:
-            return replace(chamber, needed=needed, can_tie=True, tie_break=presidency)
+    chamber = replace(chamber, needed=needed, can_tie=True)
+    for breaker in tie_breakers([office], year):
+        return replace(chamber, tie_follows=breaker.key)
+    return replace(chamber, tie_break=_earlier_tie_break(earlier))
 
 
 def _with_undecided(chamber: Chamber, seats: pl.DataFrame, earlier: Sequence[Forecast]) -> Chamber:

@@ -29,23 +29,25 @@ _NATIONAL_DEGREES = 8  # about the number of elections from which the national e
 
 
 def outcomes_of(
-    belief: Belief, chambers: Sequence[int], shape: Shape
-) -> tuple[Outcomes, LinkedShare]:
-    """The races' outcomes and the nation's share, from a belief in which the nation comes last.
+    belief: Belief, chambers: Sequence[Floats], shape: Shape
+) -> tuple[Outcomes, list[LinkedShare]]:
+    """The races' outcomes, and the national shares that follow them in a belief.
 
     Args:
-        chambers: How many of the races belong to each chamber, in their order.
+        chambers: For each chamber in turn, the seats that each of its races is worth.
     """
-    importance = np.append(np.repeat(1 / np.array(chambers), chambers), _NATION_IMPORTANCE)
-    loadings = _factors(belief, importance)
+    races = sum(map(len, chambers))
+    national = np.full(len(belief.mean) - races, _NATION_IMPORTANCE)
+    loadings = _factors(belief, np.concatenate([*(x / x.sum() for x in chambers), national]))
     own = belief.own + np.maximum(belief.shared.diagonal() - (loadings**2).sum(axis=1), 0)
-    directions = _directions(loadings, _seat_gradients(belief.mean, loadings, own, chambers))
+    gradients = _seat_gradients(belief.mean, loadings, own, chambers)
+    directions = _directions(loadings, loadings[races:], gradients)
     shocks, weights, sizes = _nodes(directions)
     scale = np.exp(shape.scale_sd * sizes)
     outcomes = Outcomes(
-        mean=belief.mean[:-1],
-        sd=np.sqrt(own[:-1] / shape.variance_ratio),
-        loadings=loadings[:-1],
+        mean=belief.mean[:races],
+        sd=np.sqrt(own[:races] / shape.variance_ratio),
+        loadings=loadings[:races],
         shocks=shocks,
         weights=weights,
         scale=scale / np.sqrt(weights @ scale**2),
@@ -53,7 +55,8 @@ def outcomes_of(
         tail_ratio=shape.tail_ratio,
         spread=null_space(directions),
     )
-    return outcomes, LinkedShare(float(belief.mean[-1]), float(np.sqrt(own[-1])), loadings[-1])
+    shares = zip(belief.mean[races:], np.sqrt(own[races:]), loadings[races:], strict=True)
+    return outcomes, [LinkedShare(float(mean), float(sd), row) for mean, sd, row in shares]
 
 
 def _factors(belief: Belief, importance: Floats) -> Floats:
@@ -81,7 +84,9 @@ def _factors(belief: Belief, importance: Floats) -> Floats:
     return loadings
 
 
-def _seat_gradients(mean: Floats, loadings: Floats, own: Floats, chambers: Sequence[int]) -> Floats:
+def _seat_gradients(
+    mean: Floats, loadings: Floats, own: Floats, chambers: Sequence[Floats]
+) -> Floats:
     """(chambers × swings, factors): how far each factor moves a chamber's expected seats.
 
     A row is for one size of the swing. It is in standard deviations of the seats given the
@@ -91,21 +96,21 @@ def _seat_gradients(mean: Floats, loadings: Floats, own: Floats, chambers: Seque
     z = (mean - 0.5 + np.outer(_SWINGS, loadings[:, 0])) / sd
     density, variance = np.exp(-0.5 * z**2) / sd, ndtr(z) * ndtr(-z)
     rows = []
-    for stop, races in zip(np.cumsum(chambers), chambers, strict=True):
-        chamber = slice(stop - races, stop)
-        seats_sd = np.sqrt(variance[:, chamber].sum(axis=1) + 1e-12)
+    for stop, worth in zip(np.cumsum([len(x) for x in chambers]), chambers, strict=True):
+        chamber = slice(stop - len(worth), stop)
+        seats_sd = np.sqrt(variance[:, chamber] @ worth**2 + 1e-12)
         weight = np.exp(-(_SWINGS**2) / 4) / seats_sd
-        rows.append(weight[:, None] * density[:, chamber] @ loadings[chamber])
+        rows.append(weight[:, None] * (density[:, chamber] * worth) @ loadings[chamber])
     return np.concatenate(rows)
 
 
-def _directions(loadings: Floats, gradients: Floats) -> Floats:
+def _directions(loadings: Floats, national: Floats, gradients: Floats) -> Floats:
     """(directions, factors): orthonormal rows for the nodes to cover, by how far they move seats.
 
-    They span the swing, the national vote, and the main components of what is left of
+    They span the swing, the ``national`` shares, and the main components of what is left of
     ``gradients``. Their signs depend on neither the races' order nor the factors' own signs.
     """
-    swing_and_nation = np.vstack([np.eye(loadings.shape[1])[0], loadings[-1]])
+    swing_and_nation = np.vstack([np.eye(loadings.shape[1])[0], national])
     rest = null_space(swing_and_nation, rcond=1e-10)
     main = np.linalg.svd(gradients @ rest, full_matrices=False).Vh[:_SEAT_DIRECTIONS] @ rest.T
     covered = np.vstack([null_space(rest.T).T, main])

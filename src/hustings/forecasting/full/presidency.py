@@ -6,6 +6,7 @@ mean House district, which brings in the cycle, approval and the generic ballot.
 
 import polars as pl
 
+from hustings.core.calendar import PRESIDENTIAL_TERM
 from hustings.core.tables.races import TRAITS
 from hustings.forecasting.full.components import EACH_ROW, Component, ErrorModel, Slope
 from hustings.forecasting.full.nationwide import IS_NATIONWIDE, with_nationwide_row
@@ -23,6 +24,7 @@ from hustings.forecasting.full.specification import (
     by_trait,
 )
 from hustings.forecasting.full.trend import PER_FRESH_POLL, SPONSOR, UNSCREENED
+from hustings.numerics.arrays import Floats
 
 _TWO_POINTS = 0.02
 _PART = 0.3  # a plausible part of the last change in a lean to expect again
@@ -84,23 +86,20 @@ _POLLS = ErrorModel(
 def _prepared(races: pl.DataFrame, background: Background) -> pl.DataFrame:
     """No row reads its own result or a later one.
 
-    A lean that is carried past an election with no results has the ``doubt`` of one more change.
+    ``uncounted`` is the number of elections with no results past which a lean is carried.
     """
     counted = races.drop_nulls("dem_share")
     votes = {day: background.national_vote(day) - 0.5 for day in counted["election"].unique()}
     races = with_previous(races, "seat", last_lean="lean")
-    uncounted = (pl.col("previous_year") - counted["year"].max()) / (
-        pl.col("year") - pl.col("previous_year")
-    )
-    change = (pl.col("lean") - pl.col("last_lean")) ** 2
     races = _with_traits(races, background.census).with_columns(
         nation=pl.col("election").replace_strict(votes, default=0.0, return_dtype=pl.Float64),
-        doubt=uncounted.clip(0) * change.filter(pl.col("dem_share").is_not_null()).mean(),
+        doubt=0.0,
+        uncounted=(pl.col("previous_year") - counted["year"].max()).clip(0) / PRESIDENTIAL_TERM,
         vote=pl.when(pl.col("lean").is_not_null()).then(stretch(pl.col("dem_share"))),
         lean=pl.col("lean").fill_null(0),
         region=REGION,
     )
-    return with_nationwide_row(races.with_columns(pl.col("doubt").fill_null(0)))
+    return with_nationwide_row(races)
 
 
 def _with_traits(races: pl.DataFrame, census: pl.DataFrame) -> pl.DataFrame:
@@ -119,6 +118,11 @@ def _with_traits(races: pl.DataFrame, census: pl.DataFrame) -> pl.DataFrame:
     return races
 
 
+def _by_carried_lean(races: pl.DataFrame) -> Floats:
+    """A state's lean has changed by about two points at each election that has no results yet."""
+    return by_state(races) * by_trait(pl.col("uncounted").sqrt())(races)
+
+
 ELECTORS = Specification(
     prepare=_prepared,
     predictors=_PREDICTORS,
@@ -126,6 +130,7 @@ ELECTORS = Specification(
         Shock("election", 0.02, by_trait(pl.lit(1.0))),
         Shock("region", 0.012, by_region),
         Shock("state", 0.012, by_state),
+        Shock("carried lean", _TWO_POINTS, _by_carried_lean),
         *(Shock(trait, 0.06, by_trait(pl.col(trait))) for trait in TRAITS),
     ),
     spreads=(Spread("size", _SIZE - _SIZE.mean()),),

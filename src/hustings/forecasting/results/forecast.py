@@ -15,6 +15,7 @@ from hustings.core.result import Result
 from hustings.core.tables.polls import NATION
 from hustings.core.views import Charted
 from hustings.errors import InputError, check_choice, check_range
+from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.archive import write_archive
 from hustings.forecasting.results.movement import Changes, changes
 from hustings.forecasting.results.scenarios import scenario
@@ -40,12 +41,21 @@ class Forecast(Summary):
         tables = {
             "seats": self.seats,
             "races": self.table,
+            "map": self._electoral_races(),
+            "margins": self._electoral_races(),
             "trend": self.trend,
             "house_effects": self.house_effects,
             "weights": self.poll_weights,
             "causes": self.causes,
         }
         return {name: table for name, table in tables.items() if table is not None}
+
+    def _electoral(self) -> Chamber | None:
+        return next((chamber for chamber in self.chambers if chamber.popular_vote), None)
+
+    def _electoral_races(self) -> pl.DataFrame | None:
+        chamber = self._electoral()
+        return None if chamber is None else self.table[chamber.places]
 
     def plot(self, chart: str = "seats", district: str | None = None) -> Any:
         """One of :meth:`charts`, or ``tipping``.
@@ -76,6 +86,7 @@ class Forecast(Summary):
     def _draw(self, chart: str, table: pl.DataFrame, races: Sequence[str]) -> Any:
         from hustings.forecasting.charts import forecast as charts
         from hustings.forecasting.charts.forecast import seat_distribution, tipping_bars
+        from hustings.forecasting.charts.tiles import electoral_map
 
         if chart == "causes":
             if len(races) > 1:
@@ -85,6 +96,10 @@ class Forecast(Summary):
                 "The district of a chart of causes", name, table["district"].unique().sort()
             )
             return charts.causes(table.filter(district=name), name, self.title)
+        if chart in ("map", "margins") and (chamber := self._electoral()):
+            if chart == "map":
+                return electoral_map(table, self.title)
+            return charts.by_margin(table, chamber, self.title)
         if races and "district" in table.columns:
             table = table.filter(pl.col("district").is_in(races))
         match chart:

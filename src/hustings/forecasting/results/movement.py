@@ -44,7 +44,7 @@ class Series(Result):
         for chamber in self.chambers:
             first, last = (self.of_chamber(chamber).row(index, named=True) for index in (0, -1))
             lines.append(
-                f"{_prefix(chamber, self.chambers)}Expected Democratic seats went from "
+                f"{_prefix(chamber, self.chambers)}Expected Democratic {chamber.unit} went from "
                 f"{first['dem_seats']:.1f} on {long_date(first['date'])} to "
                 f"{last['dem_seats']:.1f} on {long_date(last['date'])}."
             )
@@ -75,16 +75,17 @@ class Changes(Result):
     """
 
     chambers: pl.DataFrame = detail()
+    units: tuple[str, ...]
     national_vote_before: float = diagnostic()
     national_vote: float = diagnostic()
 
     def headline(self) -> list[str]:
         vote = f"from {self.national_vote_before:.1%} to {self.national_vote:.1%}."
         several, lines = self.chambers.height > 1, []
-        for row in self.chambers.iter_rows(named=True):
+        for row, unit in zip(self.chambers.iter_rows(named=True), self.units, strict=True):
             prefix = f"{row['name']}: " if several else ""
             lines.append(
-                f"{prefix}Expected Democratic seats went from {row['dem_seats_before']:.1f} to "
+                f"{prefix}Expected Democratic {unit} went from {row['dem_seats_before']:.1f} to "
                 f"{row['dem_seats']:.1f}" + ("." if several else f", and the national vote {vote}")
             )
             before, after = row["dem_majority_prob_before"], row["dem_majority_prob"]
@@ -119,7 +120,7 @@ def series(forecasts: Iterable[tuple[dt.date, Summary]]) -> Series:
                     "lower80": low,
                     "upper80": high,
                     "dem_majority_prob": alone.majority_probability,
-                    "national_vote": last.national_vote,
+                    "national_vote": alone.national_vote,
                     **({"office": chamber.office} if len(last.chambers) > 1 else {}),
                 }
             )
@@ -170,6 +171,7 @@ def changes(before: Summary, after: Summary) -> Changes:
         table=table.sort(pl.col("win_prob_change").abs(), descending=True, maintain_order=True),
         details=details,
         chambers=chambers,
+        units=tuple(chamber.unit for chamber in after.chambers),
         diagnostics=chambers.drop("name").row(0, named=True) if chambers.height == 1 else {},
         national_vote_before=before.national_vote,
         national_vote=after.national_vote,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -142,7 +142,7 @@ class Summary(Result):
         )
         alone = replace(
             self,
-            title=f"{self.title}: the {chamber.name}",
+            title=f"{self.title}: the {chamber.prize}",
             table=table,
             outcomes=self.outcomes.of_races(chamber.places),
             causes=causes,
@@ -250,13 +250,16 @@ class Summary(Result):
         for *parties, chance in splits.rows():
             *parts, last = (f"{words[p]} {x.name}" for p, x in zip(parties, bodies, strict=True))
             lines.append(f"{', '.join(parts)} and {last}: {percent(chance)}.")
-        if len(bodies) > 2:
-            dem, rep = (self._sweep(party) for party in "DR")
-            lines.append(
-                f"Chance of {'a trifecta' if len(bodies) == 3 else 'a sweep'}: Democrats "
-                f"{percent(dem)}, Republicans {percent(rep)}."
-            )
-        return lines
+        return [*lines, *self.sweep_lines(percent)]
+
+    def sweep_lines(self, worded: Callable[[float], str]) -> list[str]:
+        """A line on each party's chance of winning everything, if there are over two prizes."""
+        prizes = 0 if self.control is None else self.control.width - 1
+        if prizes <= 2:
+            return []
+        dem, rep = (worded(self._sweep(party)) for party in "DR")
+        what = "a trifecta" if prizes == 3 else "a sweep"
+        return [f"Chance of {what}: Democrats {dem}, Republicans {rep}."]
 
     def _sweep(self, party: str) -> float:
         assert self.control is not None
