@@ -245,6 +245,7 @@ def test_the_last_round_counts_in_any_order(file, column, first, last):
         ("dem,rep,ballot", ["48,44,Initial", "58,36,Informed"], "'ballot'.*tells row 2 from row 3"),
         ("dem,rep,question", ["48,44,Senate", "58,36,After bios"], "'question'"),
         ("dem,rep,notes", ["48,44,Senate", "58,36,Governor"], "rows 2, 3: one poll has figures"),
+        ("dem,rep,ind", ["48%,44%,1"], "add up to over 100%"),
         ("dem,rep,wave", ["48,44,3"], "'wave'.*numbers"),
         ("dem,rep,Vale", ["8,44,41"], "'Vale'.*numbers"),
         ("Quill (D),Toller (R),Margin (D)", ["48,44,4"], "'Margin .D.'.*numbers"),

@@ -10,6 +10,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -37,7 +38,8 @@ _NOT_SUPPORT = re.compile(
     r"\b(margin|lead|spread|net|change|swing|error|result|actual|adj\w*|approv\w*|fav\w*|sample)\b"
 )
 _MINOR = ("L", "G", "other")
-_RAW = "rawpoll_"  # FiveThirtyEight's layout of 2016 has this, and adjpoll_, for each candidate
+# FiveThirtyEight's layout of 2016 has a column that begins with each of these for every candidate.
+_RAW, _ADJUSTED = "rawpoll_", "adjpoll_"
 _NOBODY = [column_key(name) for name in columns.NO_CANDIDATE]
 
 
@@ -138,7 +140,7 @@ def _of_parties(table: Table) -> list[_Choice]:
     return choices
 
 
-def _of_candidates(table: Table, schema: Schema, taken: dict[str, object]) -> list[_Choice]:
+def _of_candidates(table: Table, schema: Schema, taken: Mapping[str, object]) -> list[_Choice]:
     """The columns that are named after candidates, beside those ``taken`` for parties.
 
     A bare name counts only where the table has no other pair of contenders.
@@ -148,7 +150,7 @@ def _of_candidates(table: Table, schema: Schema, taken: dict[str, object]) -> li
     choices = []
     for column in table.frame.columns:
         words = column_words(column)
-        if _NOT_SUPPORT.search(words) and columns.is_published(table):
+        if column.startswith(_ADJUSTED):
             table.ignore(column)
         spoken_for = column in taken or column_key(column) in keys or is_ordinary(column)
         doubtful = any(re.search(pattern, words) for pattern, _ in schema.doubtful)
@@ -169,7 +171,7 @@ def _candidate(text: str | None) -> tuple[str | None, str | None]:
     if text is not None and party_code(text) in ("D", "R", "I"):
         return None, party_code(text)
     match = _MARKED.fullmatch(unicodedata.normalize("NFKC", text or ""))
-    if match is None:
+    if match is None or (match[3] == "Green" and " " not in match[1]):  # that is a surname
         return text, None
     name = None if match[1].lower() == "generic" else match[1]
     return name, party_code(match[2] or match[3])

@@ -178,9 +178,10 @@ def _by_question(table: Table, surveys: pl.DataFrame, found: pl.DataFrame) -> pl
 def _check_versions(table: Table, asked: pl.DataFrame) -> None:
     """Refuse to average two of a poll's questions that can hardly be of the same race."""
     share = pl.col("dem") / (pl.col("dem") + pl.col("rep"))
-    same = (*_AVERAGED_BY, "dem_name", "rep_name", "rivals", pl.col("other").is_null())
+    who = pl.concat_str(pl.element().struct.field("name", "party"), ignore_nulls=True)
+    ballot = pl.col("answers").list.eval(who).list.sort().list.join("|")
     usable = asked.filter(pl.col("unusable").is_null()).drop_nulls(["pollster", "dem", "rep"])
-    polls = usable.group_by(*same, maintain_order=True).agg(
+    polls = usable.group_by(*_AVERAGED_BY, ballot, maintain_order=True).agg(
         gap=share.max() - share.min(), rows=pl.col("rows").list.min()
     )
     if (far := polls.filter(pl.col("gap") > _MOST_BETWEEN_VERSIONS)).height:
@@ -194,13 +195,14 @@ def _check_versions(table: Table, asked: pl.DataFrame) -> None:
 def _check_answers(table: Table, rows: pl.DataFrame) -> None:
     """Refuse a question whose answers cannot be those of one ballot."""
     party, support = pl.col("party"), pl.col("support")
-    of_a_side = party.is_in(["D", "R"]) | (party.is_null() & (not is_by_answer(table)))
+    # "Other" may include those who are also named. A publisher's minor candidates are not checked.
+    counted = party.is_in(["D", "R"]) if columns.is_published(table) else party.ne_missing("other")
     too_much = "and the poll's other answers add up to over 100%."
     if is_by_answer(table):
         too_much += " Give each question a question_id."
     unplaced = party.is_null() & ~party.is_in(["D", "R"]).any().over("number")
     problems = {
-        too_much: support.filter(of_a_side).sum().over("number") > MOST_IN_ALL,
+        too_much: support.filter(counted).sum().over("number") > MOST_IN_ALL,
         f"is of no known party. Say whose it is, as with {naming_column('dem')}.": unplaced
         & (pl.col("district") == NATION),
     }
