@@ -96,7 +96,7 @@ CCL = Layout("FEC ccl", _pipes(_CANDIDATE, 7))
 WEBALL = Layout("FEC weball", _pipes(_CANDIDATE, 30))
 SUMMARY = Layout(
     "FEC candidate summary",
-    rb"(?i)(?=.*\bcand?_id\b)(?=.*\b(total_receipt|tot_rec|ttl_receipts)\b)",
+    rb"(?i)(?=.*\bcand?[_ ]id\b)(?=.*\b(total[_ ]receipt|tot_rec|ttl_receipts)\b)",
 )
 WEBK = Layout("FEC webk", _pipes(rb"C\d{8}", 27))
 CANDS = Layout("OpenSecrets cands", _CYCLE + _ANY + rb"\|N\d{8}\|,")

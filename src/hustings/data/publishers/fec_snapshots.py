@@ -18,6 +18,7 @@ from hustings.data.cache.entry import Entry, github
 from hustings.data.publishers import fec_bulk
 from hustings.errors import InputError
 from hustings.files.reading import values
+from hustings.files.reading.formats import find_header
 from hustings.files.reading.table import read_table
 from hustings.files.reading.unpack import decoded, unpacked
 
@@ -73,6 +74,8 @@ def read_summary(path: Path) -> pl.DataFrame:
     typed = pl.DataFrame(rows, {str(name): pl.String for name in header}, orient="row")
     table = read_table(typed, name=str(path))
     table = replace(table, rows=table.rows + 1)  # below the header
+    ids = values.text(table, table.require(*_SUMMARY_TEXT["fec_id"]))
+    table = table.filter(ids.is_not_null())  # a row of totals has none
     dollars = {ours: table.require(*theirs) for ours, theirs in _SUMMARY_DOLLARS.items()}
     dollars |= {ours: x for ours, theirs in _OPTIONAL_DOLLARS.items() if (x := table.find(*theirs))}
     through = values.dates(table, table.require(*_THROUGH), month_first=True)
@@ -94,8 +97,9 @@ def snapshots(cycle: int) -> list[Snapshot]:
 
 def _rows(path: Path, width: int | None = None) -> list[list[str | None]]:
     """Some names hold stray quote marks, which Python's reader takes and Polars' does not."""
-    lines = decoded(unpacked(path)).splitlines()
-    rows = [[cell or None for cell in row] for row in csv.reader(lines) if row]
+    text = decoded(unpacked(path))
+    reader = csv.reader(text.splitlines(), delimiter=find_header(text, set())[0])
+    rows = [[cell or None for cell in row] for row in reader if "".join(row).strip()]
     width = width or max(map(len, rows[:1]), default=1)
     if {len(row) for row in rows} != {width}:
         raise InputError(f"{path} does not have the FEC's {width} columns. Download it again.")
