@@ -63,6 +63,7 @@ FORECAST = Schema(
         Column("presumed", FLAG, "Whether a candidate is only expected to be the nominee."),
     ),
     consulted=(RACE, REP_SHARE, *CONTEST),
+    harmless=("dem_spent", "rep_spent"),
     written_by=(
         "Summary",
         "Changes",

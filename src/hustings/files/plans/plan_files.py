@@ -16,7 +16,7 @@ from hustings.files.elections.office_rows import (
     race_names,
     refuse_several_years,
 )
-from hustings.files.plans.spent import PAYMENT_LABELS
+from hustings.files.plans.spent import ABOUT_RACES, PAYMENT_LABELS
 from hustings.files.reading.own import Source
 from hustings.files.reading.schema import (
     FLAG,
@@ -66,7 +66,7 @@ PLAN = Schema(
     (Column("amount", MONEY, "The dollars for the race.", required=True),),
     consulted=(RACE, *CONTEST),
     key=("district", "state", "office", "special"),
-    harmless=("recipient", "channel", *PAYMENT_LABELS),
+    harmless=("recipient", "channel", *CHANNELS, *PAYMENT_LABELS),
     written_by=("Summary", "Plan"),
     headers=RACE.names,
 )
@@ -80,7 +80,7 @@ LIMITS = Schema(
         Column("exclude", FLAG, "Whether it gets nothing.", also=("excluded",)),
     ),
     consulted=(RACE, *CONTEST),
-    harmless=("dem_share", "dem_win_prob", "win_prob", "lean"),
+    harmless=(*ABOUT_RACES, "win_prob"),
     advice="A cap is on new money, so take off what has been given already.",
     doubtful=((_CHOOSING, "To leave a race out, put yes in a column named exclude."),),
     headers=RACE.names,

@@ -25,6 +25,8 @@ _ROUNDING = 0.05  # amounts typed as $1.2m
 # Unread columns that would turn money against the side named.
 _AGAINST = r"\b(oppose\w*|opp|against)\b"
 
+ABOUT_RACES = ("dem_share", "dem_win_prob", "sd", "district_sd", "weight", "voters", "lean")
+"""What a forecast says of a race, which a table of its money may repeat."""
 PAYMENT_LABELS = (
     *(
         "payee",
@@ -71,7 +73,7 @@ SPENT = Schema(
         Column("rep_spent", _SPENT, "All that was spent for the Republican.", required=True),
     ),
     consulted=(RACE, _TOTAL, *CONTEST),
-    harmless=("dem_share", "dem_win_prob", "lean"),
+    harmless=ABOUT_RACES,
     advice="If it is more money, add it into dem_spent or rep_spent.",
     headers=("district", "side", *_SIDES.values()),
 )

@@ -196,7 +196,7 @@ class Schema:
 
     def _unknown(self, table: Table) -> list[str]:
         """The unread columns that are neither declared nor harmless."""
-        harmless = set(map(column_key, self.harmless))
+        harmless = set(map(column_key, with_synonyms(self.harmless)))
         table.ignore(*(name for name in table.frame.columns if column_key(name) in harmless))
         declared = {column.find(table) for column in (*self.columns, *self.consulted)}
         return [name for name in table.unread() if name not in declared]

@@ -104,12 +104,15 @@ class Table:
         self.reading.harmless.update(columns)
 
     def refuse_unused(self, pattern: str, remedy: str) -> None:
-        """Refuse a filled column that was not read and whose name suggests that it matters.
+        """Refuse a column of numbers that was not read and whose name suggests that it matters.
 
         ``pattern`` is searched for in the name's lower-case words, joined by single spaces.
         """
         named = [name for name in self.unread() if re.search(pattern, column_words(name))]
-        self.ask(dict.fromkeys(named, "is not read"), remedy)
+        numeric = (
+            name for name in named if self.frame[name].cast(pl.String).str.contains(r"\d").any()
+        )
+        self.ask(dict.fromkeys(numeric, "holds numbers"), remedy)
 
     def unread(self) -> list[str]:
         """The filled columns that nothing has read or called harmless."""
