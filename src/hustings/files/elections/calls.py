@@ -25,6 +25,7 @@ CALLS = Schema(
     "The calls",
     (_WINNER,),
     consulted=(DISTRICT, *CONTEST),
+    written_by=("RaceTable", "Postmortem"),
     doubtful=((r"\b(called|final|status)\b", "Leave the winner empty until a call."),),
     headers=("district",),
 )
