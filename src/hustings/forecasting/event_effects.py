@@ -76,7 +76,7 @@ def _total(without: Forecast, result: Forecast) -> Note:
         move = f"from {before.expected_seats:.1f} to {after.expected_seats:.1f} {chamber.unit}"
         moves.append(f"{move} ({chamber.name})" if len(result.chambers) > 1 else move)
     text = "Your events take the Democrats {moves}. The table 'events' says what each did."
-    return Note("events", CHANGES, text, moves=" and ".join(moves))
+    return Note("events", CHANGES, text, moves=", and ".join(moves))
 
 
 def _largest(table: pl.DataFrame) -> list[Note]:
@@ -91,7 +91,7 @@ def _largest(table: pl.DataFrame) -> list[Note]:
             event["win_prob_with"],
         )
         facts = {name: event[name] for name in ("district", "changed")}
-        if before is not None and after != before:
+        if before is not None and percent(after) != percent(before):
             text += " The Democrats' chance goes from {before} to {after}."
             facts |= {"before": percent(before), "after": percent(after)}
         elif after is not None:
