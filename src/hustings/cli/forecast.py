@@ -14,7 +14,7 @@ from hustings.core.result import Result
 from hustings.core.views import Draws
 from hustings.errors import InputError
 from hustings.files.elections.calls import read_calls
-from hustings.forecasting.forecaster import OWN_TABLES
+from hustings.forecasting.forecaster import OWN_FILES
 from hustings.forecasting.results.forecast import Forecast
 from hustings.output.files import FORECAST_ENDING
 
@@ -94,7 +94,7 @@ def forecast(
     if len(view.chosen()) > 1:
         raise InputError(f"Give only one of {' and '.join(view.chosen())}.")
     fresh = saved is None and rerun is None
-    files = {name: given[name] for name in OWN_TABLES if name in given}
+    files = {name: given[name] for name in OWN_FILES if name in given}
     if not fresh and given.keys() - {"seed", *(files if rerun else ())}:
         raise InputError(
             "A saved forecast has its own model, date and data. Use --year for others."

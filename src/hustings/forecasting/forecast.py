@@ -15,7 +15,7 @@ from hustings.files.typed import Day
 from hustings.forecasting.forecaster import (
     FORTNIGHT,
     MODELS,
-    OWN_TABLES,
+    OWN_FILES,
     Choices,
     Forecaster,
     ModelName,
@@ -232,7 +232,7 @@ def rerun_forecast(
         returns=returns,
     )
     hashes = choices.hashes()
-    if differ := [option(name) for name in OWN_TABLES if hashes.get(name) != old.inputs.get(name)]:
+    if differ := [option(name) for name in OWN_FILES if hashes.get(name) != old.inputs.get(name)]:
         raise InputError(
             f"A rerun needs exactly the files of your own that the forecast was given; check "
             f"{', '.join(differ)}. Their hashes are in its `inputs` table."

@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import raters, returns
 from hustings.data.record.calendar import as_of_day, election_year, primaries_end
 from hustings.data.record.demographics import published_by
+from hustings.data.record.legislature import Legislature
 from hustings.data.record.polls import own_poll_notes, poll_rows, unused_own_polls
 from hustings.data.record.race_table import check_year, stands_alone, which_election
 from hustings.data.record.roster import roster
@@ -40,6 +41,7 @@ from hustings.forecasting.full.model import FullModel
 from hustings.forecasting.incerti.models import incerti_model, incerti_polls_model
 from hustings.forecasting.load import load_election, record_of, recorded_offices
 from hustings.forecasting.load_incerti import has_predictors, load_incerti
+from hustings.forecasting.load_legislatures import legislative_election, load_legislatures
 from hustings.forecasting.ratings import PRIOR_WEIGHT, Ratings, gaps, learn_weight
 from hustings.forecasting.results.forecast import Forecast, Model
 from hustings.forecasting.staleness import stale
@@ -61,6 +63,7 @@ OWN_TABLES = {
     "events": EVENTS,
 }
 """The schema of each table that a user may give, by its keyword."""
+OWN_FILES = (*OWN_TABLES, "returns")
 
 _RATED_ELECTIONS = 4  # of a rater's record
 _RATERS = {"cook": "cook", "inside|rothenberg": "inside", "sabato|crystal": "sabato"}
@@ -87,13 +90,15 @@ class Choices:
     results: Source | Table | None = None
     ratings: Source | Table | None = None
     events: Source | Table | None = None
-    returns: Source | Sequence[Source] | None = None
+    returns: Source | Sequence[Source] | Mapping[str, Legislature] | None = None
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, MODELS)
         check_range("seed", self.seed, 0)
         if self.events is not None and self.model != "full":
             raise InputError(f"Only the full model takes {option('events')}.")
+        if self.returns in ((), []):
+            object.__setattr__(self, "returns", None)
         usual = self.step_days == FORTNIGHT and self.use_fundamentals
         if self.model != "incerti-polls" and not usual:
             raise InputError("Only incerti-polls has steps, or runs without the fundamentals.")
@@ -108,21 +113,31 @@ class Choices:
         """The same, each parsed once."""
         return {name: OWN_TABLES[name].table(source) for name, source in self.files().items()}
 
+    @cached_property
+    def legislatures(self) -> Mapping[str, Legislature]:
+        """Each chamber that has returns, by its key."""
+        if self.returns is None or isinstance(self.returns, Mapping):
+            return self.returns or {}
+        return load_legislatures(self.office, self.returns, self.term, self.tables.get("races"))
+
     def hashes(self) -> dict[str, str]:
-        """The SHA-256 of each file, or of each frame written as CSV."""
+        """The SHA-256 of each file, or of a frame or the returns written as CSV."""
         hashes = {}
         for name, source in self.files().items():
             if isinstance(source, str | os.PathLike) and Path(source).expanduser().is_file():
                 hashes[name] = sha256(Path(source).expanduser())
             else:
-                text = self.tables[name].frame.write_csv()
-                hashes[name] = hashlib.sha256(text.encode()).hexdigest()
+                hashes[name] = _hash_of(self.tables[name].frame)
+        if self.legislatures:
+            hashes["returns"] = _hash_of(pl.concat(x.people for x in self.legislatures.values()))
         return hashes
 
     def election(
         self, year: int | None, as_of: Day | None = None
     ) -> tuple[int, tuple[Office, ...]]:
         """The checked year and the offices. By default it is the election next on ``as_of``."""
+        if self.legislatures:
+            return legislative_election(list(self.legislatures.values()), year, as_of)
         offices = recorded_offices(self.office)
         if len(offices) > 1 and self.term is None:
             year = election_year(year, as_of, max(offices, key=lambda each: each.interval))
@@ -132,6 +147,30 @@ class Choices:
         races = self.tables.get("races")
         history = None if has_predictors(races) else races
         return which_election(self.office, year, as_of=as_of, races=history, term=self.term)
+
+    def scored_election(self, year: int | None) -> tuple[int, tuple[Office, ...]]:
+        """The same, where a legislature's election is by default its last with results."""
+        counted = (chamber.last_counted for chamber in self.legislatures.values())
+        return self.election(year or min(counted, default=None))
+
+    def races_of(
+        self,
+        store: Store,
+        year: int,
+        office: Office,
+        among: Sequence[Office],
+        as_of: dt.date | None = None,
+    ) -> Races:
+        """One office's races as known on a day, with the user's tables laid over them.
+
+        With no day, they are the races as they were finally run, and events do not count.
+        """
+        own = {name: self.tables.get(name) for name in ("races", "results")}
+        own["events"] = self.tables.get("events") if as_of else None
+        if chamber := self.legislatures.get(office.key):
+            return chamber.races(store, year, as_of, own["results"], own["events"], among)
+        races = record_of(office).races
+        return races(store, year, office=office, term=self.term, as_of=as_of, among=among, **own)
 
     def for_scoring(self, year: int, offices: tuple[Office, ...]) -> "Choices":
         """With the tables parsed, and undated results taken as those of ``year`` itself."""
@@ -144,7 +183,7 @@ class Choices:
                 for office in offices
             ]
             tables["results"] = pl.concat(parts, how="diagonal")
-        return replace(self, **tables)  # type: ignore[arg-type]
+        return replace(self, returns=self.legislatures or None, **tables)  # type: ignore[arg-type]
 
 
 class Forecaster:
@@ -170,13 +209,14 @@ class Forecaster:
         if choices.model != "full" and self.offices != (HOUSE,):
             raise InputError("Incerti's models are of the House alone. Use the full model.")
         self._public = self._is_public(own.get("races"))
+        self._in_nation = self._public or self.offices[0].follows_nation
         polled = [office for office in self.offices if not (self._public and office.is_own)]
         self._polls = poll_rows(
             self._store,
             self.year,
             own.get("polls"),
             own.get("add_polls"),
-            public=self._public,
+            public=self._in_nation,
             offices=polled,
             unseen=tie_breakers(polled, self.year) if self._public else (),
         )
@@ -199,7 +239,7 @@ class Forecaster:
         result = self._model_on(date)(date)
         if self._ratings is not None:
             result = self._ratings.applied_to(result, date)
-        past = self._public and self.offices[0].election_day(self.year) < clock.today()
+        past = self._in_nation and self.offices[0].election_day(self.year) < clock.today()
         notes = [*self._notes, *_poll_notes(result, date, self.offices[0])]
         if past:
             notes.append(_BACKTEST)
@@ -232,24 +272,15 @@ class Forecaster:
 
     def tables(self, as_of: dt.date | None = None) -> list[Races]:
         """Each office's races, with the user's laid over them."""
-        own = self._choices.tables
         return [
-            record_of(office).races(
-                self._store,
-                self.year,
-                office=office,
-                term=self._choices.term,
-                races=own.get("races"),
-                results=own.get("results"),
-                events=own.get("events"),
-                as_of=as_of,
-                among=self.offices,
-            )
+            self._choices.races_of(self._store, self.year, office, self.offices, as_of)
             for office in self.offices
         ]
 
     def _is_public(self, races: Table | None) -> bool:
         """Whether the public record applies, as it does unless a user brings a whole history."""
+        if self._choices.legislatures:
+            return False
         alone = has_predictors(races) or any(
             stands_alone(races, self.year, office, self.offices) for office in self.offices
         )
@@ -334,6 +365,10 @@ class Forecaster:
         results = record.select("year", "district", result="dem_share")
         forecast = forecaster().table.select("district", "dem_share", "sd")
         return forecast.join(results, on="district", maintain_order="left")
+
+
+def _hash_of(frame: pl.DataFrame) -> str:
+    return hashlib.sha256(frame.write_csv().encode()).hexdigest()
 
 
 def _fingerprint(races: Races, year: int) -> tuple[object, ...]:

@@ -33,6 +33,7 @@ from hustings.forecasting.full.election import (
     history_of,
     years_learnt_from,
 )
+from hustings.forecasting.full.legislature import LEGISLATURE, with_slates
 from hustings.forecasting.full.money import Fundraising, period_ends
 from hustings.forecasting.full.offices import DISTRICTS, GOVERNORS, SENATORS
 from hustings.forecasting.full.presidency import ELECTORS
@@ -84,8 +85,9 @@ def recorded_offices(text: str) -> tuple[Office, ...]:
 
 
 def record_of(office: Office) -> OfficeRecord:
-    """A user's own chamber is modelled as the House is."""
-    return RECORDS.get(office.key) or OfficeRecord(office, DISTRICTS)
+    """A user's own chamber is modelled as a state's is or, outside the U.S., as the House is."""
+    own = OfficeRecord(office, LEGISLATURE if office.follows_nation else DISTRICTS)
+    return RECORDS.get(office.key, own)
 
 
 def load_election(
@@ -115,9 +117,12 @@ def load_election(
         earlier = []
         for before in _undecided_years(office, year):
             eve = races.office.election_day(before) - dt.timedelta(days=1)
-            table = record_of(races.office).races(
-                store, before, office=races.office, results=known, as_of=eve
-            )
+            if races.public:
+                table = record_of(races.office).races(
+                    store, before, office=races.office, results=known, as_of=eve
+                )
+            else:
+                table = replace(races, table=races.table.filter(pl.col("year") <= before))
             if office.specification.carried:  # its own holders may be unknown in turn
                 earlier.append(load_election(store, before, [table], polls, eve, known))
             else:
@@ -130,7 +135,7 @@ def load_election(
 def _undecided_years(office: OfficeData, year: int) -> list[int]:
     """The earlier elections that must be forecast, since they say who runs or who sits."""
     races = office.races
-    if not races.public:
+    if not (races.public or races.office.follows_nation):
         return []
     if office.specification.carried and races.of(year)["holder_unknown"].any():
         return [races.office.previous_election(year)]
@@ -141,11 +146,8 @@ def _election(
     store: Store, year: int, tables: Sequence[Races], polls: pl.DataFrame, as_of: dt.date
 ) -> ElectionData:
     first = tables[0]
-    if not first.public:
-        own = OfficeData(
-            first, DISTRICTS, notes=(*unofficial_notes(first.before(year)), *first.notes)
-        )
-        return ElectionData(year, (own,), first, polls)
+    if not (first.public or first.office.follows_nation):
+        return ElectionData(year, (_office(store, first, year, as_of),), first, polls)
     offices = tuple(_office(store, races, year, as_of) for races in tables)
     nation = first
     if offices[0].specification.nation is not None:
@@ -166,12 +168,18 @@ def _election(
 
 def _office(store: Store, races: Races, year: int, as_of: dt.date) -> OfficeData:
     record = record_of(races.office)
+    specification = record.specification
+    if races.table["seats"].count():
+        specification = with_slates(specification)
+    notes = (*unofficial_notes(races.before(year)), *races.notes)
+    if not races.public:
+        return OfficeData(races, specification, _presidential(store, races, as_of), notes=notes)
     office = OfficeData(
         races,
-        record.specification,
+        specification,
         census=published_by(store, as_of) if record.has_census else NO_CENSUS,
         fundraising=_fundraising(store, races, year, record.specification),
-        notes=(*unofficial_notes(races.before(year)), *races.notes),
+        notes=notes,
         final_field=year <= returns.last_counted() and not races.of(year)["assumed"].count(),
     )
     if (other := record.related) is None:
@@ -179,6 +187,13 @@ def _office(store: Store, races: Races, year: int, as_of: dt.date) -> OfficeData
     before = races.office.previous_election(year)
     then = other.elections(before - other.interval, before)[-1]
     return replace(office, related=race_table(store, then, office=other, as_of=as_of).table)
+
+
+def _presidential(store: Store, races: Races, as_of: dt.date) -> pl.DataFrame:
+    """The races for president that had been run by a day, if a user's chamber is in the U.S."""
+    if not races.office.follows_nation:
+        return races.table.clear()
+    return race_table(store, PRESIDENT.last_election(as_of), office=PRESIDENT, as_of=as_of).table
 
 
 def _fundraising(

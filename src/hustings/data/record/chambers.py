@@ -1,20 +1,27 @@
 """What a user's own history is the history of: its term, its calendar, its seats and its name."""
 
+import datetime as dt
 import math
 from dataclasses import replace
 
 import polars as pl
 
-from hustings.core import calendar
-from hustings.core.districts import parse_district, parse_statewide
+from hustings.core import calendar, slates
+from hustings.core.districts import parse_chamber, parse_district, parse_statewide
 from hustings.core.offices import HOUSE, UNNAMED, Office, offices_named, own_office
-from hustings.core.tables.races import STATE, Races, conformed
+from hustings.core.tables.races import STATE, Races, conformed, placed
+from hustings.data.record.schedule import NEARLY_ALL, with_due_races
 from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, check_range
 
 LONGEST_TERM = 8
 
-_NEARLY_ALL = 0.8  # of seats; a new map renames a few, and vacancies shift a few
+_FEW = 0.2  # of the most races in any year; a year with no more has only special elections
+_SPECIAL = r"(?i)\W*\bspecial( election)?\W*$"
+_REGULAR = ~pl.col("special")
+# By their constitutions, other lower chambers serve two years, and other senates four.
+_FOUR_YEAR_HOUSES = ("AL", "LA", "MD", "MS", "ND")
+_TWO_YEAR_SENATES = ("AZ", "CT", "GA", "ID", "ME", "MA", "NH", "NY", "NC", "RI", "SD", "VT")
 
 
 def office_meant(races: pl.DataFrame, asked: Office) -> Office:
@@ -44,7 +51,7 @@ def is_own_chamber(races: pl.DataFrame, office: Office, term: int | None) -> boo
 def own_chamber(
     races: pl.DataFrame, year: int, asked: Office, term: int | None
 ) -> tuple[Office, pl.DataFrame]:
-    """The office of a user's races up to ``year``, and those races with their seats and last races.
+    """The office of a user's races up to ``year``, and a row for each seat in each election.
 
     Made-up districts with the House's kind of names and its calendar, as in the demo, are a House.
 
@@ -54,22 +61,78 @@ def own_chamber(
         asked: The office that the user named, or the House if they named none.
         term: The years in a term, in place of what the races show.
     """
-    if term is not None:
-        check_range("term", term, 1, LONGEST_TERM)
-    rows = conformed(races).with_columns(seat=pl.coalesce("seat", "district"))
-    term = term or _term(rows)
+    name = (_label(races) or UNNAMED) if asked == HOUSE else asked.name
+    office = own_office(UNNAMED if name == HOUSE.key else name)
+    chamber = parse_chamber(office.name)
+    state = chamber.state if chamber else None
+    rows = with_seats(
+        conformed(races).with_columns(pl.col("state").fill_null(state or pl.lit(None))), year
+    )
+    term = term_of(rows, office.name, term)
     if "seat" not in races.columns:
         rows = _told_apart(rows, term)
-    rows = _with_previous_years(rows, term)
+    office = replace(office, follows_nation=asked.follows_nation or state is not None)
+    office = _calendar(office, rows, year, term)
     if office_meant(races, asked) == HOUSE and term == HOUSE.term and _like_the_house(rows):
-        return HOUSE, rows.with_columns(office=pl.lit(HOUSE.key))
-    name = (_label(races) or UNNAMED) if asked == HOUSE else asked.name
-    if name == HOUSE.key:
-        name = UNNAMED
-    office = _calendar(own_office(name), rows, year, term)
+        return HOUSE, _with_previous_years(rows, term).with_columns(office=pl.lit(HOUSE.key))
+    rows = _with_previous_years(with_due_races(rows, office, year), term)
+    rows = _with_presidents(_with_new_seats_noted(rows, year), office)
     rows = rows.with_columns(office=pl.lit(office.key))
-    not_up = Races(rows, public=False, office=office).not_up(year)
-    return replace(office, seats=rows.filter(year=year).height + not_up.height), rows
+    known = own_races(rows, office, year)
+    return replace(office, seats=known.of(year).height + known.not_up(year).height), rows
+
+
+def own_races(rows: pl.DataFrame, office: Office, year: int, as_of: dt.date | None = None) -> Races:
+    """The races of a user's chamber. A special election on a day of its own only changes a holder.
+
+    Its turnout and its mood are its own, so its share would mislead the model.
+    """
+    rows = placed(rows, office)
+    day = pl.col("election")
+    general = day == day.filter(_REGULAR).mode().max().over("year")
+    seat_is_up = pl.col("seat").is_in(pl.col("seat").filter(_REGULAR).implode()).over("year")
+    apart = pl.col("special") & (~general | seat_is_up).fill_null(pl.col("year") < year)
+    party = pl.coalesce("winner", "certain")
+    won = rows.filter(party.is_not_null(), ~(apart & (day > (as_of or dt.date.max))))
+    holders = won.sort("election", _REGULAR, maintain_order=True).select(
+        "seat", day=day, party=party
+    )
+    return Races(rows.filter(~apart), public=False, office=office, holders=holders)
+
+
+def with_seats(rows: pl.DataFrame, year: int) -> pl.DataFrame:
+    """Mark the special elections, say which seat each race is for, and give each seat a row."""
+    named = pl.col("district").str.contains(_SPECIAL)
+    races = pl.len().over("year")
+    off_year = (races <= _FEW * races.max()) & (pl.col("year") < year)
+    special = pl.col("special").fill_null(False) | named | off_year
+    rows = rows.with_columns(
+        special=special, seat=pl.coalesce("seat", pl.col("district").str.replace(_SPECIAL, ""))
+    )
+    whole = pl.col("seat") == slates.DISTRICT
+    count = pl.when(whole).then("seats").fill_null(1)
+    places = rows.with_columns(place=pl.int_ranges(1, count + 1)).explode("place")
+    names = ("district", "seat", "last_district")
+    return places.with_columns(
+        pl.when(whole)
+        .then(slates.seat_name(pl.col(name), pl.col("place")))
+        .otherwise(name)
+        .alias(name)
+        for name in names
+    ).drop("place")
+
+
+def term_of(rows: pl.DataFrame, name: str, term: int | None) -> int:
+    """The ``term`` that was given, or that of the state's chamber, or that which ``rows`` show."""
+    if term is not None:
+        check_range("term", term, 1, LONGEST_TERM)
+        return term
+    chamber = parse_chamber(name)
+    if chamber is None or chamber.state is None:
+        return _term(rows.filter(_REGULAR))
+    if chamber.upper:
+        return 2 if chamber.state in _TWO_YEAR_SENATES else 4
+    return 4 if chamber.state in _FOUR_YEAR_HOUSES else 2
 
 
 def _label(races: pl.DataFrame) -> str | None:
@@ -94,15 +157,15 @@ def _term(rows: pl.DataFrame) -> int:
     for gap in (gap for gap in gaps if gap <= LONGEST_TERM):
         due = rows.select("seat", pl.col("year") + gap).filter(pl.col("year").is_in(years))
         recurring[gap] = due.join(rows, on=["seat", "year"], how="semi").height / due.height
-        if recurring[gap] >= _NEARLY_ALL:
+        if recurring[gap] >= NEARLY_ALL:
             return gap
-    return max(recurring, key=lambda gap: recurring[gap], default=gaps[0])
+    return max(recurring, key=lambda gap: recurring[gap], default=gaps[0] if gaps else HOUSE.term)
 
 
 def _told_apart(rows: pl.DataFrame, term: int) -> pl.DataFrame:
     """Where a name is up again within most of its terms, as a state is, it has several seats."""
     since = (pl.col("year") - pl.col("year").shift().over("seat")).alias("since")
-    again = rows.sort("year").with_columns(since)
+    again = rows.filter(_REGULAR).sort("year").with_columns(since)
     again = again.join(rows.select("seat", pl.col("year") + term), on=["seat", "year"], how="semi")
     if 2 * (again["since"] < term).sum() <= again.height:
         return rows
@@ -116,14 +179,36 @@ def _told_apart(rows: pl.DataFrame, term: int) -> pl.DataFrame:
 
 
 def _with_previous_years(rows: pl.DataFrame, term: int) -> pl.DataFrame:
-    """A seat's previous race is its last one in the table, if that is within a term."""
+    """A seat's previous race is its last regular one in the table, if that is within a term."""
     year = pl.col("year")
-    last = pl.max_horizontal(year.shift().over("seat"), year - term)
-    ordered = rows.sort("year", maintain_order=True)
-    return ordered.with_columns(pl.col("previous_year").fill_null(last))
+    regular = pl.when(_REGULAR).then(year).shift().forward_fill().over("seat")
+    ordered = rows.sort("year", _REGULAR, maintain_order=True)
+    last = pl.max_horizontal(regular, year - term)
+    rows = ordered.with_columns(pl.col("previous_year").fill_null(last))
+    return rows.sort("year", "special", maintain_order=True)
+
+
+def _with_new_seats_noted(rows: pl.DataFrame, year: int) -> pl.DataFrame:
+    """Say where a race of ``year`` has no past under its name, as after a renaming."""
+    new = (pl.col("year") == year) & (pl.col("year").min().over("seat") == year)
+    text = pl.lit("a seat has no past, since no earlier race has its name")
+    unexplained = new & pl.col("last_district").is_null() & pl.col("assumed").is_null()
+    return rows.with_columns(assumed=pl.when(unexplained).then(text).otherwise("assumed"))
+
+
+def _with_presidents(rows: pl.DataFrame, office: Office) -> pl.DataFrame:
+    """Every race of a year has the same president, who is on record for a U.S. chamber."""
+    president = pl.col("president").fill_null(pl.col("president").max().over("year"))
+    if office.follows_nation:
+        parties = {year: calendar.president_party(year) for year in rows["year"].unique()}
+        president = president.fill_null(
+            pl.col("year").replace_strict(parties, return_dtype=pl.String)
+        )
+    return rows.with_columns(president)
 
 
 def _calendar(office: Office, rows: pl.DataFrame, year: int, term: int) -> Office:
+    rows = rows.filter(_REGULAR | (pl.col("year") == year))
     usual = rows.drop_nulls("election").group_by("year").agg(pl.col("election").mode().max())
     days = [day for each, day in usual.sort("year").rows() if day != calendar.election_day(each)]
     interval = math.gcd(term, *(year - each for each in rows["year"].unique()))

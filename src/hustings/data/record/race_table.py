@@ -19,7 +19,7 @@ from hustings.data.publishers import returns
 from hustings.data.record.assumptions import assumption_notes, still_assumed
 from hustings.data.record.calendar import Request, election_year, primaries_end
 from hustings.data.record.candidacies import Row
-from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber
+from hustings.data.record.chambers import is_own_chamber, office_meant, own_chamber, own_races
 from hustings.data.record.edits import changed_results, filled, laid_over
 from hustings.data.record.events import with_events
 from hustings.data.record.roster import roster
@@ -115,6 +115,7 @@ def read_election(
     results: Source | Table | None = None,
     events: Source | Table | None = None,
     among: Sequence[Office] = (),
+    history: pl.DataFrame | None = None,
 ) -> Election:
     """Read a user's tables for one office, and decide whether the public record applies.
 
@@ -126,9 +127,9 @@ def read_election(
         results: Results for elections before ``year``, in MIT's layout or by district.
         events: A dated list of who retires, who runs and what else has changed.
         among: All the offices that these tables serve, if there are several.
+        history: The races of a user's own chamber, if they come from its returns.
     """
     own = counts = pl.DataFrame(schema=COLUMNS)
-    history = None
     if races is not None:
         own = read_races(_naming_offices(RACES.table(races), among), year, office, among)
         if len(among) < 2:
@@ -283,7 +284,7 @@ def _check_public(office: Office, term: int | None) -> None:
     if office.is_own:
         raise InputError(
             f"There is no public record of {office.name!r}. Choose {', '.join(OFFICES)}, congress "
-            f"or federal, or give {option('races')} with earlier years and their dem_share."
+            f"or federal, or give its past elections with {option('returns')} or {option('races')}."
         )
     if term not in (None, office.term):
         raise InputError(
@@ -296,7 +297,7 @@ def _own_races(election: Election, as_of: dt.date | None) -> Races:
     table = _as_known(election.own, election.year, as_of)
     for year in _years(election.results):
         table = with_results(table, election.results.filter(year=year))
-    races = Races(table, public=False, office=election.office)
+    races = own_races(table, election.office, election.year, as_of)
     if not election.events:
         return races
     return with_events(races, election.year, election.events, as_of or clock.today())

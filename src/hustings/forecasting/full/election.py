@@ -62,7 +62,6 @@ class ElectionData:
     polls: pl.DataFrame = field(default_factory=ROW_SCHEMA.to_frame)
     approval: pl.DataFrame | None = None
     unseen: tuple[OfficeData, ...] = ()
-    presidential_votes: Mapping[int, float] | None = None
 
     @property
     def eve(self) -> dt.date:
