@@ -16,6 +16,7 @@ from hustings.files.elections.office_rows import (
     OFFICE,
     race_names,
 )
+from hustings.files.elections.returns_large import LargeSchema
 from hustings.files.elections.shares import DEM_SHARE, DEM_SUPPORT, REP_SHARE
 from hustings.files.reading import values
 from hustings.files.reading.schema import (
@@ -179,7 +180,7 @@ RACES = Schema(
     written_by=("RaceTable",),
     headers=("district",),
 )
-RESULTS = Schema(
+RESULTS = LargeSchema(
     "The results",
     (*_NAMES, *_AFTER, _INDEPENDENT),
     consulted=(*_EITHER_TABLE, TOTAL_VOTES, OTHER_VOTES),

@@ -6,6 +6,7 @@ import polars as pl
 
 from hustings.files.elections.office_rows import CONTEST, IS_SPECIAL, MAJOR_PARTY, YEAR
 from hustings.files.elections.race_columns import LEAN, SEATS
+from hustings.files.elections.returns_large import LargeSchema
 from hustings.files.reading import values
 from hustings.files.reading.schema import (
     DATE,
@@ -17,7 +18,6 @@ from hustings.files.reading.schema import (
     WORDS,
     CellType,
     Column,
-    Schema,
 )
 from hustings.files.reading.table import Table
 
@@ -102,7 +102,7 @@ ABOUT = (
     _optional("caucus", MAJOR_PARTY, "The side that an independent stands for.", "side"),
     _optional("lean", LEAN, "The Democratic presidential share, less the nation's.", "pvi"),
 )
-RETURNS = Schema(
+RETURNS = LargeSchema(
     "The returns",
     (CANDIDATE, LINE, VOTES, *ABOUT),
     consulted=(*CONTEST, YEAR, STATE, SEAT, POST, IS_SPECIAL, RUNOFF, ROUND, DAY, TOTAL, *PARTS),
