@@ -67,7 +67,7 @@ _OFFICES = {
 }
 _STAGES = {
     GENERAL: r"^(g|ge|gen|(\d{4} )?general( election)?|regular|first round|(jungle|all.party).*)$",
-    OTHER: r"^(p|pri)\b|primary|caucus|convention|recall|run-? ?off [dr]$",
+    OTHER: r"^(p|pri|pre)\b|primary|caucus|convention|recall|run-? ?off [dr]$",
     RUNOFF: r"run-? ?off|^second round$",
     SPECIAL: r"special",
 }

@@ -55,8 +55,15 @@ def read_returns(source: Source | Table | Sequence[Source], office: Office) -> p
         - ``write_in``; ``won``, which is null in an undecided race; and the source's own
           ``incumbent`` and ``lean``, or null.
     """
-    tables = [returns_layouts.adapted(table) for table in _tables(source)]
-    lines = [read_lines(returns_rows.general_elections(table, office), office) for table in tables]
+    tables, errors = [], []
+    for table in _tables(source):
+        try:
+            tables.append(returns_rows.general_elections(returns_layouts.adapted(table), office))
+        except returns_rows.NoReturnsError as error:
+            errors.append(error)
+    if not tables:
+        raise errors[0]
+    lines = [read_lines(table, office) for table in tables]
     _refuse_overlap(tables, lines)
     people = counted(pl.concat(lines), office, tables[0].origin)
     people = with_readable_names(people).with_columns(party=pl.coalesce("caucus", "party"))
@@ -88,9 +95,8 @@ def read_lines(table: Table, office: Office, year: int | None = None) -> pl.Data
     RETURNS.check_unknown(table, lines.select(*ROUND, "day", "name", "line", *place))
     lines = _in_order(lines, by_day=set(place) <= {"mode"})
     lines = lines.with_columns(pl.col("write_in").fill_null(False))
-    is_mit = is_mit_house(table, office)
-    lines = summed(table, lines, check_after=MIT_YEARS[1] if is_mit else 0)
-    return _mended(lines) if is_mit else lines
+    lines = summed(table, lines, check_after=MIT_YEARS[1] if table.find("candidatevotes") else 0)
+    return _mended(lines) if is_mit_house(table, office) else lines
 
 
 def is_mit_house(table: Table, office: Office) -> bool:
@@ -121,6 +127,8 @@ def _tables(source: Source | Table | Sequence[Source]) -> list[Table]:
             tables += [read_table(file, expect=RETURNS.headers, part_of=one) for file in files]
         else:
             tables.append(RETURNS.table(one))
+    if not tables:
+        raise InputError("The list of returns is empty. Give at least one table.")
     return [RETURNS.table(table) for table in tables]
 
 

@@ -21,7 +21,8 @@ from hustings.files.reading.schema import (
 )
 from hustings.files.reading.table import Table
 
-_YES = r"^(1|t|true|y|yes|x|\*|✓|✔|i|inc|incumbent|w|won|win|winner|(re-?)?elected)$"
+# MIT's file for the Senate has a TRRUE.
+_YES = r"^(1|t|tr+ue|y|yes|x|\*|✓|✔|i|inc|incumbent|w|won|win|winner|(re-?)?elected)$"
 _NO = r"^(0|f|false|n|no|c|challenger|o|open|l|lost|loss|loser|defeated|advanced|run-? ?off)$"
 _NO_COUNT = r"(?i)^(\*+|unopposed|uncontested)$"  # a star hides a small precinct's votes
 _LAST_ROUND = 999
@@ -96,7 +97,7 @@ PARTS = (
 
 ABOUT = (
     _optional("seats", SEATS, "How many the race elects.", "magnitude", "num_seats"),
-    _optional("write_in", FLAG, "Whether the name was written in."),
+    _optional("write_in", _MARK, "Whether the name was written in."),
     _optional("won", _MARK, "Whether the candidate won.", "winner", "elected", "result"),
     _optional("incumbent", _MARK, "Whether they held the seat.", "is_incumbent"),
     _optional("caucus", MAJOR_PARTY, "The side that an independent stands for.", "side"),

@@ -35,6 +35,18 @@ _PRIMARY_ALONE = ("pri", "primary", "special primary", "open primary", "primary 
 _WHOLE_STATE = re.compile(r"(?i)(statewide|at.?large|al|0+)?")
 
 
+class NoReturnsError(InputError):
+    """A table has no row of an office's general elections. Among several tables, that is normal."""
+
+
+def _set_aside(table: Table, unwanted: pl.Series, reason: str) -> Table:
+    try:
+        return table.set_aside(unwanted, reason)
+    except InputError as error:
+        table.reading.rows.update(dict.fromkeys(table.rows, reason))
+        raise NoReturnsError(str(error)) from None
+
+
 def by_value(table: Table, column: Column) -> pl.Series:
     """``column.read``, once for each distinct cell: a million rows have few."""
     name = column.find(table)
@@ -70,7 +82,7 @@ def general_elections(table: Table, office: Office, among: Sequence[Office] = ()
     if office.is_own:  # Louisiana calls its all-party first round a primary
         first_round = _states(table, office).eq("LA") & by_value(table, STAGE).is_in(_PRIMARY_ALONE)
         primary &= ~first_round.fill_null(False)
-    return table.set_aside(primary, "it is of a primary")
+    return _set_aside(table, primary, "it is of a primary")
 
 
 def races(table: Table, office: Office, year: int | None) -> pl.DataFrame:
@@ -84,6 +96,8 @@ def races(table: Table, office: Office, year: int | None) -> pl.DataFrame:
     YEAR.reject_where(table, ~years.is_between(*YEARS), NO_ELECTION)
     stage = office_rows.stages(table)
     later = stage.eq(office_rows.RUNOFF) | by_value(table, RUNOFF).fill_null(False)
+    on_calendar = years.is_in([each for each in years.unique() if office.has_election(each)])
+    years -= (later & ~on_calendar).cast(pl.Int64)  # Georgia's runoffs of January 2021
     stage_order = later.cast(pl.Int64) + stage.ne(office_rows.OTHER)
     special = by_value(table, IS_SPECIAL).fill_null(False)
     special |= by_value(table, STAGE).str.contains("special").fill_null(False)
@@ -104,7 +118,7 @@ def _of_state(table: Table, office: Office) -> Table:
     states, chamber = _states(table, office), parse_chamber(office.name)
     if chamber and chamber.state:
         reason = f"it is of another state than {STATES[chamber.state]}"
-        return table.set_aside(states != chamber.state, reason)
+        return _set_aside(table, states != chamber.state, reason)
     if states.drop_nulls().n_unique() > 1:
         raise InputError(
             f"{table.origin} has returns for {some(states.drop_nulls().unique().sort())}. Name the "
@@ -123,10 +137,11 @@ def _of_chamber(table: Table, office: Office) -> Table:
         if wanted and named and named.upper == wanted.upper and named.state in (None, wanted.state):
             ours.append(label)
     if ours:
-        return table.set_aside(~typed.is_in(ours), not_of([office]))
+        return _set_aside(table, ~typed.is_in(ours), not_of([office]))
     known = office_rows.public_offices(labels).count() or any(map(parse_chamber, labels))
     if len(labels) > 1 or (wanted and known):
-        raise InputError(
+        table.reading.rows.update(dict.fromkeys(table.rows, not_of([office])))
+        raise NoReturnsError(
             f"{table.origin} has no returns for {office.name}. Its offices are {some(labels)}. "
             f"Name one of them in {option('office')}, or a chamber such as 'Ohio House'."
         )
@@ -142,7 +157,7 @@ def _of_public_office(table: Table, office: Office, among: Sequence[Office]) -> 
         office_rows.office_keys(table)
     keys = typed.replace_strict(labels, keys.fill_null(office_rows.OTHER), default=None)
     wanted = keys.is_in([each.key for each in among]).fill_null(True)
-    table = table.set_aside(~wanted, not_of(among))
+    table = _set_aside(table, ~wanted, not_of(among))
     if len(among) > 1:
         table = table.filter(
             keys.filter(wanted).fill_null(_offices_by_seat(table, among)) == office.key
@@ -154,7 +169,7 @@ def _of_public_office(table: Table, office: Office, among: Sequence[Office]) -> 
     abroad = ~states.is_in([*STATES, *office.other_places])
     unknown = abroad & ~states.str.contains(r"(?i)^(dc|district of columbia|pr|gu|vi|as|mp)$")
     STATE.reject_where(table, unknown, "is not a state. Write it like PA or Pennsylvania.")
-    return table.set_aside(abroad, not_of([office]))
+    return _set_aside(table, abroad, not_of([office]))
 
 
 def _offices_by_seat(table: Table, among: Sequence[Office]) -> pl.Series:

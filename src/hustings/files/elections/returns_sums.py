@@ -39,7 +39,8 @@ def summed(table: Table, lines: pl.DataFrame, *, check_after: int) -> pl.DataFra
     Args:
         table: The rows that ``lines`` were read from. Those that are not counted are set aside.
         lines: Each row, typed, with those of ``PARTS`` that the table has.
-        check_after: Races up to this year are not checked against their totals.
+        check_after: The last year whose faults are a publisher's. Up to it, totals are not checked,
+            and a race that lists a candidate twice is set aside.
     """
     parts = [column.name for column in PARTS if column.name in lines.columns]
     lines = _with_kinds(lines.with_row_index("at"))
@@ -50,8 +51,11 @@ def summed(table: Table, lines: pl.DataFrame, *, check_after: int) -> pl.DataFra
     _check_race_totals(table, lines.filter(pl.col("year") > check_after))
     lines = _kept(table, lines, is_person, "it is a tally, not a candidate")
     if not is_as_reported(table):
-        keys = lines.select("person", *ROUND, "line", "write_in", *parts)
-        table.filter(_among(table, lines)).reject_repeats(keys, "the candidate", shown=1)
+        keys = ("person", *ROUND, "line", "write_in", *parts)
+        mixed = pl.struct(keys).is_duplicated().any().over(RACE) & (pl.col("year") <= check_after)
+        lines = _kept(table, lines, ~mixed, "its race has two rounds that are not told apart")
+        repeated = table.filter(_among(table, lines))
+        repeated.reject_repeats(lines.select(keys), "the candidate", shown=1)
     votes, about = pl.col("votes"), pl.exclude(*parts, "at", "kind", "total", "votes", "rows")
     return (
         lines.group_by(*ROUND, "person", "line", "write_in", maintain_order=True)
@@ -195,10 +199,8 @@ def _check_race_totals(table: Table, lines: pl.DataFrame) -> None:
         lead=2 * leaders.max() - leaders.sum(),
     )
     missing = pl.col("stated") - pl.col("counted")
-    # A later round of a ranked-choice count has fewer votes than the race had.
-    doubt = (missing - pl.col("other") > pl.col("lead")) & (
-        pl.col("round") == pl.min("round").over(RACE)
-    )
+    one_round = pl.len().over(RACE) == 1  # of several, the total may be any one's
+    doubt = (missing - pl.col("other") > pl.col("lead")) & one_round
     excess = (-missing > _SLACK * pl.col("stated")) & (not is_as_reported(table))
     wrong = races.filter(doubt | excess, pl.col("stated") > 1, pl.col("seats").fill_null(1) == 1)
     for race in wrong.head(1).to_dicts():
