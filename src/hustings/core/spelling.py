@@ -38,7 +38,7 @@ def spelt_as(names: pl.Series, known: pl.Series) -> pl.Series:
 def one_seat_spelling(names: pl.Series) -> pl.Series:
     """House districts as ``PA-07``, and any other seat as its identity is first spelt."""
     distinct = names.drop_nulls().unique(maintain_order=True)
-    typed = [] if _are_senate_districts(distinct) else distinct
+    typed = distinct.clear() if _are_senate_districts(distinct) else distinct
     usual = names.replace({name: parse_district(name) or name for name in typed})
     first: dict[object, str] = {}
     keys = seat_keys(usual.drop_nulls().unique(maintain_order=True).to_list())

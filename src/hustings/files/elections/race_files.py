@@ -40,6 +40,8 @@ from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.wording import command
 
+__all__ = ["YEARS", "fits", "has_history", "read_races", "read_results"]
+
 # Of ten or more Democratic incumbents, no real table has a fifth who lost on Republican ground,
 # or who are running where it is safe for Republicans.
 _FEWEST_FLAGS, _MOST_UPSETS, _SAFE_LEAN = 10, 0.2, 0.08

@@ -13,7 +13,15 @@ from hustings.core.names import with_readable_names
 from hustings.core.offices import HOUSE, Office
 from hustings.errors import InputError, some
 from hustings.files.elections import returns_layouts, returns_rows
-from hustings.files.elections.returns_columns import DAY, LINE, PARTS, RETURNS, TOTAL, VOTES
+from hustings.files.elections.returns_columns import (
+    DAY,
+    LINE,
+    PARTS,
+    RETURNS,
+    SIMPLE_PARTY,
+    TOTAL,
+    VOTES,
+)
 from hustings.files.elections.returns_rows import by_value
 from hustings.files.elections.returns_sums import RACE, ROUND, summed
 from hustings.files.mends import mended
@@ -94,9 +102,17 @@ def read_lines(table: Table, office: Office, year: int | None = None) -> pl.Data
     place = [part.name for part in parts]
     RETURNS.check_unknown(table, lines.select(*ROUND, "day", "name", "line", *place))
     lines = _in_order(lines, by_day=set(place) <= {"mode"})
-    lines = lines.with_columns(pl.col("write_in").fill_null(False))
-    lines = summed(table, lines, check_after=MIT_YEARS[1] if table.find("candidatevotes") else 0)
+    lines = lines.with_columns(
+        pl.col("write_in").fill_null(False),
+        pl.col("party").fill_null(by_value(table, SIMPLE_PARTY)),
+    )
+    lines = summed(table, lines, check_after=last_published(table))
     return _mended(lines) if is_mit_house(table, office) else lines
+
+
+def last_published(table: Table) -> int:
+    """The last year in which a table's faults may be MIT's, and so no question for its user."""
+    return MIT_YEARS[1] if table.find("candidatevotes") else 0
 
 
 def is_mit_house(table: Table, office: Office) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from hustings.files.elections.office_rows import CONTEST, IS_SPECIAL, MAJOR_PARTY, YEAR
+from hustings.files.elections.office_rows import CONTEST, MAJOR_PARTY
 from hustings.files.elections.race_columns import LEAN, SEATS
 from hustings.files.elections.returns_large import LargeSchema
 from hustings.files.reading import values
@@ -85,6 +85,7 @@ VOTES = Column(
     also=("candidatevotes", "vote_count"),
     required=True,
 )
+SIMPLE_PARTY = _optional("party_simplified", PARTY, "MIT's party, where the line has none.")
 TOTAL = _optional("totalvotes", INTEGER, "All the votes in the race.")
 PARTS = (
     _optional("county", WORDS, "The county of the votes.", "county_name", "parish", "locality"),
@@ -106,11 +107,11 @@ ABOUT = (
 RETURNS = LargeSchema(
     "The returns",
     (CANDIDATE, LINE, VOTES, *ABOUT),
-    consulted=(*CONTEST, YEAR, STATE, SEAT, POST, IS_SPECIAL, RUNOFF, ROUND, DAY, TOTAL, *PARTS),
+    consulted=(*CONTEST, STATE, SEAT, POST, RUNOFF, ROUND, DAY, TOTAL, SIMPLE_PARTY, *PARTS),
     key=(),
     harmless=(
         *("state", "state_fips", "state_cen", "state_ic", "county_fips", "jurisdiction_fips"),
-        *("party_simplified", "fusion_ticket", "version", "dataverse", "readme_check", "status"),
+        *("fusion_ticket", "version", "dataverse", "readme_check", "status"),
         *("pct", "percent", "percentage", "share", "vote_share", "vote_pct", "precinct_code"),
         "unofficial",
     ),

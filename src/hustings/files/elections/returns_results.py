@@ -8,10 +8,17 @@ from hustings.core.names import with_readable_names
 from hustings.core.offices import GOVERNOR, Office
 from hustings.core.tables.races import SIDES
 from hustings.errors import InputError
-from hustings.files.elections.returns import MIT_YEARS, counted, is_mit_house, read_lines
+from hustings.files.elections.returns import (
+    MIT_YEARS,
+    counted,
+    is_mit_house,
+    last_published,
+    read_lines,
+)
 from hustings.files.mends import mended
 from hustings.files.reading.table import Table
 
+_SIDELESS = "its race's winner is of neither party"
 _UNDECIDED = "nobody has won the race yet: it is tied, uncounted or needs a runoff"
 
 
@@ -31,15 +38,20 @@ def own_results(table: Table, office: Office, year: int) -> pl.DataFrame:
     lines = _general_lines(table, office, year)
     people = _candidates(table, lines, office).filter(pl.col("won").is_not_null())
     _set_aside(table, lines.join(people, on=count.RACE, how="anti"), _UNDECIDED)
-    people = count.on_sides(count.with_main_challengers(with_readable_names(people)))
+    asked = pl.col("year") > last_published(table)  # the record knows earlier independents' sides
+    published, new = people.filter(~asked), count.with_main_challengers(people.filter(asked))
+    people = count.on_sides(with_readable_names(pl.concat([published, new])))
     races = count.results(people, office)
     best = people.sort("final", "votes", "name", descending=True, nulls_last=True)
     for party, side in SIDES.items():
         names = best.filter(party=party).unique(count.RACE, keep="first")
         names = names.select(*count.RACE, pl.col("name").alias(f"{side}_name"))
         races = races.join(names, on=count.RACE, how="left", maintain_order="left")
-    if office != GOVERNOR and not is_mit_house(table, office):
-        _refuse_sideless_winners(table, people)
+    if office != GOVERNOR:
+        sideless = people.filter("won", pl.col("party").is_null())
+        _refuse_sideless(table, sideless.filter(asked))
+        _set_aside(table, lines.join(sideless, on=count.RACE, how="semi"), _SIDELESS)
+        races = races.join(sideless, on=count.RACE, how="anti", maintain_order="left")
     days = people.select(*count.RACE, "decided").unique()
     return races.join(days, on=count.RACE, how="left", maintain_order="left")
 
@@ -72,9 +84,9 @@ def _set_aside(table: Table, lines: pl.DataFrame, reason: str) -> None:
         table.set_aside(table.rows.is_in(lines["rows"].explode().implode()), reason)
 
 
-def _refuse_sideless_winners(table: Table, people: pl.DataFrame) -> None:
+def _refuse_sideless(table: Table, winners: pl.DataFrame) -> None:
     """A seat in a chamber that neither party won would silently count for one of them."""
-    for winner in people.filter("won", pl.col("party").is_null()).head(1).to_dicts():
+    for winner in winners.head(1).to_dicts():
         raise InputError(
             f"{table.origin}: {winner['name'] or 'an independent'} leads in {winner['district']} "
             f"in {winner['year']}, but is neither a Democrat nor a Republican. Give the party that "

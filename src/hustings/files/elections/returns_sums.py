@@ -3,6 +3,8 @@
 The functions take ``lines`` whose ``at`` is each one's position in the table.
 """
 
+from typing import NamedTuple
+
 import polars as pl
 
 from hustings.core.names import likeness, normalise
@@ -31,6 +33,19 @@ _RACE_TOTAL = r"^total( votes( cast)?)?$"
 _WHOLE = r"\b(sub-?)?totals?\b|^(all( (\w+ies|precincts|wards|modes|votes))?|combined|cumulative)$"
 _SLACK = 0.001  # MIT's own totals are out by a few votes
 _SUBTOTAL = "it is the total of other rows"
+
+
+class _Spelling(NamedTuple):
+    """One way in which a race's rows write a name, and the ``places`` that do so."""
+
+    person: str
+    name: str
+    party: str | None
+    places: list[int]
+
+    def could_be(self, other: "_Spelling") -> bool:
+        alike = {self.party, other.party} != {"D", "R"} and likeness(self.name, other.name) > 0
+        return alike and set(self.places).isdisjoint(other.places)
 
 
 def summed(table: Table, lines: pl.DataFrame, *, check_after: int) -> pl.DataFrame:
@@ -119,14 +134,14 @@ def _with_one_name(lines: pl.DataFrame, parts: list[str]) -> pl.DataFrame:
     )
     merged = []
     for race, rivals in people.group_by(RACE):
-        known: list[dict] = []  # type: ignore[type-arg]
-        for one in rivals.to_dicts():
-            same = [other for other in known if _could_be(one, other)]
+        known: list[_Spelling] = []
+        for one in map(_Spelling._make, rivals.select(_Spelling._fields).rows()):
+            same = [other for other in known if one.could_be(other)]
             if len(same) == 1:
-                merged.append((*race, one["person"], same[0]["person"], same[0]["name"]))
+                merged.append((*race, one.person, same[0].person, same[0].name))
             else:
                 known.append(one)
-    schema = {**lines.select(*RACE, "person").schema, "same": pl.String, "usual": pl.String}
+    schema = lines.select(*RACE, "person", same="person", usual="name").schema
     found = lines.join(
         pl.DataFrame(merged, schema, orient="row"), [*RACE, "person"], "left", maintain_order="left"
     )
@@ -134,12 +149,6 @@ def _with_one_name(lines: pl.DataFrame, parts: list[str]) -> pl.DataFrame:
         person=pl.coalesce("same", "person"), name=pl.coalesce("usual", "name")
     )
     return found.drop("same", "usual")
-
-
-def _could_be(one: dict, other: dict) -> bool:  # type: ignore[type-arg]
-    rivals = {one["party"], other["party"]} == {"D", "R"}
-    alike = not rivals and likeness(one["name"], other["name"]) > 0
-    return alike and set(one["places"]).isdisjoint(other["places"])
 
 
 def _without_subtotals(table: Table, lines: pl.DataFrame, parts: list[str]) -> pl.DataFrame:
