@@ -87,7 +87,7 @@ def test_an_all_party_ballot_needs_a_majority(file):
         ("district,stage,dem_votes,rep_votes", "ME-2,runoff,52,48", "ME-2,general,45,46"),
         ("district,rcv_round,dem_votes,rep_votes", "ME-2,1,45,46", "ME-2,final,52,48"),
         ("district,round,dem_share", "ME-2,2,52%", "ME-2,1,49%"),
-        ("district,date,dem_votes,rep_votes", "ME-2,2026-12-05,52,48", "ME-2,2026-11-03,45,46"),
+        ("district,date,dem_votes,rep_votes", "ME-2,11/10/2026,52,48", "ME-2,11/3/2026,45,46"),
         ("district,county,dem_votes,rep_votes", "ME-2,A,2,40", "ME-2,B,50,8", "ME-2,Total,52,48"),
         ("district,stage,dem_votes,rep_votes", "ME-2,special,5,48", "ME-2,general,52,48"),
         (
@@ -128,6 +128,8 @@ def test_an_independent_stands_for_a_side_only_as_a_main_challenger(file):
             "97 votes, but .* says 100",
         ),
         (("district,name,party,votes,batch", "NE-1,Al Ott,D,9,a", "NE-1,Al Ott,D,8,b"), "'batch'"),
+        (("district,name,party,votes", "#REF!,Al Ott,D,90"), "spreadsheet's error"),
+        (("state,district,name,party,votes", "OH,n/a,Al Ott,D,90"), "row 2, column 'district'"),
         (("district,name,party,votes", "Narnia,Al Ott,D,90"), "row 2, column 'district'"),
     ],
 )

@@ -9,9 +9,7 @@ from hustings.files.elections.race_columns import LEAN, SEATS
 from hustings.files.elections.returns_large import LargeSchema
 from hustings.files.reading import values
 from hustings.files.reading.schema import (
-    DATE,
     FLAG,
-    ID,
     INTEGER,
     NAME,
     PARTY,
@@ -51,15 +49,28 @@ def _round(table: Table, column: str) -> pl.Series:
     return numbers
 
 
+def _seat(table: Table, column: str) -> pl.Series:
+    seats = values.without_blanks(values.ids(table, column, required=False))
+    table.reject_where(seats.str.contains(r"^#[A-Z]"), column, "is a spreadsheet's error.")
+    return seats
+
+
+def _day(table: Table, column: str) -> pl.Series:
+    """Dates that all begin with 11/ are of November's elections."""
+    in_november = values.text(table, column).str.starts_with("11/").all()
+    return values.dates(table, column, month_first=in_november or None)
+
+
 def _optional(name: str, kind: CellType, meaning: str, *also: str) -> Column:
     return Column(name, kind, meaning, also=also)
 
 
+_SEAT = CellType(pl.String, _seat)
 _MARK = CellType(pl.Boolean, _mark)
 
 STATE = _optional("state_po", NAME, "The state.", "state", "state_abbrev")
-SEAT = _optional("district", ID, "The district.", "district_number", "seat", "race")
-POST = _optional("post", ID, "Which of a district's separate races it is.", "position", "seat")
+SEAT = _optional("district", _SEAT, "The district.", "district_number", "seat", "race")
+POST = _optional("post", _SEAT, "Which of a district's separate races it is.", "position", "seat")
 RUNOFF = _optional("runoff", FLAG, "Whether the votes are of a runoff.")
 ROUND = _optional(
     "round",
@@ -67,7 +78,9 @@ ROUND = _optional(
     "The round of a ranked-choice count.",
     *("rcv_round", "ranked_choice_round"),
 )
-DAY = _optional("date", DATE, "The day of the vote.", "election_date", "election_day")
+DAY = _optional(
+    "date", CellType(pl.Date, _day), "The day of the vote.", "election_date", "election_day"
+)
 CANDIDATE = Column(
     "name", NAME, "The candidate.", also=("candidate", "candidate_name"), required=True
 )

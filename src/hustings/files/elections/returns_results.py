@@ -38,9 +38,13 @@ def own_results(table: Table, office: Office, year: int) -> pl.DataFrame:
     lines = _general_lines(table, office, year)
     people = _candidates(table, lines, office).filter(pl.col("won").is_not_null())
     _set_aside(table, lines.join(people, on=count.RACE, how="anti"), _UNDECIDED)
-    asked = pl.col("year") > last_published(table)  # the record knows earlier independents' sides
-    published, new = people.filter(~asked), count.with_main_challengers(people.filter(asked))
-    people = count.on_sides(with_readable_names(pl.concat([published, new])))
+    asked = pl.col("year") > last_published(table)
+    guessed = count.with_main_challengers(people)["caucus"]
+    # The record knows whom the independent winners of earlier years sat with.
+    people = people.with_columns(
+        caucus=pl.when(asked | ~pl.col("won")).then(guessed).otherwise("caucus")
+    )
+    people = count.on_sides(with_readable_names(people))
     races = count.results(people, office)
     best = people.sort("final", "votes", "name", descending=True, nulls_last=True)
     for party, side in SIDES.items():

@@ -32,7 +32,8 @@ NO_ELECTION = "is not an election year, such as 2024."
 
 _ROUNDS_IN_A_STAGE = 1000
 _PRIMARY_ALONE = ("pri", "primary", "special primary", "open primary", "primary nonpartisan")
-_WHOLE_STATE = re.compile(r"(?i)(statewide|at.?large|al|0+)?")
+_WHOLE_STATE = re.compile(r"(?i)statewide|at.?large|al|0+")
+_ONE_DISTRICT = ("AK", "DE", "ND", "SD", "VT", "WY")  # since 1992, so their files often name none
 
 
 class NoReturnsError(InputError):
@@ -240,7 +241,7 @@ def _public_race(
         return race and (race.state, race.state, race.special or special)
     if district is None and (number := re.search(r"\d+", label or "")):
         district = number[0]
-    if district and _WHOLE_STATE.fullmatch(district):
+    if _WHOLE_STATE.fullmatch(district) if district else state in _ONE_DISTRICT:
         district = "1"
     name = parse_district(district or "") or parse_district(f"{state} {district}")
     return (name[:2], name, special) if name else None
