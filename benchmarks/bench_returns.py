@@ -54,7 +54,10 @@ def write_precincts(path, offices):
         **{name: pl.lit(text) for name, text in {"stage": "GEN", "state_po": "OH"}.items()},
         **{name: pl.lit(text) for name, text in {"dataverse": "STATE", "state": "OHIO"}.items()},
         **dict.fromkeys(("special", "writein", "readme_check"), False),
-        state_fips=39, state_cen=31, state_ic=24, magnitude=1,
+        state_fips=39,
+        state_cen=31,
+        state_ic=24,
+        magnitude=1,
     ).write_csv(path)
 
 

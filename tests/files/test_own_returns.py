@@ -86,6 +86,7 @@ def test_an_all_party_ballot_needs_a_majority(file):
     [
         ("district,stage,dem_votes,rep_votes", "ME-2,runoff,52,48", "ME-2,general,45,46"),
         ("district,rcv_round,dem_votes,rep_votes", "ME-2,1,45,46", "ME-2,final,52,48"),
+        ("district,dem_votes,rep_votes,total_votes", "ME-2,52,48,110"),
         ("district,round,dem_share", "ME-2,2,52%", "ME-2,1,49%"),
         ("district,date,dem_votes,rep_votes", "ME-2,11/10/2026,52,48", "ME-2,11/3/2026,45,46"),
         ("district,county,dem_votes,rep_votes", "ME-2,A,2,40", "ME-2,B,50,8", "ME-2,Total,52,48"),
@@ -128,6 +129,15 @@ def test_an_independent_stands_for_a_side_only_as_a_main_challenger(file):
             "97 votes, but .* says 100",
         ),
         (("district,name,party,votes,batch", "NE-1,Al Ott,D,9,a", "NE-1,Al Ott,D,8,b"), "'batch'"),
+        (
+            ("district,name,party,votes,won", "NE-1,Al Ott,D,4,yes", "NE-1,Bo Pym,R,5,no"),
+            "fewer votes",
+        ),
+        (
+            ("district,county,dem_votes,rep_votes,winner", "NE-1,A,4,5,R", "NE-1,B,9,5,D"),
+            "one place to another",
+        ),
+        (("district,party,votes", "NE-1,D,4", "NE-1,R,5"), "needs a column named 'name'"),
         (("district,name,party,votes", "#REF!,Al Ott,D,90"), "spreadsheet's error"),
         (("state,district,name,party,votes", "OH,n/a,Al Ott,D,90"), "row 2, column 'district'"),
         (("district,name,party,votes", "Narnia,Al Ott,D,90"), "row 2, column 'district'"),
@@ -136,6 +146,14 @@ def test_an_independent_stands_for_a_side_only_as_a_main_challenger(file):
 def test_what_could_hide_the_winner_is_a_question(file, lines, message):
     with pytest.raises(InputError, match=message):
         read_results(file(*lines), 2026)
+
+
+def test_a_race_of_another_office_is_not_taken_for_the_senates(file):
+    both = file("district,dem_votes,rep_votes", "OH-Sen,6,4", "OH-Gov,3,7")
+    assert outcomes(read_results(both, 2026, SENATE)) == {"OH": (0.6, "D")}
+    assert outcomes(read_results(both, 2026, GOVERNOR)) == {"OH": (0.3, "R")}
+    with pytest.raises(InputError, match="does not name a race of the Senate"):
+        read_results(file("state,district,dem_votes,rep_votes", "PA,7,3,7"), 2026, SENATE)
 
 
 def test_five_columns_give_winners_and_leave_the_coming_year_open(file):

@@ -129,31 +129,36 @@ def _by_race(table: Table, office: Office, year: int) -> pl.DataFrame:
         keys = keys.filter(~pl.col("special"))
     _check_calendar(table, keys["year"], office)
     keys = keys.select("year", race_name(office), "round", DAY.read(table))
-    places = [part.read(table) for part in PARTS if part.find(table) and table.find("dem_votes")]
+    has_votes = returns_layouts.is_by_race(table)
+    places = [part.read(table) for part in PARTS if has_votes and part.find(table)]
     table.reject_repeats(keys.with_columns(places), "the race", shown=len(RACE))
-    table.use(*returns_layouts.side_columns(table))
-    typed = _with_gaps_refused(table, RESULTS, keys)
-    _check_outcomes(table, _with_outcome(typed))
-    results = _with_outcome(typed).sort("round", "date", maintain_order=True)
-    results = results.unique(RACE, keep="last", maintain_order=True).drop("round", "date")
-    has_votes = conformed(typed).select(pl.col("dem_votes") + pl.col("rep_votes") >= 0)[:, 0]
-    if not has_votes.any():
-        return results
-    # The rounds and parts of a race are counted together, if its deciding round has votes.
-    by_votes = results.drop_nulls(["dem_votes", "rep_votes"]).select(RACE)
-    counts = table.filter(
-        has_votes & keys.select(pl.struct(RACE).is_in(by_votes.to_struct().implode()))[:, 0]
-    )
-    counted = own_results(returns_layouts.by_candidate(_for_counting(counts)), office, year)
-    said = results.select(
-        *RACE, pl.selectors.matches("^(lean_after|unofficial|decided|independent)$")
-    )
-    counted = counted.update(said, on=RACE).join(
-        said.drop("decided", "independent", strict=False), on=RACE
-    )
-    return pl.concat(
-        [counted, results.join(by_votes, on=RACE, how="anti")], how="diagonal_relaxed"
-    ).sort(RACE)
+    if has_votes:
+        table.use(*returns_layouts.side_columns(table))
+    rows = _with_outcome(_with_gaps_refused(table, RESULTS, keys))
+    _check_outcomes(table, rows)
+    last = rows.sort("round", "date", maintain_order=True).drop("round", "date")
+    last = last.unique(RACE, keep="last", maintain_order=True)
+    return _recounted(table, rows, last, office, year) if has_votes else last
+
+
+def _recounted(
+    table: Table, rows: pl.DataFrame, last: pl.DataFrame, office: Office, year: int
+) -> pl.DataFrame:
+    """The races of ``last``, with those that have votes counted from all of their ``rows``."""
+    complete = pl.col("dem_votes") + pl.col("rep_votes") > 0
+    countable = last.filter(complete)
+    if len(returns_layouts.side_columns(table, "votes")) == len(SIDES):
+        countable = countable.filter(pl.col("winner").ne_missing("I"))
+    if countable.is_empty():
+        return last
+    of_countable = pl.struct(RACE).is_in(countable.select(RACE).to_struct().implode())
+    table = table.filter(rows.select(complete.fill_null(False) & of_countable).to_series())
+    counted = own_results(returns_layouts.by_candidate(_for_counting(table)), office, year)
+    said = [name for name in ("lean_after", "unofficial", "decided", "independent") if name in last]
+    counted = conformed(counted).update(last.select(*RACE, *said), on=RACE)
+    uncounted = conformed(last.join(countable, on=RACE, how="anti"))
+    columns = [*RACE, *(column.name for column in RESULTS.columns)]
+    return pl.concat([counted, uncounted]).select(columns).sort(RACE)
 
 
 def _for_counting(table: Table) -> Table:

@@ -101,6 +101,12 @@ def read_lines(table: Table, office: Office, year: int | None = None) -> pl.Data
     )
     place = [part.name for part in parts]
     RETURNS.check_unknown(table, lines.select(*ROUND, "day", "name", "line", *place))
+    if place:
+        varies = lines.select(
+            pl.col("won").drop_nulls().n_unique().over(*ROUND, "name", "line") > 1
+        )
+        remedy = "differs from one place to another. Mark the race's winner, or remove the column."
+        RETURNS["won"].reject_where(table, varies.to_series(), remedy)
     lines = _in_order(lines, by_day=set(place) <= {"mode"})
     lines = lines.with_columns(
         pl.col("write_in").fill_null(False),

@@ -99,7 +99,7 @@ VOTES = Column(
     required=True,
 )
 SIMPLE_PARTY = _optional("party_simplified", PARTY, "MIT's party, where the line has none.")
-TOTAL = _optional("totalvotes", INTEGER, "All the votes in the race.")
+TOTAL = _optional("totalvotes", INTEGER, "All the votes in the race.", "total_votes")
 PARTS = (
     _optional("county", WORDS, "The county of the votes.", "county_name", "parish", "locality"),
     _optional("town", WORDS, "Their town.", "jurisdiction_name", "municipality", "city"),

@@ -11,7 +11,7 @@ import polars as pl
 
 from hustings.core.names import normalise
 from hustings.files.elections.office_rows import OFFICE, STAGE, YEAR
-from hustings.files.elections.returns_columns import CANDIDATE, DAY, LINE, STATE, VOTES
+from hustings.files.elections.returns_columns import CANDIDATE, DAY, LINE, STATE, TOTAL, VOTES
 from hustings.files.reading import values
 from hustings.files.reading.table import Table
 
@@ -57,7 +57,10 @@ def side_columns(table: Table, *kinds: str) -> list[str]:
 
 def is_by_candidate(table: Table) -> bool:
     """Whether each row has one candidate's votes."""
-    return not is_by_race(table) and all(each.find(table) for each in (CANDIDATE, VOTES))
+    if is_by_race(table) or table.find("dem_share"):
+        return False
+    found = [column for column in (CANDIDATE, LINE, VOTES) if column.find(table)]
+    return len(found) > 1 and (VOTES in found or not table.find("winner"))
 
 
 def is_as_reported(table: Table) -> bool:
@@ -70,7 +73,8 @@ def is_as_reported(table: Table) -> bool:
 
 def by_candidate(table: Table) -> Table:
     """A row for each side of a row that has ``dem_votes, rep_votes`` and perhaps ``ind_votes``."""
-    sides, read = [], table.find_each("winner", "incumbent")
+    sides, read = [], table.find_each("winner", "incumbent", *TOTAL.names)
+    table.ignore(*table.find_each(*TOTAL.names))  # it includes minor candidates, who have no column
     for word, party in _SIDES.items():
         if not (votes := table.find(f"{word}_votes")):
             continue
@@ -84,13 +88,15 @@ def by_candidate(table: Table) -> Table:
             incumbent=_is_party(table, "incumbent", party),
         )
         sides.append(cells)
-    rest = table.frame.drop(read)
+    rest = table.frame.drop(set(read))
     long = replace(
         table,
         frame=pl.concat(rest.hstack(cells) for cells in sides),
         rows=pl.concat([table.rows] * len(sides)),
     )
+    coming = (pl.col("votes").is_null() & pl.col("won").is_null()).all().over(long.rows)
     ran = (pl.col("votes") > 0) | pl.col("won") | pl.col("name").is_not_null()
+    ran |= coming & pl.col("party").is_in(["D", "R"])
     ran_in = long.frame.select(ran.fill_null(False)).to_series()
     table.set_aside(~table.rows.is_in(long.rows.filter(ran_in).implode()), "it has no votes")
     return long.filter(ran_in)

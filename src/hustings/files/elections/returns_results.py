@@ -38,6 +38,7 @@ def own_results(table: Table, office: Office, year: int) -> pl.DataFrame:
     lines = _general_lines(table, office, year)
     people = _candidates(table, lines, office).filter(pl.col("won").is_not_null())
     _set_aside(table, lines.join(people, on=count.RACE, how="anti"), _UNDECIDED)
+    _refuse_trailing_winners(table, people)
     asked = pl.col("year") > last_published(table)
     guessed = count.with_main_challengers(people)["caucus"]
     # The record knows whom the independent winners of earlier years sat with.
@@ -86,6 +87,17 @@ def _candidates(table: Table, lines: pl.DataFrame, office: Office) -> pl.DataFra
 def _set_aside(table: Table, lines: pl.DataFrame, reason: str) -> None:
     if lines.height:
         table.set_aside(table.rows.is_in(lines["rows"].explode().implode()), reason)
+
+
+def _refuse_trailing_winners(table: Table, people: pl.DataFrame) -> None:
+    votes = pl.col("votes")
+    trailing = people.filter("won", votes < votes.filter("final").max().over(count.RACE))
+    for winner in trailing.head(1).to_dicts():
+        raise InputError(
+            f"{table.origin}: {winner['name'] or winner['party']} is marked as the winner of "
+            f"{winner['district']} in {winner['year']}, but has fewer votes than a rival. Give the "
+            "votes of the deciding round."
+        )
 
 
 def _refuse_sideless(table: Table, winners: pl.DataFrame) -> None:

@@ -157,6 +157,12 @@ def _of_public_office(table: Table, office: Office, among: Sequence[Office]) -> 
     if not keys.count():
         office_rows.office_keys(table)
     keys = typed.replace_strict(labels, keys.fill_null(office_rows.OTHER), default=None)
+    seats = by_value(table, SEAT)
+    in_names = {
+        name: (race := parse_statewide(name)) and race.office
+        for name in seats.drop_nulls().unique()
+    }
+    keys = keys.fill_null(seats.replace_strict(in_names, default=None, return_dtype=pl.String))
     wanted = keys.is_in([each.key for each in among]).fill_null(True)
     table = _set_aside(table, ~wanted, not_of(among))
     if len(among) > 1:
@@ -237,7 +243,8 @@ def _public_race(
         if place := office.other_place(name or ""):
             return place[:2], place, False
     if office.statewide:
-        race = parse_statewide(district or "") or (Statewide(state) if state else None)
+        whole = not district or _WHOLE_STATE.fullmatch(district) or "class" in district.lower()
+        race = Statewide(state) if state and whole else parse_statewide(district or "")
         return race and (race.state, race.state, race.special or special)
     if district is None and (number := re.search(r"\d+", label or "")):
         district = number[0]
