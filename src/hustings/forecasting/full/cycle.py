@@ -1,29 +1,40 @@
 """The political cycle: the mean district's vote, and the popular and presidential votes beside it.
 
-vote − ½ = intercept + persistence·(last vote − ½) + midterm + approval + noise
+    vote − ½ = normal vote + president's party + midterm + approval + noise
+
+The normal vote is a slow random walk. The rest belongs to one election, so a wave does not last.
 """
 
 import datetime as dt
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from hustings.core.calendar import PRESIDENTIAL_TERM
-from hustings.forecasting.full.components import Component, ErrorModel, FittedErrors, Slope
-from hustings.forecasting.full.trend import YEARLY_MEMORY
+from hustings.core.calendar import is_presidential, president_elected_before
+from hustings.forecasting.full.components import (
+    EACH_ROW,
+    Component,
+    ErrorModel,
+    FittedErrors,
+    Slope,
+)
+from hustings.forecasting.full.trend import LEVEL, YEARLY_MEMORY
 
-_NOISE = Component("noise", 0.025)
-_PERSISTENCE = Slope("last election", 0.4, 0.25, pl.col("last_vote") - 0.5)
+# Voters turn against the president's party, above all in a midterm and when he is unpopular, so
+# those priors have a sign. Their sizes are weak guesses.
 _CYCLE = ErrorModel(
-    (_NOISE,),
     (
-        Slope("intercept", 0.0, 0.01),
-        _PERSISTENCE,
-        Slope("midterm", 0.0, 0.04, pl.col("midterm")),
-        Slope("net approval", 0.0, 0.08, pl.col("approval")),
+        LEVEL,
+        Component("yearly step of the normal vote", 0.006, walk=True),
+        Component("noise", 0.015, by=EACH_ROW),
+        Component("midterm's own noise", 0.015, by=EACH_ROW, times=pl.col("off_year")),
+    ),
+    (
+        Slope("president's party", -0.01, 0.01, pl.col("president")),
+        Slope("midterm", -0.015, 0.015, pl.col("president") * pl.col("off_year")),
+        Slope("net approval", 0.03, 0.04, pl.col("approval")),
     ),
 )
 
@@ -63,9 +74,18 @@ class Cycle:
     forecast: tuple[float, float] | None = None
 
     @property
+    def off_year(self) -> bool:
+        """Whether it is a midterm or in an odd year, when the president is not up."""
+        return not is_presidential(self.election.year)
+
+    @property
     def midterm(self) -> int:
-        """``president`` in a midterm or an odd year, when the president is not up; else 0."""
-        return self.president * (self.election.year % PRESIDENTIAL_TERM != 0)
+        """``president`` in an ``off_year``; else 0."""
+        return self.president * self.off_year
+
+    def in_office(self, day: dt.date) -> bool:
+        """Whether the president of its election day had begun that term by ``day``."""
+        return day >= dt.date(president_elected_before(self.election.year) + 1, 1, 20)
 
     def weight(self, latest: "Cycle") -> float:
         """How much it counts, if the ``latest`` election counts for one."""
@@ -73,46 +93,42 @@ class Cycle:
 
 
 def learn_cycle(earlier: Sequence[Cycle], approval: Sequence[float]) -> FittedErrors:
-    """Regress each vote on the one before, the midterm and the president's net ``approval``."""
-    elections = [
-        (_row(cycle, before.vote, net), cycle.weight(earlier[-1]))
-        for (before, cycle), net in zip(itertools.pairwise(earlier), approval[1:], strict=True)
-        if not np.isnan(before.vote + cycle.vote)
-    ]
-    return _CYCLE.learn(elections).doubted()
+    """The sizes of the cycle's parts, given the president's net ``approval`` at each election."""
+    known = _rows(earlier, approval).drop_nulls("error")
+    return _CYCLE.learn([(known, 1.0)] if known.height else [])
 
 
 def from_the_cycle(
     cycles: Sequence[Cycle], approval: Sequence[float], fit: FittedErrors
 ) -> tuple[float, float]:
-    """The mean and variance of the last cycle's vote, without its polls.
+    """The mean and variance of the last cycle's vote, given the earlier votes and no polls."""
+    rows, prior = _rows(cycles, approval), _CYCLE.prior()
+    design = _CYCLE.design(rows)
+    covariance = design @ prior.slope_covariance @ design.T + np.diag(rows["variance"])
+    for part, size in fit.sizes(rows).items():
+        covariance += part.pattern(rows, size)
+    expected = design @ prior.slopes
+    known = np.flatnonzero(rows["error"].is_not_null()[:-1])
+    weights = np.linalg.solve(covariance[np.ix_(known, known)], covariance[known, -1])
+    mean = 0.5 + expected[-1] + weights @ (rows["error"].to_numpy() - expected)[known]
+    variance = covariance[-1, -1] - weights @ covariance[known, -1]
+    # As in ``FittedErrors.doubted``, but for the parts' sum, which each election shows once.
+    return float(mean), float(variance * (len(known) + 3) / (len(known) + 1))
 
-    An earlier election that has no results is itself forecast, and passes on its uncertainty.
-    """
-    mean, variance = 0.5, _NOISE.prior_sd**2
+
+def _rows(cycles: Sequence[Cycle], approval: Sequence[float]) -> pl.DataFrame:
+    """A row a cycle. Where a vote is unknown its forecast stands in, with that one's variance."""
+    rows = []
     for cycle, net in zip(cycles, approval, strict=True):
-        if not np.isnan(cycle.vote):
-            mean, variance = cycle.vote, 0.0
-        elif cycle.forecast:
-            mean, variance = cycle.forecast
-        else:
-            [row] = _CYCLE.design(_row(cycle, mean, net))
-            inherited = fit.slope(_PERSISTENCE) ** 2 * variance
-            mean = 0.5 + float(row @ fit.slopes)
-            variance = fit.variances[_NOISE] + row @ fit.slope_covariance @ row + inherited
-    return mean, variance
-
-
-def _row(cycle: Cycle, last_vote: float, approval: float) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "last_vote": last_vote,
-            "midterm": cycle.midterm,
-            "approval": cycle.president * approval,
-            "error": cycle.vote - 0.5,
-            "variance": 0.0,
-        }
-    )
+        vote, variance = cycle.vote, 0.0
+        if np.isnan(vote) and cycle.forecast:
+            vote, variance = cycle.forecast
+        age = cycles[-1].election.year - cycle.election.year
+        rows.append(
+            (age, cycle.off_year, cycle.president, cycle.president * net, vote - 0.5, variance)
+        )
+    names = ("age", "off_year", "president", "approval", "error", "variance")
+    return pl.DataFrame(rows, dict.fromkeys(names, pl.Float64), orient="row").fill_nan(None)
 
 
 # How far the popular vote lies from the mean district's share.

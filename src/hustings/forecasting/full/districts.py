@@ -7,6 +7,7 @@ import polars as pl
 
 from hustings.forecasting.causes import ADJUSTMENT, MONEY, NATION
 from hustings.forecasting.full.belief import Belief
+from hustings.forecasting.full.field import Turnover, as_presumed
 from hustings.forecasting.full.money import has_money, with_money
 from hustings.forecasting.full.records import carried_variance, national_weights, unstretch
 from hustings.forecasting.full.regression import Election, Fundamentals, fit_fundamentals
@@ -19,10 +20,16 @@ _LEAST_SHARE = 0.01  # that a user's adjustment may leave to either side
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """The forecast year's predictors, and the ``fit`` to earlier years."""
+    """The forecast year's predictors, and the ``fit`` to earlier years.
+
+    Attributes:
+        presumed: The field whose mean district the nation is, if not that of ``election``. While
+            most members are only presumed to run, one's retirement must not lift the others.
+    """
 
     election: Election
     fit: Fundamentals
+    presumed: Election | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +60,11 @@ class DistrictFits:
         plain: The regression on those.
     """
 
-    def __init__(self, specification: Specification, races: pl.DataFrame) -> None:
+    def __init__(
+        self, specification: Specification, races: pl.DataFrame, turnover: Turnover
+    ) -> None:
         """``races`` has the earlier elections to learn from, and then the one to forecast."""
-        self._specification = specification
+        self._specification, self._turnover = specification, turnover
         self._fits: dict[int | None, Fundamentals] = {}
         unknown = pl.lit(None, pl.Float64)
         plain = races.with_columns(dem_receipts=unknown, rep_receipts=unknown)
@@ -76,12 +85,16 @@ class DistrictFits:
         return Districts(races, self.plain, self._regression(with_money(table), stage))
 
     def _regression(self, races: pl.DataFrame, stage: int | None) -> Regression:
-        election = Election.of(races.filter(year=races["year"][-1]), self._specification)
+        year = races["year"][-1]
         if stage not in self._fits:
             earlier = self.earlier if stage is None else self._counted(races)
             elections = [each for _, each in earlier]
-            self._fits[stage] = fit_fundamentals(elections, election.year, self._specification)
-        return Regression(election, self._fits[stage])
+            self._fits[stage] = fit_fundamentals(elections, year, self._specification)
+        fit, now = self._fits[stage], races.filter(year=year)
+        election = self._turnover.expected(now, fit)
+        if self._specification.nation is not None or not now["may_retire"].any():
+            return Regression(election, fit)
+        return Regression(election, fit, self._turnover.expected(as_presumed(now), fit))
 
     def _counted(self, races: pl.DataFrame) -> list[tuple[pl.DataFrame, Election]]:
         years = [x for x in races.partition_by("year", maintain_order=True) if x["vote"].count()]
@@ -119,7 +132,9 @@ def place(districts: Districts, nation: float, composition: float = 0.0) -> Plac
         regression = _in_nation(regression, national)
         votes = regression.election.design @ regression.fit.coefficients
         if specification.nation is None:
-            votes = votes + _level(votes, weights, national + composition)
+            field = regression.presumed or regression.election
+            usual = field.design @ regression.fit.coefficients
+            votes = votes + _level(usual, weights, national + composition)
         return unstretch(votes)
 
     share = shares(districts.best, nation)
@@ -134,7 +149,8 @@ def place(districts: Districts, nation: float, composition: float = 0.0) -> Plac
     carried: Floats = np.zeros_like(share)
     if specification.carried is not None:
         carried = carried_variance(races, *map(fit.effect, specification.carried))
-    own = slope**2 * (fit.own_sd(election) ** 2 + carried) + races["doubt"].to_numpy()
+    own = slope**2 * (fit.own_sd(election) ** 2 + election.unsettled + carried)
+    own += races["doubt"].to_numpy()
 
     # Each cause is added in turn, so that one which cannot change in a campaign does not.
     plain, funded = shares(districts.plain, 0.5), shares(districts.best, 0.5)

@@ -3,6 +3,9 @@
 With ``age`` days to go,
 
     poll average − vote = bias + midterm drift·√(age/365) + shared error + walk(age)
+
+Most of the cycle's error builds up evenly over a campaign. Polls see only the part that has
+happened, so they count for little just after the election before, however many there are.
 """
 
 import datetime as dt
@@ -12,7 +15,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from hustings.core.calendar import president_elected_before
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIGN
 from hustings.forecasting.full.components import Component, ErrorModel, FittedErrors, Slope
@@ -32,6 +34,10 @@ _HORIZONS = (1, 60, 180, 365, 540)  # days before earlier elections at which the
 
 POLL_YEARS = 24
 """How far back earlier elections' polls are read."""
+
+_CYCLE_DAYS = 730  # from one federal election to the next
+# Earlier results leave about this doubt of the normal vote, which can be polled from the first day.
+_NORMAL_VOTE_SD = 0.01
 
 _APPROVAL_STEP = 30  # days; the cycle's regression is refitted this often
 
@@ -87,24 +93,30 @@ def forecast_nation(
 ) -> Nation:
     """Weigh the cycle's ``prior`` mean and variance against the polls, ``days`` before the vote."""
     fit, (mean, variance) = error.fit, prior
+    shared = fit.variances[_SHARED] + fit.slope_variance(_BIAS)
+
+    def to_come(left: Floats) -> Floats:
+        return max(variance - _NORMAL_VOTE_SD**2, 0) * np.minimum(left / _CYCLE_DAYS, 1)
 
     def miss(ages: Floats) -> tuple[Floats, Floats]:
         """Older polls are moved to the generic ballot's last day; newer ones drift less."""
         left = np.minimum(ages, days)
         midterm = cycle.midterm * np.sqrt(left / 365)
-        drift = fit.variances[_DRIFT] * left + midterm**2 * fit.slope_variance(_MIDTERM)
-        shared = fit.variances[_SHARED] + fit.slope_variance(_BIAS)
+        drift = to_come(left) + midterm**2 * fit.slope_variance(_MIDTERM)
         return fit.slope(_BIAS) + midterm * fit.slope(_MIDTERM), shared + drift
 
-    [bias], [miss_variance] = miss(np.array([days]))
+    today = np.array([days])
+    [bias], [miss_variance] = miss(today)
+    [future] = to_come(today)
+    past = variance - future
     weight, polled = 0.0, mean
     if trend is not None:
         average, noise = trend.today()
         polled = average - bias
-        weight = variance / (variance + miss_variance + noise)
+        weight = past / (past + miss_variance - future + noise)
     return Nation(
         mean=float(mean + weight * (polled - mean)),
-        sd=float(np.sqrt(variance * (1 - weight))),
+        sd=float(np.sqrt(future + past * (1 - weight))),
         cycle_mean=float(mean),
         poll_weight=float(weight),
         poll_miss=miss,
@@ -187,16 +199,20 @@ class NationalModel:
     def _cycle_prior(self, as_of: dt.date, approval: float | None) -> tuple[float, float]:
         """Earlier presidents' approval is taken at about the same distance from the election."""
         *earlier, cycle = self.cycles
-        sworn_in = dt.date(president_elected_before(cycle.election.year) + 1, 1, 20)
-        rows = self.approval if approval is not None and as_of >= sworn_in else None
+        rows = self.approval if approval is not None and cycle.in_office(as_of) else None
         days = (cycle.election - as_of).days // _APPROVAL_STEP * _APPROVAL_STEP
         key = None if rows is None else days
         if key not in self._cycle_fits:
-            before = [each.election - dt.timedelta(days=days) for each in earlier]
-            nets = [0.0 if rows is None else net_approval(rows, day) or 0.0 for day in before]
+            nets = [0.0 if rows is None else _approval_before(rows, x, days) for x in earlier]
             self._cycle_fits[key] = nets, learn_cycle(earlier, nets)
         nets, fit = self._cycle_fits[key]
         return from_the_cycle(self.cycles, [*nets, 0.0 if rows is None else approval or 0.0], fit)
+
+
+def _approval_before(rows: pl.DataFrame, cycle: Cycle, days: int) -> float:
+    """Its president's net approval so many days before an election; zero if he had none yet."""
+    day = cycle.election - dt.timedelta(days=days)
+    return (net_approval(rows, day) or 0.0) if cycle.in_office(day) else 0.0
 
 
 def composition(races: pl.DataFrame, office: Office) -> float:

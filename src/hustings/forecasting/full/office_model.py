@@ -14,6 +14,7 @@ from hustings.forecasting.full.election import (
     years_learnt_from,
 )
 from hustings.forecasting.full.estimate import OfficeToday
+from hustings.forecasting.full.field import Turnover
 from hustings.forecasting.full.money import stage_of, with_receipts
 from hustings.forecasting.full.nation import POLL_YEARS, NationalModel, composition
 from hustings.forecasting.full.poll_errors import OF_ITS_RACE, adjusted, learn_poll_error
@@ -39,7 +40,8 @@ class OfficeModel:
         years = years_learnt_from(history, specification)
         self._earlier = [history.filter(year=year) for year in years]
         self._now = history.filter(year=self.year)
-        self.fits = DistrictFits(specification, pl.concat([*self._earlier, self._now]))
+        races = pl.concat([*self._earlier, self._now])
+        self.fits = DistrictFits(specification, races, Turnover.learn(history, specification))
         self._stages: dict[int, pl.DataFrame] = {}
         polls = election.polls.filter(office=data.races.office.key)
         polls = of_races(polls.filter(pl.col("year") >= self.year - POLL_YEARS), history)

@@ -10,6 +10,9 @@ from hustings.numerics.arrays import Floats
 
 SAFE_LEAN = 0.2
 
+WINNER = pl.col("winner").replace_strict(SIGN, default=None, return_dtype=pl.Int64)
+"""1 where the Democrat won, −1 where the Republican did, else null."""
+
 _NEW_MAP = 2  # seats are numbered anew in the year that ends in 2
 _MOST_LOPSIDED = 0.97  # past this share, the logit would make much of a few votes
 
@@ -32,8 +35,8 @@ def unstretch(vote: Floats) -> Floats:
 def with_records(races: pl.DataFrame) -> pl.DataFrame:
     """Add what earlier elections say of each race. No row reads its own result or a later one.
 
-    A member's ``record`` is how far they ran ahead of their district's lean when last opposed,
-    one or two races ago. An open seat has a ``seat_record``, net of incumbency. Where the
+    A member's ``record`` is how far they ran ahead when last opposed, one or two races ago. A
+    seat has its ``last_ahead``, and the sign of the party that ``held`` it. Where the
     lean is unknown, the seat's last one stands in, and ``doubt`` is the variance of doing so.
     """
     same_lines, member = ~pl.col("redrawn"), pl.col("last_district").is_not_null()
@@ -52,7 +55,7 @@ def with_records(races: pl.DataFrame) -> pl.DataFrame:
     )
     races = pl.concat(map(_with_margins, races.partition_by("year", maintain_order=True)))
     last_race = pl.coalesce("last_district", pl.when(same_lines).then("seat"))
-    races = with_previous(races, last_race, last_ahead="ahead", last_net="net")
+    races = with_previous(races, last_race, last_ahead="ahead", held=WINNER)
     races = with_previous(races, "last_district", older_ahead=pl.when(member).then("last_ahead"))
     races = with_previous(races, pl.coalesce("last_district", "seat"), last_lean="lean")
     redrawing = ((pl.col("lean") - pl.col("last_lean")) ** 2).filter("redrawn").mean()
@@ -63,7 +66,6 @@ def with_records(races: pl.DataFrame) -> pl.DataFrame:
     )
     return races.with_columns(
         record=pl.when(member).then(pl.coalesce("last_ahead", "older_ahead")),
-        seat_record=pl.when(~member).then("last_net"),
         doubt=pl.when(pl.col("lean").is_null()).then(doubt).otherwise(0.0),
         vote=pl.when(pl.col("lean").is_not_null()).then(stretch(pl.col("dem_share"))),
         lean=pl.coalesce("lean", "last_lean", 0.0),
@@ -96,17 +98,30 @@ def national_weights(races: pl.DataFrame, contested: pl.Series) -> Floats:
 
 
 def _with_margins(races: pl.DataFrame) -> pl.DataFrame:
-    """``ahead`` of the lean in one election, and the same ``net`` of incumbency."""
+    """Add how far one election's votes lay ``ahead`` of what lean and incumbency would give."""
     design = _lean_and_incumbent(races, "against")
     vote = races.select(stretch(pl.col("expected_share"))).to_series().to_numpy()
     seen = ~np.isnan(vote) & races["against"].is_not_null().to_numpy()
     slopes = np.linalg.lstsq(design[seen], vote[seen])[0]
-    _, _, incumbency = slopes
-    net = np.where(seen, vote - design @ slopes, np.nan)
-    return races.with_columns(
-        ahead=pl.Series(net + incumbency * races["incumbent"].to_numpy()).fill_nan(None),
-        net=pl.Series(net).fill_nan(None),
-    )
+    ahead = np.where(seen, vote - design @ slopes, np.nan)
+    won = races.select(WINNER.fill_null(0)).to_series().to_numpy()
+    # Where only the winner of a two-way race is known, its vote lay on their side of a tie.
+    named = races.select(pl.all_horizontal(pl.col("dem_name", "rep_name").is_not_null()))
+    called = np.isnan(vote) & (won != 0) & named.to_series().to_numpy()
+    if called.any() and seen.sum() > len(slopes):
+        called &= races["against"].is_not_null().to_numpy()
+        ahead[called] = _given_the_winner(design[called] @ slopes, np.nanstd(ahead), won[called])
+    return races.with_columns(ahead=pl.Series(ahead).fill_nan(None))
+
+
+def _given_the_winner(expected: Floats, sd: float, won: Floats) -> Floats:
+    """The mean of a normal error, given that ``expected`` plus it has the sign of ``won``."""
+    from scipy.special import erfcx
+
+    lead = won * expected / max(sd, 1e-9)
+    inverse_mills_ratio = np.sqrt(2 / np.pi) / erfcx(-lead / np.sqrt(2))
+    mean: Floats = won * sd * inverse_mills_ratio
+    return mean
 
 
 def _lean_and_incumbent(races: pl.DataFrame, lean: str) -> Floats:
@@ -217,6 +232,8 @@ def with_statewide_records(races: pl.DataFrame, background: Background) -> pl.Da
 
     states = _summed(races.select("row", "year", "state"), known.select("state", "then", "ahead"))
     races = races.join(states.rename({"ahead": "state_record"}), on="row", how="left")
+    winner = pl.when(winner="D").then("dem_person").when(winner="R").then("rep_person")
+    races = with_previous(races, "seat", last_winner=winner)
     records, challengers, winners = [], [], []
     for party, side in SIDES.items():
         person = f"{side}_person"
@@ -227,8 +244,10 @@ def with_statewide_records(races: pl.DataFrame, background: Background) -> pl.Da
         )
         sitting = pl.col("incumbent") == SIGN[party]
         records.append(pl.when(sitting).then(f"{side}_ahead"))
-        challengers.append(pl.when(~sitting).then(f"{side}_ahead"))
-        winners.append(SIGN[party] * (~sitting & pl.col(f"{side}_won")))
+        # A holder whose name a user left beside an open seat is no recruit.
+        recruit = ~sitting & pl.col(person).ne_missing(pl.col("last_winner"))
+        challengers.append(pl.when(recruit).then(f"{side}_ahead"))
+        winners.append(SIGN[party] * (recruit & pl.col(f"{side}_won")))
     return races.sort("row").with_columns(
         record=pl.sum_horizontal(records),
         challenger_record=pl.sum_horizontal(challengers),
@@ -242,10 +261,15 @@ def with_statewide_records(races: pl.DataFrame, background: Background) -> pl.Da
 def _summed(races: pl.DataFrame, known: pl.DataFrame, *more: pl.Expr) -> pl.DataFrame:
     """For each ``row``, the fading mean of ``ahead`` in the earlier races that share its key."""
     [key] = set(races.columns) & set(known.columns)
-    weight = _YEARLY_MEMORY ** (pl.col("year") - pl.col("then")) * pl.col("ahead").is_not_null()
     return (
         races.join(known, on=key, maintain_order="left_right")
         .filter(pl.col("then") < pl.col("year"))
         .group_by("row")
-        .agg(*more, ahead=(weight * pl.col("ahead")).sum() / (weight.sum() + _PRIOR_RACES))
+        .agg(*more, ahead=fading_mean("ahead"))
     )
+
+
+def fading_mean(column: str) -> pl.Expr:
+    """The mean of results from ``then``, as they count in ``year``, and shrunk towards zero."""
+    weight = _YEARLY_MEMORY ** (pl.col("year") - pl.col("then")) * pl.col(column).is_not_null()
+    return (weight * pl.col(column)).sum() / (weight.sum() + _PRIOR_RACES)

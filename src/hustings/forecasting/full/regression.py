@@ -23,6 +23,7 @@ _PRIOR_SCALE_SD, _PRIOR_SCALE_CHANGES = 0.15, 2
 _TAIL_WEIGHTS, _TAIL_RATIOS = (0.03, 0.07, 0.15), (1.5, 2.0, 2.5, 3.0)  # the shapes to choose from
 
 _STEP_YEARS = 2  # the time for which steps and memories are stated
+_LEAST_STEP_UNIT = 0.3  # so that a coefficient near zero can still move away
 _PRIOR_EFFECTS = 1.0  # the first guess at a step or a shock counts as one observed effect
 _PRIOR_LEVEL_RACES = 20  # the expected size of errors counts as this many of an election's own
 _OUTLIER_DEGREES = 8.0  # of the Student's t by which outliers are weighted down
@@ -116,6 +117,7 @@ class Election:
         loadings: (races, effects) for each shock.
         traits: (races, 1 + spreads): a constant, then the spreads.
         vote: (races,): the stretched share; NaN where it is not known.
+        unsettled: (races,): the variance that comes of not knowing each race's field.
     """
 
     year: int
@@ -123,6 +125,7 @@ class Election:
     loadings: list[Floats]
     traits: Floats
     vote: Floats
+    unsettled: Floats | float = 0.0
 
     @classmethod
     def of(cls, races: pl.DataFrame, specification: Specification) -> Election:
@@ -195,9 +198,14 @@ class Fundamentals:
         """(races,): the standard deviation of each race's own error, tails included."""
         return self.calibration * np.exp(election.traits @ self.spread)
 
+    def step_units(self) -> Floats:
+        """(predictors,): what each ``step_sd`` is a multiple of."""
+        relative = [x.relative_steps for x in self.specification.predictors]
+        return np.where(relative, np.maximum(np.abs(self.coefficients), _LEAST_STEP_UNIT), 1.0)
+
     def stepped(self, years: int) -> Fundamentals:
         """The same, less sure of the coefficients by so many years of drift."""
-        drift = np.diag(self.step_sd**2) * years / _STEP_YEARS
+        drift = np.diag((self.step_sd * self.step_units()) ** 2) * years / _STEP_YEARS
         return replace(self, covariance=self.covariance + drift)
 
 
@@ -258,7 +266,7 @@ def _observe(
     that has the nation as a predictor has no free level.
     """
     count = len(fit.coefficients)
-    steps = np.sqrt(years / _STEP_YEARS) * np.eye(count)
+    steps = np.sqrt(years / _STEP_YEARS) * np.diag(fit.step_units())
     to_coefficients = np.hstack([square_root(fit.covariance), steps])
     level = np.full((len(election.vote), 1), float(fit.specification.nation is None))
     columns = np.hstack([level, election.design @ to_coefficients, *election.loadings])

@@ -40,6 +40,9 @@ class Predictor:
         prior_mean: The coefficient before the first election.
         prior_sd: The doubt about that.
         step_sd: A first guess at how far the coefficient moves in two years.
+        relative_steps: Whether ``step_sd`` is a part of the coefficient's size at the time.
+        of_nominees: Whether it describes nominees who are not members, and so needs their names.
+            Whatever describes a member must be zero where ``incumbent`` is.
     """
 
     name: str
@@ -49,6 +52,8 @@ class Predictor:
     prior_mean: float = 0.0
     prior_sd: float = 0.7
     step_sd: float = 0.12
+    relative_steps: bool = False
+    of_nominees: bool = False
 
 
 @dataclass(frozen=True, eq=False)
