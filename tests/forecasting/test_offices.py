@@ -111,9 +111,9 @@ def test_incertis_models_are_of_the_house_alone():
 @pytest.mark.parametrize(
     ("office", "year", "ours", "classic"),
     [
-        ("senate", 2018, 0.0678, 0.060),
-        ("senate", 2022, 0.0392, 0.037),
-        ("governor", 2018, 0.0673, 0.070),
+        ("senate", 2018, 0.0674, 0.060),
+        ("senate", 2022, 0.0431, 0.037),
+        ("governor", 2018, 0.0670, 0.070),
     ],
 )
 def test_scores_are_as_pinned_and_classics_as_published(data, office, year, ours, classic):

@@ -1,4 +1,4 @@
-"""The political cycle: the mean district's vote, and the popular and presidential votes beside it.
+"""The political cycle: the mean district's vote, and the popular vote beside it.
 
     vote − ½ = normal vote + president's party + midterm + approval + noise
 
@@ -6,7 +6,7 @@ The normal vote is a slow random walk. The rest belongs to one election, so a wa
 """
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,10 +49,6 @@ _POPULAR_GAP = ErrorModel(
     ),
 )
 _SIDE = pl.col("certain").replace_strict({"D": 1.0, "R": -1.0}, default=0.0)
-
-_PRESIDENTIAL_NOISE, _LASTING = Component("noise", 0.015), Slope("lasting gap", 0.0, 0.01)
-_PRESIDENTIAL_GAP = ErrorModel((_PRESIDENTIAL_NOISE,), (_LASTING,))
-_COLLEGE_SD = 0.012  # the deciding state has lain up to two points from the nation, either way
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,26 +157,3 @@ def popular_gap(races: pl.DataFrame, cycles: Sequence[Cycle]) -> tuple[float, fl
     [row] = _POPULAR_GAP.design(rows.tail(1))
     variance = fit.variances[_POPULAR_NOISE] + row @ fit.slope_covariance @ row
     return float(row @ fit.slopes), float(variance)
-
-
-# Who wins the presidency, as far as the vote for the House says. It breaks a tie in the Senate.
-#
-# share in the deciding state = mean district share + lasting gap + noise + Electoral College
-
-
-def presidential_gap(popular: Mapping[int, float], cycles: Sequence[Cycle]) -> tuple[float, float]:
-    """The mean and variance of the deciding state's share less the last cycle's mean district's.
-
-    ``popular`` has the Democratic two-party share of presidential elections, by year.
-    """
-    elections = [
-        (
-            pl.DataFrame({"error": popular[cycle.election.year] - cycle.vote, "variance": 0.0}),
-            cycle.weight(cycles[-1]),
-        )
-        for cycle in cycles[:-1]
-        if cycle.election.year in popular and not np.isnan(cycle.vote)
-    ]
-    fit = _PRESIDENTIAL_GAP.learn(elections).doubted()
-    variance = fit.variances[_PRESIDENTIAL_NOISE] + fit.slope_variance(_LASTING) + _COLLEGE_SD**2
-    return fit.slope(_LASTING), variance
