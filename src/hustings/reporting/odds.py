@@ -27,9 +27,10 @@ def title(contents: Contents) -> str:
     """The finding in a line."""
     forecast = contents.forecast
     if len(contents.chambers) > 1 and forecast.control is not None:
-        return _joint_title(
-            [one for one in contents.chambers.values() if has_majority(one.chamber)]
-        )
+        bodies = [one for one in contents.chambers.values() if has_majority(one.chamber)]
+        # Three chances are too many for a line, so the top of the ticket stands for them.
+        top = [one for one in bodies if one.chamber.popular_vote and len(bodies) > 2]
+        return _joint_title(top or bodies)
     if forecast.control is None:
         seats = sum(chamber.expected_seats for chamber in contents.chambers.values())
         total = sum(chamber.size for chamber in forecast.chambers)

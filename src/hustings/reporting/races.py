@@ -49,8 +49,10 @@ def race_blocks(contents: Contents, tipping: pl.DataFrame) -> list[Block]:
         "dem_share": Column("Forecast margin", lead, shown="margin", wide=True),
         "dem_win_prob": Column(bar=True),
     }
-    if "weight" in table.columns and (table["weight"] > 1).any():
-        columns["weight"] = Column("Votes", "What the race counts for.", wide=True)
+    if len(contents.chambers) == 1 and contents.forecast.chamber.weights:
+        columns["weight"] = Column(
+            contents.forecast.chamber.unit.capitalize(), "What the race counts for.", wide=True
+        )
     unknown = pl.when("presumed").then(pl.lit("Not yet known"))
     table = table.with_columns(pl.col("dem_name", "rep_name").fill_null(unknown))
     filled = {name: column for name, column in columns.items() if table[name].count()}

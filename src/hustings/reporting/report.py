@@ -205,7 +205,7 @@ def _modelled(
 ) -> list[Forecast]:
     """The forecast on its day and in each of the fortnights before, oldest first."""
     forecaster = Forecaster(store, year, choices, as_of)
-    latest = forecaster(as_of)
+    latest = forecaster.explained(as_of)
     assert latest.as_of is not None
     days = [latest.as_of - dt.timedelta(weeks=2 * back) for back in range(_FORTNIGHTS, 0, -1)]
     office = forecaster.offices[0]

@@ -94,17 +94,14 @@ def electoral_map(table: pl.DataFrame, title: str, *, phone: bool = False) -> Ch
     if phone:
         tiles, states = _in_state_grid(table["district", "state", "weight"])
         chart = _state_labels(races, tiles, states, _PHONE_WIDTH)
-        return finish(chart, title, f"The key counts electoral votes. {_KEY}")
-    votes = table.select(
-        pl.col("district", "state").repeat_by(pl.col("weight").cast(int)).explode()
-    )
-    number = (pl.int_range(pl.len()).over("state") + 1).cast(pl.String).str.zfill(2)
-    votes = votes.select(race="district", district=pl.format("{}-{}", "state", number))
-    tiles, labels = tile_layout(votes["district"])
-    tiles = tiles.join(votes, on="district").select("column", "row", district="race")
-    return finish(
-        _blocks(races, tiles, labels, _WIDTH), title, f"One tile per electoral vote. {_KEY}"
-    )
+    else:
+        votes = table[np.repeat(np.arange(table.height), table["weight"].cast(int))]
+        number = pl.int_range(10, 10 + pl.len()).over("state")  # of two digits, to sort as text
+        votes = votes.select(race="district", district=pl.format("{}-{}", "state", number))
+        tiles, labels = tile_layout(votes["district"])
+        tiles = tiles.join(votes, on="district").select("column", "row", district="race")
+        chart = _blocks(races, tiles, labels, _WIDTH)
+    return finish(chart, title, f"The key counts electoral votes. {_KEY}")
 
 
 def _rated(table: pl.DataFrame) -> pl.DataFrame:

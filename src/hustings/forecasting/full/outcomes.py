@@ -122,7 +122,8 @@ def _directions(loadings: Floats, national: Floats, gradients: Floats) -> Floats
 def _nodes(directions: Floats) -> tuple[Floats, Floats, Floats]:
     """Shocks, weights, and a standard normal for the size of errors that mirrored nodes share."""
     nodes, weights = normal_nodes(_NODES, len(directions) + 1)
-    size_column = min(2, len(directions))  # the earlier a column, the more evenly it is covered
+    # The earlier a column, the more evenly it is covered. Only the last directions matter less.
+    size_column = max(min(2, len(directions)), len(directions) - _SEAT_DIRECTIONS)
     half = nodes[_NODES // 2 :, size_column]
     sizes = np.concatenate([half[::-1], half])
     shocks = np.delete(nodes, size_column, axis=1) @ directions
