@@ -64,8 +64,8 @@ def test_wide_follows(tmp_path):
 
 
 def test_remarks_are_listed_and_a_gap_is_not_a_donor():
-    wide = pl.DataFrame({"a": [1, 0], "b": [1, 1], "remarks": ["checked", None]})
-    assert read_follows([wide]).dropped["id"].to_list() == ["remarks"]
+    wide = pl.DataFrame({"a": [1, 0], "b": [1, 1], "town": ["Ely", None]})
+    assert read_follows([wide]).dropped["id"].to_list() == ["town"]
     with pytest.raises(hustings.InputError, match="row 2, column 'donor': 'NA' is not an id"):
         read_gifts([pl.DataFrame({"donor": ["a", "NA"], "id": "x", "amount": 5})])
 

@@ -18,6 +18,7 @@ from hustings.files.reading.own import Renaming, own_table
 from hustings.files.reading.schema import MONEY, TEXT, Column, Schema
 from hustings.files.votes.answers import read_answers
 from hustings.files.votes.prior_tables import read_fixed, read_points, read_position_priors
+from hustings.files.votes.score_tables import read_scores
 
 BUYS = Schema(
     "The buys",
@@ -132,6 +133,31 @@ def test_every_reader_of_positions_asks_about_numbers_alone(read, cells):
     listed(frame, read)
     with pytest.raises(InputError, match="'Strength' that could change the answer"):
         listed(frame.with_columns(Strength=2), read)
+
+
+NAMED = pl.DataFrame({"id": IDS, "Ames": [1, 0, 1], "Page": [0, 1, 1], "Voter ID": [1, 1, 0]})
+WIDE_READERS = {
+    "votes": lambda one: read_votes(one)[0].items["item"],
+    "transposed": lambda one: read_votes(one, transpose=True)[0].members["id"],
+    "answers": lambda one: read_answers(one).items["item"],
+    "gifts": lambda one: read_gifts([one]).candidates["id"],
+    "follows": lambda one: read_follows([one]).candidates["id"],
+    "placements": lambda one: read_placements([one], "none").candidates["id"],
+    "scores": lambda one: read_scores(one).rows["measure"],
+}
+
+
+@pytest.mark.parametrize("read", WIDE_READERS.values(), ids=WIDE_READERS)
+def test_a_wide_table_lists_its_ordinary_columns(read):
+    extras = {"county_fips": 39001, "Rank": pl.Series([1, 2, 3]), "moe": 3, "url": pl.lit("a.org")}
+    own = own_table(NAMED.with_columns(**extras), Renaming())
+    assert set(read(own)) == {"Ames", "Page", "Voter ID"}
+
+
+def test_a_transposed_table_may_describe_its_votes():
+    votes = NAMED.with_columns(title=pl.lit("An act"), date=pl.lit("2026-03-04"), passed=1)
+    unused = listed(votes, lambda one: read_votes(one, transpose=True))
+    assert unused == ["title", "date", "passed"]
 
 
 def test_payments_are_summed_over_their_payees_but_not_over_scenarios():

@@ -61,3 +61,10 @@ def test_2024_agrees_with_its_backtest_and_finds_those_who_beat_their_districts(
     assert above["ME-02"] > 0.02 and above["PA-01"] < -0.02  # Golden, and Fitzpatrick
     assert "Democrat" in repr(forecast) and forecast.preview()["dem_name"][0] in repr(forecast)
     assert "MIT Election" in result.source_line()
+
+
+def test_an_early_forecast_is_not_judged_on_districts_that_were_redrawn_since(data):
+    judged = hustings.postmortem(2022, as_of="2022-06-01")
+    redrawn = judged.dropped.filter(pl.col("reason").str.contains("redrawn"))["id"]
+    assert "TX-34" in redrawn and "TX-34" not in judged.table["district"]
+    assert "AK-01" in judged.table["district"]  # a whole state keeps its lines

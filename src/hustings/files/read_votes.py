@@ -61,7 +61,7 @@ def read_votes(
 
 def _read_transposed(source: Source, codes: VoteCodes) -> list[RollCalls]:
     table = read_table(source, expect=ITEM.names, name=LONG_VOTES.title)
-    return votes_from_table(transposed(table), codes)
+    return votes_from_table(transposed(table, codes), codes)
 
 
 def _read(source: Source, codes: VoteCodes, known: pl.DataFrame | None) -> list[RollCalls]:

@@ -11,7 +11,7 @@ import polars as pl
 from hustings.core.spelling import one_spelling, spelt_as
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import InputError
-from hustings.files.reading import schema, values
+from hustings.files.reading import schema, unknown, values
 from hustings.files.reading.own import column_key
 from hustings.files.reading.schema import ID, CellType, Column
 from hustings.files.reading.table import Table
@@ -106,6 +106,7 @@ def candidate_columns(table: Table, others: Sequence[str | None], layout: str) -
     keys = who.TRAITS | {column_key(name) for name in (*others, *_ROW_LABELS) if name}
     names = [name for name in table.frame.columns if column_key(name) not in keys]
     names = without_total_columns([name for name in names if name not in who.ROW_NAMES])
+    names = unknown.without_ordinary(table, names)
     if len(names) < 2:
         raise InputError(
             f"{table.origin} needs the columns {layout}, or else a column for each candidate. "

@@ -35,6 +35,8 @@ _ORDINARY = re.compile(
     r"|longitude|updated|modified|retrieved|accessed|downloaded|timestamp|checked|verified"
     r"|reviewed|entered)( (code|number|no|by|at|on|date))? ?\d*$"
 )
+# In a wide table these may as well be a person, a party or an issue.
+_ALSO_NAMES = {"page", "link", "line", "lat", "lon", "x", "no", "voterid", "photoid", "realid"}
 _TELLING_ID = re.compile(r"\b(party|amend\w*|version|round|scenario) ids?$")
 _DIMENSION = re.compile(r"^(score|se|sd|lower|upper)\d\d?$")  # as a fit numbers its columns
 _DAY = re.compile(r"\b(date|day|time)$")  # which may be typed as 20241105
@@ -57,6 +59,17 @@ def is_ordinary(name: str) -> bool:
     words = column_words(name)
     usual = _ORDINARY.search(words) or _ORDINARY.search(name.lower())  # MoE is one word
     return (bool(usual) and not _TELLING_ID.search(words)) or column_key(name) in _ROW_NUMBERS
+
+
+def without_ordinary(table: Table, names: Sequence[str]) -> list[str]:
+    """A wide table's columns less the ordinary ones, which will be listed."""
+    return [
+        name
+        for name in names
+        if not is_ordinary(name)
+        or column_key(name) in _ALSO_NAMES
+        or name in table.reading.answered
+    ]
 
 
 def doubts(

@@ -161,6 +161,7 @@ def _item_columns(table: Table, items: Items) -> list[str]:
     """A wide table's chosen columns; by default all that do not describe the respondent."""
     labels = NOT_VOTES | {column_key(name) for name in _RESPONDENT.names}
     others = [name for name in table.frame.columns if column_key(name) not in labels]
+    others = unknown.without_ordinary(table, others)
     columns = _chosen(table.frame.columns, items, table.origin) or without_total_columns(others)
     if not columns:
         raise InputError(

@@ -14,6 +14,7 @@ from hustings.files.reading.own import Source, column_key, given
 from hustings.files.reading.schema import DATE, FLAG, PARTY, SHARE, Column, Schema
 from hustings.files.reading.table import Table, read_table
 from hustings.files.reading.totals import without_total_rows
+from hustings.files.reading.unknown import without_ordinary
 from hustings.files.votes import members as who
 from hustings.files.votes import voteview_layout
 from hustings.files.votes.vote_codes import scores_without_codes
@@ -128,7 +129,7 @@ def _measure_columns(table: Table) -> tuple[list[str], pl.DataFrame]:
         for name in others
         if values.text(table, name).str.contains(r"^[-+−]?[\d.,]*\d([eE][-+]?\d+)?$").any()
     ]
-    chosen = numeric
+    chosen = without_ordinary(table, numeric) or numeric
     if table.find("score") and table.find(*_BESIDE_A_SCORE):
         chosen = [table.require("score")]
     elif table.find("bioname") and all(map(table.find, _VOTEVIEW_MEASURES)):

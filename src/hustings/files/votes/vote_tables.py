@@ -209,7 +209,7 @@ def _wide_sessions(whole: Table, codes: VoteCodes) -> list[RollCalls]:
     table = without_repeated_rows(without_tallies(whole, *people), who.MEMBER.require(whole))
     members, height = who.describe(table), table.frame.height
     names = [name for name in table.frame.columns if column_key(name) not in NOT_VOTES]
-    names = without_total_columns(names)
+    names = unknown.without_ordinary(table, without_total_columns(names))
     table.use(*(name for name in table.frame.columns if name == _COUNT_COLUMN))
     if not names:
         raise InputError(
@@ -304,10 +304,11 @@ def _with_codes_of_their_own(names: list[str], typed: pl.Series, votes: Ints) ->
     }
 
 
-def transposed(table: Table) -> Table:
+def transposed(table: Table, codes: VoteCodes) -> Table:
     """A table with a row for each vote and a column for each member, as a row for each member.
 
-    Its column of items, or else its first, names the votes. One of sessions is kept.
+    Its column of items, or else its first, names the votes. One of sessions is kept, and
+    those that describe the votes are left to be listed.
     """
     item = table.find(*ITEM.names, *who.ID.names, *who.ROW_NAMES) or table.frame.columns[0]
     table = without_tallies(table.without_copies(), item)
@@ -317,11 +318,24 @@ def transposed(table: Table) -> Table:
         keys["session"] = values.ids(table, session)
     table.reject_repeats(pl.DataFrame(keys), "vote")
     people = without_total_columns([x for x in table.frame.columns if x not in (item, session)])
+    about = set(map(column_key, ABOUT_ITEMS))
+    people = [x for x in unknown.without_ordinary(table, people) if column_key(x) not in about]
+    # If none has a vote, it is the codes that are wrong, and the error will say so.
+    people = [x for x in people if _may_be_votes(values.as_text(table, x), codes)] or people
+    if not people:
+        raise InputError(f"{table.origin} has no votes. Give a column for each member.")
     long = pl.concat(
         pl.DataFrame(keys).with_columns(id=pl.lit(name), vote=values.text(table, name))
         for name in people
     )
     return replace(table, frame=long, rows=pl.concat([table.rows] * len(people)))
+
+
+def _may_be_votes(typed: pl.Series, codes: VoteCodes) -> bool:
+    """Whether a column has a yea or a nay, or only absences, or else votes in unknown codes."""
+    decoded = codes.decode(typed)
+    absent = not (decoded.has_nulls() or codes.other_words(typed))
+    return bool(decoded.abs().sum()) or absent or _looks_coded(typed)
 
 
 def _transposing_notes(table: Table, items: pl.Series) -> tuple[Note, ...]:

@@ -23,6 +23,7 @@ from hustings.wording import option
 
 _NAMED = 3
 _ROWS = 30
+_SAME_LEAN = 0.005  # sources round a district's presidential vote differently
 
 _CHANCE = pl.col("dem_win_prob")
 _NOMINEES = {"D": "the Democrat", "R": "the Republican"}
@@ -123,6 +124,8 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
     called = forecast.table.select(
         "district", _CHANCE, forecast_share=pl.when(pl.col("sd") > 0).then("dem_share")
     )
+    redrawn = _redrawn_since(forecast, counted)
+    called = called.filter(~pl.col("district").is_in(redrawn.implode()))
     races = called.join(counted.drop_nulls("winner"), on="district", maintain_order="left")
     if races.is_empty():
         raise InputError(
@@ -151,10 +154,25 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
         candidates=_candidates(table),
         expected_wrong=table.select(pl.min_horizontal(_CHANCE, 1 - _CHANCE).sum()).item(),
         national_error=table.select(pl.mean("error")).item(),
-        dropped=dropped("race", unscored, "it has no result"),
+        dropped=pl.concat(
+            [
+                dropped("race", unscored, "it has no result"),
+                dropped("race", redrawn, "it was redrawn after the day of the forecast"),
+            ]
+        ),
         notes=(*notes, *forecast.notes),
         publishers=tuple(forecast.sources()),
     )
+
+
+def _redrawn_since(forecast: Forecast, counted: pl.DataFrame) -> pl.Series:
+    """The races of an early forecast whose names went to other places before the election."""
+    early = forecast.table
+    if not {"presumed", "lean"} <= set(early.columns) or not early["presumed"].any():
+        return early["district"].clear()
+    both = early.join(counted.select("district", "redrawn", new_lean="lean"), on="district")
+    moved = ((pl.col("lean") - pl.col("new_lean")).abs() > _SAME_LEAN).fill_null(True)
+    return both.filter("redrawn", moved)["district"].sort()
 
 
 def _why(race: dict[str, Any]) -> str:
