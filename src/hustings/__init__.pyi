@@ -32,6 +32,8 @@ from .money.plans.allocate import allocate as allocate
 from .money.plans.result import Plan as Plan
 from .money.spending.result import Spending as Spending
 from .money.spending.spending import spending as spending
+from .money.targets.targets import targets as targets
+from .money.targets.tiers import Targets as Targets
 from .numerics.jobs import cluster as cluster
 from .prediction.backtest import backtest_predictions as backtest_predictions
 from .prediction.next_house import next_house as next_house

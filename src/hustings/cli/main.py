@@ -35,6 +35,7 @@ _COMMANDS = {
     ),
     "backtest": ("commands:backtest", "Score forecasts of past elections."),
     "postmortem": ("commands:postmortem", "What a forecast called wrongly, and why."),
+    "targets": ("commands:targets", "Sort seats into tiers of defence and offence."),
     "allocate": ("commands:allocate", "Turn a budget into dollars per race."),
     "money-effect": ("commands:money_effect", "Estimate how much money moves the vote."),
     "spending": ("commands:spending", "Campaign money by district, side and donor."),

@@ -88,7 +88,7 @@ def test_when_every_seat_is_certain_nothing_is_placed(spent):
             "more than the budget",
         ),
         (
-            {"donor": "pac", "limits": pl.DataFrame({"district": ["Seat 1"], "locked": [6000]})},
+            {"donor": "pac", "limits": pl.DataFrame({"district": ["Seat 1"], "locked": [11000]})},
             "legal limits",
         ),
     ],

@@ -51,17 +51,34 @@ def test_the_donor_can_set_the_rules_aside():
     assert gifts(NAMES, budget=5000, cap=1000)[1].height == 5
 
 
-def test_a_seat_with_no_nominee_is_left_out_until_most_are_without_one():
-    best = gifts(NAMES, budget=3500, min_chance=0.01)[1]["recipient"].item()
-    but_one = [None if name == best else name for name in NAMES]
-    assert gifts(but_one, budget=3500, min_chance=0.01)[1]["recipient"].item() in NAMES
+@pytest.mark.parametrize("curve", [None, "log"])
+def test_a_seat_with_no_candidate_gets_no_gift(curve):
+    options = {"budget": 3500, "min_chance": 0.1, "curve": curve}
+    best = gifts(NAMES, **options)[1].row(0, named=True)
+    for kept in (set(NAMES) - {best["recipient"]}, NAMES[12:14]):
+        result, listed = gifts([name if name in kept else None for name in NAMES], **options)
+        assert listed.height and set(listed["recipient"]) <= set(kept)
+        assert "no-candidate-yet" in [note.code for note in result.notes]
+        assert "nominee" not in "".join(result.table["recipient"].drop_nulls())
+
+
+def test_a_forecast_that_names_nobody_ranks_seats():
     result, listed = gifts([None] * 20, budget=10_000)
-    assert listed.height == 3 and "ranks seats" in repr(result)
+    assert listed.height == 3 and listed["recipient"].count() == 0 and "ranks seats" in repr(result)
+
+
+@pytest.mark.parametrize(("donor", "limit"), [("individual", 3500), ("pac", 5000)])
+def test_the_primary_counts_only_while_none_can_have_been_held(donor, limit):
+    _, early = gifts(NAMES, donor=donor, budget=4 * limit, as_of="2026-01-31")
+    assert early.select("amount", "primary", "general").rows() == [(2 * limit, limit, limit)] * 2
+    result, later = gifts(NAMES, donor=donor, budget=4 * limit, as_of="2026-02-01")
+    assert later["amount"].to_list() == [limit] * 4 and "as much again" in repr(result)
 
 
 def test_a_donor_adds_to_others_money_as_of_today(data, monkeypatch):
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-02")
-    result = hustings.allocate(party="D", budget=10_000, donor="individual", sensitivity=False)
+    result = hustings.allocate(party="D", budget=14_000, donor="individual", sensitivity=False)
     assert (result.settings["question"], result.settings["as_of"]) == ("added money", "2027-01-02")
-    assert result.table["amount"].head(4).to_list() == [3500, 3500, 3000, 0]
-    assert "2028" in result.title and "ranks seats" in repr(result)
+    assert result.table["amount"].head(3).to_list() == [7000, 7000, 0]
+    assert (result.commit_now, result.reserve) == (7000, 7000)
+    assert "2028" in result.title and "Democratic nominee" not in repr(result)

@@ -46,13 +46,14 @@ def values(goal):
             "mayor": mayors >= 2,
             "majority": house >= 1 and mayors >= 2,
             "either": house >= 1 or mayors >= 2,
-            "seats": house + 435 / 5 * mayors + 435 / 50 * governors,
+            "majorities": (house >= 1) * 1 + (mayors >= 2),
+            "seats": house + mayors + 435 / 50 * governors,
         }
         total = total + np.where(won, win, 1 - win).prod(axis=-1) * worth[goal]
     return total @ WEIGHTS
 
 
-@pytest.mark.parametrize("goal", ["mayor", "majority", "either", "seats"])
+@pytest.mark.parametrize("goal", ["mayor", "majority", "either", "majorities", "seats"])
 def test_plans_match_exhaustive_search(goal):
     result, expected = plan(goal), values(goal)
     [chosen] = expected[(column(result, TABLE) == PLANS).all(axis=1)]
@@ -67,11 +68,6 @@ def test_governors_count_only_as_seats():
     assert plan("majority", counted).table.equals(plan("majority").table)
     with pytest.raises(hustings.InputError, match="no chamber that has a majority"):
         plan("governor")
-
-
-def test_an_office_with_no_fec_record_needs_spent():
-    with pytest.raises(hustings.InputError, match="`spent`"):
-        plan("seats", spent=None, as_of="2026-10-01")
 
 
 def test_a_report_offers_each_majority():

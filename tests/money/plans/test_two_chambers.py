@@ -57,6 +57,7 @@ def value(table, party, goal, shift):
             "senate": senate,
             "both": house * senate,
             "either": 1 - (1 - house) * (1 - senate),
+            "majorities": house + senate,
             "seats": seats,
             "blend": seats + 20 * house * senate,
         }
@@ -80,7 +81,8 @@ def all_plans():
 
 @pytest.mark.parametrize("party", "DR")
 @pytest.mark.parametrize(
-    ("seed", "goal"), list(enumerate(["house", "senate", "both", "either", "seats", "blend"]))
+    ("seed", "goal"),
+    list(enumerate(["house", "senate", "both", "either", "seats", "blend", "majorities"])),
 )
 def test_plans_match_exhaustive_search(seed, goal, party):
     table, forecast = congress(seed)
@@ -91,7 +93,7 @@ def test_plans_match_exhaustive_search(seed, goal, party):
     [chosen] = values[(all_plans() == column(result, table)).all(axis=1)]
     assert chosen == pytest.approx(values.max(), abs=1e-9)
     assert result.gain == pytest.approx(chosen - values[0], rel=1e-4)
-    if goal not in ("seats", "blend"):
+    if goal not in ("seats", "blend", "majorities"):
         assert result.majority_before == pytest.approx(values[0], abs=1e-6)
 
 
@@ -190,17 +192,18 @@ def test_a_large_chambers_majority_is_its_forecasts(needed):
     forecast = hustings.load_forecast(chamber(800), seats_needed=needed)
     standing = Contest.of(forecast, Aim("D", "majority")).prospects.at()
     [own] = forecast.chambers
-    assert standing.majority(own) == pytest.approx(forecast.majority_probability, rel=1e-9, abs=0)
+    chance = standing.weights @ standing.control(own)
+    assert chance == pytest.approx(forecast.majority_probability, rel=1e-9, abs=0)
     whole = count_seats(standing.chances, needed).decisive
     np.testing.assert_allclose(standing.decisive(own), whole, rtol=1e-9, atol=1e-55)
 
 
-def test_governors_need_the_users_money_and_limits():
+def test_governors_money_is_assumed_and_their_limits_are_the_users():
     table = congress()[0][3:5]
     options = {"office": "governor", "party": "R", "budget": 1e5}
     assert hustings.allocate(table, spent=table, **options).placed == pytest.approx(1e5)
-    with pytest.raises(hustings.InputError, match="`spent`"):
-        hustings.allocate(table, as_of="2026-10-01", **options)
+    assumed = hustings.allocate(table, as_of="2026-10-01", **options)
+    assert assumed.table["base_assumed"].all() and "a voter" in repr(assumed)
     with pytest.raises(hustings.InputError, match="State law"):
         hustings.allocate(table, spent=table, donor="pac", **options)
 

@@ -1,24 +1,33 @@
 """One party's view of a forecast: its shares, its goal, and the figures that describe a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 import polars as pl
 
 from hustings.core.offices import HOUSE, OFFICES, SENATE
-from hustings.errors import InputError, check_choice, check_range
+from hustings.errors import InputError, check_choice, check_range, some
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.objective.goals import Goal, Majority, MedianGoal, SeatGoal
+from hustings.money.objective.goals import Goal, MedianGoal, SeatGoal
+from hustings.money.objective.majorities import Majorities
 from hustings.money.objective.marginal import equation_14, is_plain, tie_probability
 from hustings.money.objective.prospects import Prospects
 from hustings.numerics.arrays import Floats
 from hustings.wording import either, option
 
-BOTH, EITHER = "both", "either"
+BOTH, EITHER, MAJORITIES = "both", "either", "majorities"
+TRIFECTA, DENY_TRIFECTA = "trifecta", "deny-trifecta"
+_JOINT = (BOTH, EITHER, MAJORITIES, TRIFECTA, DENY_TRIFECTA)
+_IN_A_TRIFECTA = 3
 
-_UNITS = {"seats": "seats", "blend": "seats' worth", "median": "median position"}
+_UNITS = {
+    "seats": "seats",
+    "blend": "seats' worth",
+    "median": "median position",
+    MAJORITIES: "majorities",
+}
 """What each goal is measured in. Every other goal is a chance of control."""
 
 SENATE_WEIGHT = HOUSE.seats / SENATE.seats
@@ -31,23 +40,33 @@ class Aim:
 
     Attributes:
         party: ``D`` or ``R``.
-        goal: ``seats``, ``blend``, ``median``, ``majority``, ``both``, ``either`` or an office.
+        goal: As ``allocate`` takes it; by default the :func:`usual_goal`.
         seats_needed: The party's majority in a lone chamber, in place of the forecast's.
         majority_weight: For ``blend``, the seats that a certain majority is worth.
         senate_weight: The House seats that a Senate seat is worth.
+        weights: For ``majorities``, what each office's counts for; by default one.
         positions: For ``median``, each party's candidates' (2, races) scores and errors.
     """
 
     party: str
-    goal: str = "seats"
+    goal: str | None = None
     _: KW_ONLY
     seats_needed: int | None = None
     majority_weight: float = 0.0
     senate_weight: float = SENATE_WEIGHT
+    weights: Mapping[str, float] | None = None
     positions: dict[str, Floats] | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "goal", self.goal.lower())
+        goal = self.goal and self.goal.strip().lower()
+        if goal and goal.replace("_", " ").replace("-", " ") in ("deny", "deny trifecta"):
+            goal = DENY_TRIFECTA
+        if self.weights is not None and (goal := goal or MAJORITIES) != MAJORITIES:
+            raise InputError(
+                f"{option('weights')} says what each majority counts for, so it goes with the goal "
+                f"{MAJORITIES}, not {goal}."
+            )
+        object.__setattr__(self, "goal", goal)
         check_choice("party", self.party, ("D", "R"))
         check_range("majority_weight", self.majority_weight, 0)
         check_range("senate_weight", self.senate_weight, 0)
@@ -59,8 +78,10 @@ class Contest:
 
     Attributes:
         per_win: (races,): the seats that each win counts as.
-        majority: The control that the goal seeks, or else that of every chamber that has one, if
+        sought: The control that the goal seeks, or else that of every chamber that has one, if
             it is defined.
+        majority: The control whose chance is reported: the same, unless that counts majorities.
+        majority_words: What that is the chance of, such as ``both majorities``.
     """
 
     party: str
@@ -68,17 +89,24 @@ class Contest:
     goal_name: str
     goal: Goal
     per_win: Floats
-    majority: Majority | None
+    sought: Majorities | None
+    majority: Majorities | None
+    majority_words: str
 
     @classmethod
     def of(cls, forecast: Forecast, aim: Aim) -> "Contest":
         """With the party in the Democrats' place."""
-        party, name = aim.party, aim.goal
+        party, name = aim.party, aim.goal or usual_goal(forecast.chambers)
         outcomes = forecast.outcomes if party == "D" else forecast.outcomes.mirrored()
         chambers = _own_chambers(forecast, party, aim.seats_needed)
         if len(chambers) > 1 and name == "majority":
             name = BOTH
-        prospects, majority = Prospects(outcomes, chambers), _majority(chambers, name)
+        prospects, bodies = Prospects(outcomes, chambers), _bodies_at_stake(chambers, name)
+        makers = {EITHER: Majorities.of_any, DENY_TRIFECTA: Majorities.denying_every}
+        make = makers.get(name, Majorities.of_every)
+        sought = majority = make(bodies, chambers) if bodies else None
+        if name == MAJORITIES:
+            sought = Majorities.counting(bodies, chambers, _weights(bodies, aim.weights))
         per_win = _seats_per_win(chambers, aim.senate_weight)
         goal: Goal
         if name == "median":
@@ -87,53 +115,32 @@ class Contest:
             away = np.array([[1 if party == "D" else -1], [1]])  # scores rise away from the party
             own, other = (aim.positions[side] * away for side in ("DR" if party == "D" else "RD"))
             goal = MedianGoal(outcomes, own, other, chambers[0].needed or 0)
-        elif is_control(name):
-            goal = SeatGoal(prospects, np.zeros_like(per_win), majority, 1.0)
+        elif is_control(name) or name == MAJORITIES:
+            goal = SeatGoal(prospects, np.zeros_like(per_win), sought, 1.0)
         else:
             per_majority = aim.majority_weight if name == "blend" else 0
             goal = SeatGoal(prospects, per_win, majority, per_majority)
-        return cls(party, prospects, name, goal, per_win, majority)
+        words = _control_words(bodies or chambers, name)
+        if len(chambers) == 1:
+            words = _lone_majority_words(chambers[0])
+        return cls(party, prospects, name, goal, per_win, sought, majority, words)
 
     @property
     def unit(self) -> str:
         """What the goal is measured in."""
         first, *others = self.prospects.chambers
         if is_control(self.goal_name):
-            return f"chance of {self._control_words()}"
-        if others:
-            return f"{first.name} {first.unit}' worth"
-        return _UNITS[self.goal_name].replace("seats", first.unit)
-
-    def _control_words(self) -> str:
-        """Such as ``a majority``, ``a Senate majority`` or ``both majorities``."""
-        chambers = self.prospects.chambers
-        sought = chambers if self.majority is None else self.majority.chambers
-        if self.goal_name == "majority":
-            return "a majority"
-        if len(sought) == 1:
-            article = "an" if sought[0].name.startswith(tuple("AEIOU")) else "a"
-            return f"{article} {sought[0].name} majority"
-        if self.goal_name == EITHER:
-            return "at least one majority"
-        return "both majorities" if len(sought) == 2 else f"all {len(sought)} majorities"
-
-    @property
-    def majority_words(self) -> str:
-        """What the chance of the ``majority`` is the chance of."""
-        first, *others = self.prospects.chambers
-        if others:
-            return self._control_words()
-        if first.size == first.seats_up and first.tie_break is None:
-            return f"{first.needed} {first.unit} or more"
-        ties = " and who would break a tie" if first.tie_break else ""
-        return f"a majority, counting seats that are not up{ties}"
+            return f"chance of {self.majority_words if others else 'a majority'}"
+        if self.goal_name == MAJORITIES or not others:
+            return _UNITS[self.goal_name].replace("seats", first.unit)
+        return "seats" if (self.per_win == 1).all() else f"{first.name} {first.unit}' worth"
 
     def standing(self, shift: Floats) -> dict[str, float | None]:
         """The expected ``seats``, the chance of the ``majority`` and the goal's ``value``."""
-        standing = self.prospects.at(shift)
+        standing, majority = self.prospects.at(shift), self.majority
         return {
             "seats": sum(standing.seats(chamber) for chamber in self.prospects.chambers),
-            "majority": None if self.majority is None else self.majority.chance(standing),
+            "majority": None if majority is None else min(majority.value(standing), 1.0),
             "value": self.goal.value(shift),
         }
 
@@ -146,14 +153,23 @@ class Contest:
             "tie_prob": tie_probability(self.prospects.outcomes),
             "q_seats": weights @ density * self.per_win,
         }
-        if self.majority is not None:
-            decisive = self.majority.decisive(standing)
+        if self.sought is not None:
+            decisive = self.sought.decisive(standing)
             columns["q_majority"] = weights @ (density * decisive)
             columns["decisive_prob"] = weights @ decisive
             if not others and is_plain(first):
                 terms = equation_14(standing, first.needed or 0)
                 columns["mean_effect"], columns["variance_effect"] = terms
         return [pl.Series(name, column) for name, column in columns.items()]
+
+
+def usual_goal(chambers: Sequence[Chamber]) -> str:
+    """Seats; but control where they are only votes towards one prize."""
+    offices = [OFFICES.get(chamber.office) for chamber in chambers]
+    bodies = [chamber for chamber in chambers if has_majority(chamber)]
+    if not any(office and office.nationwide for office in offices):
+        return "seats"
+    return TRIFECTA if len(bodies) == _IN_A_TRIFECTA else "majority"
 
 
 def is_control(goal: str) -> bool:
@@ -190,7 +206,7 @@ def _own_chambers(forecast: Forecast, party: str, seats_needed: int | None) -> l
 
 
 def _seats_per_win(chambers: Sequence[Chamber], senate_weight: float) -> Floats:
-    """(races,), in the first chamber's seats. Equal shares of any two chambers count alike."""
+    """(races,), in the first chamber's seats."""
     if len(chambers) == 1:
         return chambers[0].worth.astype(float)
     in_house_seats = {SENATE.key: senate_weight}
@@ -204,30 +220,34 @@ def _seats_per_win(chambers: Sequence[Chamber], senate_weight: float) -> Floats:
 
 
 def _in_house_seats(chamber: Chamber) -> float:
-    """The House seats that make up as much of their chamber as one of this chamber's does."""
+    """Equal shares of public offices count alike. In a user's chambers, a seat is a seat."""
     office = OFFICES.get(chamber.office)
-    return HOUSE.seats / (chamber.size if office is None else office.seats)
+    return 1.0 if office is None else HOUSE.seats / office.seats
 
 
-def _majority(chambers: Sequence[Chamber], goal: str) -> Majority | None:
-    """The control that ``goal`` seeks or reports on. Only ``seats`` can do without one."""
+def _bodies_at_stake(chambers: Sequence[Chamber], goal: str) -> list[Chamber]:
+    """Those whose control ``goal`` seeks or reports on. Only ``seats`` can do without any."""
     named = {chamber.office.lower(): chamber for chamber in chambers if chamber.office}
     several = len(chambers) > 1
+    sought = [chamber for chamber in chambers if not several or has_majority(chamber)]
+    if goal in (TRIFECTA, DENY_TRIFECTA) and len(sought) != _IN_A_TRIFECTA:
+        raise InputError(
+            f"A trifecta is control of three bodies, and this forecast has {len(sought)}. Use "
+            f"{option('office', 'federal')}, or aim at majority."
+        )
     if not several and goal in (BOTH, EITHER, *(OFFICES.keys() - named.keys())):
         raise InputError(
             f"The goal {goal} needs a forecast of several chambers, such as "
             f"{option('office', 'congress')}. For this forecast's one chamber, the goal is "
             "majority."
         )
-    check_choice("goal", goal, [*_UNITS, "majority", BOTH, EITHER, *named])
+    check_choice("goal", goal, dict.fromkeys([*_UNITS, "majority", *_JOINT, *named]))
     if goal in named:
         sought = [named[goal]]
-    else:
-        sought = [chamber for chamber in chambers if not several or has_majority(chamber)]
     if sought and all(chamber.needed is not None for chamber in sought):
-        return Majority(tuple(sought), any_one=goal == EITHER)
+        return sought
     if goal == "seats":
-        return None
+        return []
     if not several:
         counted = "votes" if chambers[0].weights else "races"
         raise InputError(
@@ -242,3 +262,39 @@ def _majority(chambers: Sequence[Chamber], goal: str) -> Majority | None:
         "A table does not say what makes each chamber's majority. Aim at seats, or give a "
         f"forecast that was saved with {saved}."
     )
+
+
+def _weights(bodies: Sequence[Chamber], given: Mapping[str, float] | None) -> list[float]:
+    """What each one's majority counts for. A user who weighs any must weigh them all."""
+    if given is None:
+        return [1.0] * len(bodies)
+    keys = [chamber.office.lower() for chamber in bodies]
+    if sorted(given) != sorted(keys) or not any(given.values()):
+        like = ",".join(f"{key}=1" for key in keys)
+        raise InputError(
+            f"Give a weight for each of {some(keys, 20)}, and not all zero, as in "
+            f"{option('weights', like)}; got {some(given, 20) or 'none'}."
+        )
+    return [given[key] for key in keys]
+
+
+def _control_words(sought: Sequence[Chamber], goal: str) -> str:
+    """Such as ``a Senate majority`` or ``both majorities``."""
+    if len(sought) == 1 and sought[0].weights:
+        return f"a majority of the votes for {sought[0].name}"
+    if len(sought) == 1:
+        article = "an" if sought[0].name.startswith(tuple("AEIOU")) else "a"
+        return f"{article} {sought[0].name} majority"
+    every = "both majorities" if len(sought) == 2 else f"all {len(sought)} majorities"
+    return {
+        EITHER: "at least one majority",
+        TRIFECTA: "a trifecta",
+        DENY_TRIFECTA: "denying the other party a trifecta",
+    }.get(goal, every)
+
+
+def _lone_majority_words(chamber: Chamber) -> str:
+    if chamber.size == chamber.seats_up and chamber.tie_break is None:
+        return f"{chamber.needed} {chamber.unit} or more"
+    ties = " and who would break a tie" if chamber.tie_break else ""
+    return f"a majority, counting seats that are not up{ties}"

@@ -7,6 +7,7 @@ import numpy as np
 
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Chances, Outcomes, count_seats
+from hustings.money.objective.majorities import Majorities
 from hustings.money.objective.marginal import NormalStanding
 from hustings.money.objective.prospects import Prospects, Standing
 from hustings.numerics.arrays import Floats
@@ -54,51 +55,13 @@ def marginal_values(goal: Goal, shift: Floats) -> Floats:
     return values
 
 
-@dataclass(frozen=True)
-class Majority:
-    """Control of all of some ``chambers``, or with ``any_one`` of at least one of them.
-
-    Given a node, chambers are independent. With c the chance of control of each, the first has
-    the chance Πc and the second 1 − Π(1 − c).
-    """
-
-    chambers: tuple[Chamber, ...]
-    any_one: bool = False
-
-    def chance(self, standing: Standing) -> float:
-        """Its probability."""
-        at_node = np.zeros_like(standing.weights) if self.any_one else 1.0
-        for chamber in self.chambers:
-            control = standing.control(chamber)
-            at_node = at_node + (1 - at_node) * control if self.any_one else at_node * control
-        return min(float(standing.weights @ np.asarray(at_node)), 1.0)
-
-    def pivotal(self, standing: Standing, chamber: Chamber) -> Floats:
-        """(nodes,): the chance that the other chambers leave it all to this one."""
-        chance = np.ones_like(standing.weights)
-        for other in self.chambers:
-            if other is not chamber:
-                control = standing.control(other)
-                chance *= np.maximum(1 - control, 0) if self.any_one else control
-        return chance
-
-    def decisive(self, standing: Standing) -> Floats:
-        """(nodes, races): its chance if a race is won, less that if the race is lost."""
-        decisive = np.zeros_like(standing.chances.win)
-        within = [standing.decisive(chamber) for chamber in self.chambers]
-        for chamber, own in zip(self.chambers, within, strict=True):
-            pivotal = self.pivotal(standing, chamber)[:, None]
-            np.multiply(own, pivotal, out=decisive[:, chamber.places])
-        return decisive
-
-
 @dataclass(frozen=True, eq=False)
 class SeatGoal:
-    """Σ ``per_win``·P(win), over the races, + ``per_majority``·P(``majority``)."""
+    """Σ ``per_win``·P(win), over the races, + ``per_majority`` times the value of ``majority``."""
 
     prospects: Prospects
     per_win: Floats
-    majority: Majority | None = None
+    majority: Majorities | None = None
     per_majority: float = 0.0
 
     @property
@@ -125,7 +88,7 @@ class SeatGoal:
         value = float(standing.win_probability @ self.per_win)
         if self.majority is None or self.additive:
             return value
-        return value + self.per_majority * self.majority.chance(standing)
+        return value + self.per_majority * self.majority.value(standing)
 
 
 class MedianGoal:

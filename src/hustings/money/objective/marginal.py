@@ -85,8 +85,13 @@ def printed_majority_values(outcomes: Outcomes, needed: int) -> Floats:
 
 def tie_probability(outcomes: Outcomes) -> Floats:
     """The chance that a race's share is within half a point of one half."""
-    between = outcomes.chances(0.495).win - outcomes.chances(0.505).win
-    return np.maximum(outcomes.weights @ between, 0)
+    return chance_between(outcomes, 0.495, 0.505)
+
+
+def chance_between(outcomes: Outcomes, low: Floats | float, high: Floats | float) -> Floats:
+    """(races,): the chance of a share from ``low`` to ``high``."""
+    between = outcomes.chances(low).win - outcomes.chances(high).win
+    return np.clip(outcomes.weights @ between, 0, 1)
 
 
 def _seat_density(chances: Chances, needed: int) -> Floats:

@@ -48,12 +48,6 @@ class Standing:
         """The expected seats, with any that are not up."""
         return float(chamber.dem_seats(self.win_probability))
 
-    def majority(self, chamber: Chamber) -> float | None:
-        """The chance of control, if it is known what gives it."""
-        if chamber.needed is None:
-            return None
-        return min(float(self.weights @ self.control(chamber)), 1.0)
-
     def control(self, chamber: Chamber) -> Floats:
         """(nodes,): the chance of control of a chamber that has a majority."""
         if chamber not in self._control:

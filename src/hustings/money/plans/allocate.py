@@ -1,11 +1,9 @@
 """``hustings.allocate``: load a forecast, others' money and the limits, and then plan."""
 
-import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from hustings.core import clock
 from hustings.core.offices import HOUSE
 from hustings.core.parties import party_code
 from hustings.data.cache.store import Store
@@ -14,17 +12,28 @@ from hustings.errors import InputError
 from hustings.files.plans.plan_files import read_plan
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day, Dollars, day, dollars
-from hustings.forecasting.forecaster import Choices, Forecaster
-from hustings.forecasting.load_saved import load_forecast
+from hustings.forecasting.forecaster import Choices
 from hustings.forecasting.results.forecast import Forecast
+from hustings.money.autumn import days_to_autumn
 from hustings.money.objective.contest import SENATE_WEIGHT, Aim
-from hustings.money.plans.base import FLOOR, nominal_base
-from hustings.money.plans.electorates import offices_of, party_races, reports_to_fec
-from hustings.money.plans.limits import GIVERS, Donor, as_gift_list, with_least_chance
-from hustings.money.plans.load import load_base, load_channels, load_limits, load_positions
+from hustings.money.plans.base import FLOOR, Base, nominal_base
+from hustings.money.plans.electorates import offices_of, party_races
+from hustings.money.plans.gifts import as_gift_list, by_election, without_placeholders
+from hustings.money.plans.limits import GIVERS, Donor, elections_ahead, with_least_chance
+from hustings.money.plans.load import (
+    latest_day,
+    load_base,
+    load_channels,
+    load_limits,
+    load_outlook,
+    load_positions,
+    read_weights,
+)
 from hustings.money.plans.load_projection import projected_base
 from hustings.money.plans.plan import Opponent, Response, plan
+from hustings.money.plans.reserve import EARLY_PREMIUM
 from hustings.money.plans.result import Plan
+from hustings.money.projection import RATES
 from hustings.wording import option
 
 
@@ -34,10 +43,11 @@ def allocate(
     *,
     party: Literal["D", "R"],
     budget: Dollars,
-    goal: str = "seats",
+    goal: str | None = None,
     seats_needed: int | None = None,
     majority_weight: float = 20.0,
     senate_weight: float = SENATE_WEIGHT,
+    weights: str | Mapping[str, float] | None = None,
     positions: Source | None = None,
     sensitivity: bool = True,
     year: int | None = None,
@@ -61,6 +71,7 @@ def allocate(
     curve: Literal["log", "sqrt", "linear"] | None = None,
     floor: Dollars | None = None,
     max_growth: float | None = None,
+    early_premium: float = EARLY_PREMIUM,
     opponent_budget: Dollars | None = None,
     opponent_plan: Source | None = None,
     compare: Source | None = None,
@@ -78,19 +89,22 @@ def allocate(
 
     With ``spent``, ``as_of`` or ``donor``, or for an election whose result is not on record, the
     budget is added to what others will spend. Otherwise it is a party's whole budget, split by
-    Incerti's equation 15.
+    Incerti's equation 15. The amounts add up to the budget; an early plan splits each into what
+    to commit now and what to hold until the autumn.
 
     Args:
         forecast: A forecast, a saved .forecast, or a table of district and dem_share.
         party: D or R.
         budget: Dollars, such as 5e6, 5m or 5,000,000.
         goal: seats, majority, blend (of those two) or median (the next chamber's median member).
-            For several chambers: seats, blend, one office's majority (such as senate), that of all
-            of them (both, or majority), or that of any one (either).
+            For several chambers also: one office's majority (such as senate), that of all of them
+            (both, or trifecta), that of any one (either), deny-trifecta, or majorities (their
+            expected number). By default seats; but majority for president and trifecta for federal.
         seats_needed: How many of a table's races, or of their weights, the party must win; by
             default 218 of the House's 435, or 270 of 538.
         majority_weight: For blend, how many seats a certain majority is worth.
         senate_weight: For several chambers, how many House seats a Senate seat is worth.
+        weights: For majorities, what each counts for, such as house=1,senate=2,president=4.
         positions: For median, a table of district, party, score and se; by default from predict.
         sensitivity: Also plan at other budgets, score an equal split over toss-ups, and judge a
             named curve's plan under the others.
@@ -98,8 +112,8 @@ def allocate(
         as_of: The day of the forecast, of the FEC's records and of the legal limits.
         district_sd: For a table, each race's own error; by default 0.03.
         national_sd: For a table, the error that all races share; by default 0.02.
-        office: house, senate, governor, several such as house,senate (or congress), or your own
-            chamber's name. By default that of the forecast, or the House.
+        office: house, senate, governor, president, several such as house,senate (or congress, or
+            federal), or your own chambers' names. By default that of the forecast, or the House.
         term: The years in a term of your own chamber, if its history does not show them.
         model: The model that forecasts the year.
         seed: The same seed and inputs give the same forecast.
@@ -122,6 +136,8 @@ def allocate(
         floor: The base of a race with no money in spent, in place of similar races' money; and
             the least projected base, by default $100,000.
         max_growth: The most that a race's base may be multiplied by: 2, or 5 with a curve.
+        early_premium: How much more a race's first dollar does if it is committed early. An
+            assumption, which decides how much of an early plan is held back.
         opponent_budget: Find the equilibrium against an opponent with this much.
         opponent_plan: Find the best response to this table of district and amount.
         compare: Score this table of district and amount beside the plan.
@@ -151,17 +167,15 @@ def allocate(
         seats_needed=seats_needed,
         majority_weight=majority_weight,
         senate_weight=senate_weight,
+        weights=None if weights is None else read_weights(weights),
     )
-    response = Response(theta=theta, curve=curve, max_growth=max_growth)
+    response = Response(
+        theta=theta, curve=curve, max_growth=max_growth, early_premium=early_premium
+    )
     to_spend = dollars("budget", budget)
     least_base = None if floor is None else dollars("floor", floor, 1)
     date = None if as_of is None else day("as_of", as_of)
     donor_kind = donor.lower() if donor else None
-    own_data = any(
-        table is not None for table in (races, polls, add_polls, results, ratings, events, returns)
-    )
-    if forecast is not None and (own_data or model != "full"):
-        raise InputError("A model and its data apply to a year, and this forecast is already made.")
     if whole_budget and spent is not None:
         raise InputError(
             f"A whole budget starts from nothing. Leave out {option('spent')} or "
@@ -170,42 +184,39 @@ def allocate(
     if opponent_budget is not None and opponent_plan is not None:
         raise InputError("Give the opponent's budget or the opponent's plan, not both.")
 
-    given = forecast is not None
-    if forecast is None:
-        choices = Choices(
-            office=office or HOUSE.key,
-            term=term,
-            model=model,
-            seed=seed,
-            races=races,
-            polls=polls,
-            add_polls=add_polls,
-            results=results,
-            ratings=ratings,
-            events=events,
-            returns=returns,
-        )
-        forecast, office = Forecaster(store, year, choices, date)(date), None
-    outlook = load_forecast(
-        forecast, office=office, district_sd=district_sd, national_sd=national_sd
+    choices = Choices(
+        term=term,
+        model=model,
+        seed=seed,
+        races=races,
+        polls=polls,
+        add_polls=add_polls,
+        results=results,
+        ratings=ratings,
+        events=events,
+        returns=returns,
     )
-    _check_election(outlook, year, date)
-    adds_money = not whole_budget and (
-        spent is not None or bool(date or donor) or _is_to_come(year, outlook if given else None)
-    )
+    outlook = load_outlook(store, forecast, office, year, date, choices, (district_sd, national_sd))
+    to_come = _is_to_come(year, None if forecast is None else outlook)
+    adds_money = not whole_budget and (spent is not None or bool(date or donor) or to_come)
     year, date = outlook.year or year, date or outlook.as_of
-    plan_day = date or _latest_day(year)
+    plan_day = date or latest_day(year)
+    year_planned = year or HOUSE.next_election(plan_day)
+
+    def projected(part: Forecast) -> Base:
+        return projected_base(store, part, year_planned, plan_day, least_base or FLOOR)
 
     if not adds_money:
         base = nominal_base(outlook, least_base or FLOOR)
     elif spent is not None:
-        base = load_base(spent, outlook, aim.party, least_base)
+        base = load_base(spent, outlook, aim.party, least_base, projected if outlook.year else None)
     else:
-        year_planned = year or HOUSE.next_election(plan_day)
-        base = projected_base(store, outlook, year_planned, plan_day, least_base or FLOOR)
+        base = projected(outlook)
 
     sides, offices = party_races(outlook, aim.party), offices_of(outlook)
-    routes, limit_notes = load_channels(donor_kind, channels, sides, plan_day)
+    gift_list = adds_money and donor_kind in GIVERS
+    elections = elections_ahead(year_planned, plan_day) if gift_list and channels is None else 1
+    routes, limit_notes = load_channels(donor_kind, channels, sides, plan_day, elections)
     allowed, theirs = load_limits(
         limits,
         sides["district"],
@@ -217,9 +228,8 @@ def allocate(
         round_to=round_to,
         exclude=exclude,
     )
-    gift_list = adds_money and donor_kind in GIVERS
-    if gift_list and curve is None:
-        allowed, list_notes = as_gift_list(allowed, sides, to_spend, min_chance)
+    if gift_list:
+        allowed, list_notes = as_gift_list(allowed, sides, to_spend, min_chance, short=not curve)
         limit_notes = list_notes + limit_notes
     else:
         allowed = with_least_chance(allowed, sides, min_chance or 0)
@@ -246,13 +256,18 @@ def allocate(
         opponent=opponent,
         compare=compared,
         sensitivity=sensitivity,
+        days_to_autumn=None if gift_list else days_to_autumn(year, plan_day),
     )
+    if gift_list:
+        made = without_placeholders(made, sides)
+    if elections > 1:
+        made = by_election(made, sides["district"], routes[0].cap / elections)
     made = replace(
         made,
         notes=(*limit_notes, *made.notes),
         donor=donor_kind,
         as_of=str(date) if date else None,
-        dropped=outlook.dropped if own_data else made.dropped,
+        dropped=outlook.dropped,
         gift_list=gift_list,
     )
     return store.credited(made)
@@ -261,24 +276,10 @@ def allocate(
 def _is_to_come(year: int | None, given: Forecast | None) -> bool:
     """Whether the election is one whose result is not in the catalogue. No clock is read.
 
-    A forecast that the user gave counts only if others' money can be projected for it: it is from
-    the public record, and of offices that report to the FEC.
+    A forecast that the user gave counts only if others' money can be had for it: its races of
+    Congress are from the public record, so that the FEC's reports are theirs.
     """
     if given is None:
         return year is None or year > last_counted()
-    projectable = bool(given.sources()) and reports_to_fec(given)
-    return projectable and (given.year or 0) > last_counted()
-
-
-def _check_election(forecast: Forecast, year: int | None, as_of: dt.date | None) -> None:
-    if year is not None and forecast.year not in (None, year):
-        raise InputError(f"The forecast is of {forecast.year}, not {year}.")
-    if as_of and forecast.as_of and forecast.as_of > as_of:
-        raise InputError(
-            f"The forecast is as of {forecast.as_of}, later than {as_of}. Forecast again."
-        )
-
-
-def _latest_day(year: int | None) -> dt.date:
-    """Today, or the day of an election that is past."""
-    return min(clock.today(), HOUSE.election_day(year)) if year else clock.today()
+    in_congress = any(chamber.office in RATES for chamber in given.chambers)
+    return (bool(given.sources()) or not in_congress) and (given.year or 0) > last_counted()

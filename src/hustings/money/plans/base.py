@@ -1,5 +1,6 @@
 """The base: the money that a forecast already reflects, which a plan adds to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,14 +8,23 @@ import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.errors import InputError, some
+from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.plans.electorates import electorates
-from hustings.money.projection import doubtful, likely_money
+from hustings.money.projection import closeness, doubtful, likely_money
 from hustings.numerics.arrays import Bools, Floats
+from hustings.output.figures import money as money_text
 from hustings.wording import option
 
 FLOOR = 100_000
 """The least that a side is taken to spend, where its money is projected or unknown."""
+
+# Where nothing is on record: the dollars a voter that each side of a toss-up spends, and the voters
+# if they are not known. The statewide rate is about that of a toss-up for the U.S. House, as it is
+# projected. The rest are set by judgement.
+_STATEWIDE_RATE, _STATEWIDE_VOTERS = 35, 2_000_000
+_DISTRICT_RATE, _DISTRICT_VOTERS = 10, 30_000
+_SAFE_SEAT = 0.1  # of a toss-up's money
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +50,35 @@ def nominal_base(forecast: Forecast, floor: float = FLOOR) -> Base:
     """The same sum in every race: where the curve starts when a whole budget is split."""
     dollars = np.full(forecast.table.height, floor, float)
     return Base({"D": dollars, "R": dollars}, nominal=True)
+
+
+def assumed_money(races: pl.DataFrame, chamber: Chamber) -> tuple[pl.DataFrame, Note]:
+    """``district, side, base, imputed`` for a chamber that has no record of spending; and a note.
+
+    ``races`` has its :func:`electorates` and their ``dem_win_prob``.
+    """
+    rate = _STATEWIDE_RATE if races["statewide"].all() else _DISTRICT_RATE
+    known = not races["voters"].has_nulls()
+    usual = _STATEWIDE_VOTERS if races["statewide"].all() else _DISTRICT_VOTERS
+    toss_up = rate * (float(np.median(races["voters"])) if known else usual)
+    part = closeness().sqrt().clip(_SAFE_SEAT)
+    money = races.with_columns(win_prob="dem_win_prob").select(
+        "district", base=toss_up * pl.col("size") * part, imputed=True
+    )
+    note = Note(
+        "no-record-of-money",
+        ASSUMPTION,
+        "No spending in {chamber} races is on record, so it is assumed: each side of a toss-up of "
+        "the usual size spends {toss_up}, or ${rate} a voter{voters}. Larger races cost more, and "
+        "safer ones get less, down to {least:.0%} of that.",
+        f"Give your own figures with {option('spent')}.",
+        chamber=chamber.name or "these",
+        toss_up=money_text(toss_up),
+        rate=rate,
+        voters="" if known else f" if there are {usual:,}",
+        least=_SAFE_SEAT,
+    )
+    return pl.concat(money.with_columns(side=pl.lit(side)) for side in "DR"), note
 
 
 def floored_base(spent: dict[str, Floats], forecast: Forecast, party: str, floor: float) -> Base:
@@ -98,6 +137,17 @@ def completed_base(spent: dict[str, Floats], forecast: Forecast, party: str) -> 
         races=some(forecast.table["district"].filter(assumed).gather(closest_first)),
     )
     return replace(base, notes=(note,))
+
+
+def joined(bases: Sequence[Base]) -> Base:
+    """One base from that of each chamber in turn."""
+    parts = [base.parts for base in bases if base.parts is not None]
+    return Base(
+        {side: np.concatenate([base.dollars[side] for base in bases]) for side in "DR"},
+        assumed={side: np.concatenate([base.assumed[side] for base in bases]) for side in "DR"},
+        notes=tuple(note for base in bases for note in base.notes),
+        parts=pl.concat(parts, how="diagonal") if parts else None,
+    )
 
 
 def by_side(both: np.ndarray) -> dict[str, np.ndarray]:

@@ -34,20 +34,15 @@ def party_races(forecast: Forecast, party: str) -> pl.DataFrame:
 
 
 def electorates(forecast: Forecast) -> pl.DataFrame:
-    """``district, office, federal, statewide, state, size``, in the forecast's order.
+    """``district, office, federal, statewide, nationwide, state, voters, size``, in order.
 
     ``office`` is null where it is not known, and so is ``federal``: whether the race's money is
-    reported to the FEC. ``state`` is that of a statewide race. ``size`` is the
-    :func:`usual_money` of so many voters, beside that of the chamber's median race.
+    reported to the FEC. ``state`` is that of a statewide race. ``voters`` is null if the forecast
+    does not say. ``size`` is what a campaign there costs, beside one in the chamber's median race.
     """
     return pl.concat(
         _of_chamber(forecast.table[chamber.places], chamber) for chamber in forecast.chambers
     )
-
-
-def reports_to_fec(forecast: Forecast) -> bool:
-    """Whether every race is known to be federal."""
-    return electorates(forecast)["federal"].fill_null(False).all()
 
 
 def offices_of(forecast: Forecast) -> tuple[Office, ...]:
@@ -77,20 +72,28 @@ def _of_chamber(races: pl.DataFrame, chamber: Chamber) -> pl.DataFrame:
     names, office = races["district"], OFFICES.get(chamber.office)
     keys = [chamber.office or (HOUSE.key if parse_district(name) else None) for name in names]
     states = states_of(names)
+    voters = races.get_column("voters", default=pl.repeat(None, races.height, eager=True))
     if office is not None and not office.statewide:
         size = np.ones(races.height)  # districts are drawn to be equal
-    elif "voters" in races.columns and not races["voters"].has_nulls():
-        size = races["voters"].to_numpy().astype(float)
-    elif office is not None and not states.has_nulls():
+    elif not voters.has_nulls():
+        size = voters.to_numpy().astype(float)
+    elif office is not None and not office.nationwide and not states.has_nulls():
         size = np.array([voting_age_population(state) for state in states])
     else:
         size = chamber.worth.astype(float)
+    size = size / np.median(size)
+    # The parts of one national campaign have no overheads of their own, and pay by the voter.
+    cost = size if office is not None and office.nationwide else usual_money(size)
     offices = pl.Series(keys, dtype=pl.String)
     return races.select(
         "district",
         office=offices,
-        federal=offices.is_in([key for key, each in OFFICES.items() if each.fec_letter]),
+        federal=offices.is_in(
+            [key for key, each in OFFICES.items() if each.fec_letter or each.nationwide]
+        ),
         statewide=pl.lit(office is not None and office.statewide),
+        nationwide=pl.lit(office is not None and office.nationwide),
         state=states,
-        size=pl.Series(usual_money(size / np.median(size))),
+        voters=voters.cast(pl.Float64),
+        size=pl.Series(cost),
     )

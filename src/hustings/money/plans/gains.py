@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from hustings.money.objective.contest import Contest
+from hustings.money.objective.majorities import chance_of_control
 from hustings.money.plans.result import TIED
 from hustings.money.plans.search.hedge import Assumption, Hedge, concentration_discount
 from hustings.money.plans.search.optimise import Problem, best_plan, split_budget
@@ -73,23 +75,25 @@ def optimal_planner(problem: Problem, amounts: Floats) -> Planner:
     )
 
 
-def weighted_planner(cases: Sequence[Assumption], hedge: Hedge) -> Planner:
-    """The best plan for a ``hedge``'s weighted sum of gains, with the stakes that it leaves."""
+def weighted_worth(cases: Sequence[Assumption], hedge: Hedge) -> Callable[[float], Curve]:
+    """For a budget, a ``hedge``'s weighted sum of each race's gains, with the stakes it leaves."""
     weighted = np.flatnonzero(hedge.discounted + hedge.in_full).tolist()
     worths = [cases[place].problem.worth_near(hedge.amounts) for place in weighted]
 
-    def planner(budget: float) -> Floats:
-        def worth(options: Floats) -> Floats:
-            gains = np.array([each(options) for each in worths])
-            discounted = np.tensordot(hedge.discounted[weighted], gains, 1)
-            in_full = np.tensordot(hedge.in_full[weighted], gains, 1)
-            total: Floats = discounted * concentration_discount(options, budget) + in_full
-            return total
+    def worth(budget: float, options: Floats) -> Floats:
+        gains = np.array([each(options) for each in worths])
+        discounted = np.tensordot(hedge.discounted[weighted], gains, 1)
+        in_full = np.tensordot(hedge.in_full[weighted], gains, 1)
+        total: Floats = discounted * concentration_discount(options, budget) + in_full
+        return total
 
-        # Only the gain of these plans is shown, for which the coarse grid is fine enough.
-        return split_budget(worth, replace(cases[0].problem.spender, budget=budget), zooms=0)
+    return lambda budget: partial(worth, budget)
 
-    return planner
+
+def weighted_planner(cases: Sequence[Assumption], hedge: Hedge) -> Planner:
+    """The best plan for that sum. Only its gain is shown, for which a coarse grid will do."""
+    worth, spender = weighted_worth(cases, hedge), cases[0].problem.spender
+    return lambda budget: split_budget(worth(budget), replace(spender, budget=budget), zooms=0)
 
 
 def under_assumptions(
@@ -206,8 +210,8 @@ def added_money_split(
             {
                 "seats_before": before.seats(chamber),
                 "seats_after": after.seats(chamber),
-                "majority_before": before.majority(chamber),
-                "majority_after": after.majority(chamber),
+                "majority_before": chance_of_control(before, chamber, prospects.chambers),
+                "majority_after": chance_of_control(after, chamber, prospects.chambers),
                 "next_race": names[best] if rates[best] > 0 else None,
                 "next_gain": float(rates[best]),
                 "share_low": min(shares, default=None),

@@ -1,4 +1,4 @@
-"""What a plan may give: by federal law, and on a person's or a PAC's short list.
+"""What a plan may give: by federal law, and by a race's chance.
 
 ``races`` is as :func:`hustings.money.plans.electorates.party_races` gives it.
 """
@@ -16,7 +16,6 @@ from hustings.core.offices import HOUSE, OFFICES
 from hustings.core.tables.limits import Channel, Limits
 from hustings.core.voting_age import voting_age_population
 from hustings.errors import InputError, check_range
-from hustings.money.projection import IN_PLAY
 from hustings.numerics.arrays import Bools, Floats
 from hustings.wording import option
 
@@ -38,19 +37,26 @@ _LAST_YEAR_AT_LARGE["MT-01"] = 2021
 _ADULTS_AT_LEAST_LIMIT = 1_000_000
 _MARGIN = 0.95  # the law's yearly counts of adults are not on file, so stay below their estimate
 _ROUNDED_TO = 100
+_LAST_PRIMARY_MONTH = 9
 
-VIABLE = 0.2
-"""A listed candidate's least chance, unless the donor names another: one in five."""
 
-_ROUND_SUMS = (100, 50, 25, 10, 5, 1)
-_SMALLEST_GIFT = 500
-_NOMINATED = 0.9  # of the viable sides have a name once the primaries are over
+def elections_ahead(year: int, day: dt.date) -> int:
+    """How many a gift can surely still be for: 2 with the primary, or 1.
+
+    States' primary days are not on file. Since 2004, none for Congress has been before February.
+    """
+    return 2 if day < dt.date(year, 2, 1) else 1
 
 
 def donor_channels(
     law: pl.DataFrame, donor: str, day: dt.date, races: pl.DataFrame
 ) -> list[Channel]:
     """The channels on ``day``, from the table in ``legal_limits.csv``."""
+    if donor in GIVERS and races["nationwide"].all():
+        raise InputError(
+            "A gift to a national campaign cannot be aimed at a state, so there is no list. "
+            f"Plan independent spending with {option('donor', 'super-pac')}."
+        )
     rules = law.filter(pl.col("donor") == donor).sort("since")
     in_force = rules.filter(pl.col("since") <= day).unique(
         "channel", keep="last", maintain_order=True
@@ -61,7 +67,7 @@ def donor_channels(
         )
     in_force = in_force.with_columns(pl.col("^cap.*$").cast(pl.Float64).fill_null(np.inf))
     at_large = [day.year <= _LAST_YEAR_AT_LARGE.get(name, 0) for name in races["district"]]
-    senate = races["statewide"].to_numpy()
+    senate = (races["statewide"] & ~races["nationwide"]).to_numpy()
     channels = []
     for rule in in_force.iter_rows(named=True):
         cap = np.where(at_large, rule["cap_at_large"], rule["cap"])
@@ -69,6 +75,8 @@ def donor_channels(
         if rule["channel"] == "coordinated":
             cap[senate] = _by_population(rule["cap_senate"], races["state"].filter(senate), day)
             cap[races["independent"].to_numpy()] = 0  # a party may coordinate only with its own
+        if rule["channel"] != "independent":
+            cap[races["nationwide"].to_numpy()] = 0  # such a gift is not to one state's race
         channels.append(Channel(name=rule["channel"], price=float(rule["price"]), cap=cap))
     return channels
 
@@ -82,7 +90,7 @@ def _by_population(least: float, states: pl.Series, day: dt.date) -> Floats:
 
 
 def legal_notes(
-    donor: str, races: pl.DataFrame, day: dt.date, channels: Mapping[str, Channel]
+    donor: str, races: pl.DataFrame, day: dt.date, channels: Mapping[str, Channel], elections: int
 ) -> list[Note]:
     """What a donor should check of the federal limits."""
     names = [office.name for key, office in OFFICES.items() if key in races["office"]]
@@ -90,17 +98,21 @@ def legal_notes(
         Note(
             "federal-limits",
             ASSUMPTION,
-            "Federal limits for one {offices} general election, as of {day}, with nothing given "
-            "so far. Check them before giving.",
+            "Federal limits for one {offices} {elections}, as of {day}, with nothing given so far. "
+            "Check them before giving.",
             f"{option('channels')} overrides them.",
             offices=" or ".join(names) or HOUSE.name,
+            elections="primary and general election" if elections > 1 else "general election",
             day=min(day, KNOWN_UNTIL),
         )
     ]
+    if donor in GIVERS and elections == 1 and day.month <= _LAST_PRIMARY_MONTH:
+        template = "A candidate whose primary is still to come may take as much again for it."
+        notes.append(Note("primary-not-counted", ASSUMPTION, template))
     if day > KNOWN_UNTIL and donor == "individual":
         template = "A person's limit rises with prices in each odd year, so it may be higher."
         notes.append(Note("limit-may-be-higher", ASSUMPTION, template))
-    if donor == "party" and races["statewide"].any():
+    if donor == "party" and (races["statewide"] & ~races["nationwide"]).any():
         template = (
             "The national and Senate committees share one limit on gifts to a Senate candidate, "
             "for the primary and the general election together."
@@ -109,6 +121,12 @@ def legal_notes(
         if np.isfinite(channels["coordinated"].cap).all():
             template = "Senate coordinated limits are estimated, about 5% below the FEC's own."
             notes.append(Note("coordinated-limit-estimated", ASSUMPTION, template))
+    if donor != "super-pac" and races["nationwide"].any():
+        template = (
+            "A gift to a national campaign cannot be aimed at a state, so none is planned; nor is "
+            "spending that is coordinated with one."
+        )
+        notes.append(Note("no-national-gift", CHANGES, template))
     if races["office"].has_nulls():
         template = "These are not all House races, so other limits may apply."
         notes.append(Note("office-assumed", ASSUMPTION, template, f"See {option('office')}."))
@@ -125,56 +143,9 @@ def no_legal_limits(*, federal: bool) -> Note:
 def with_least_chance(limits: Limits, races: pl.DataFrame, least: float) -> Limits:
     """Leave out the races that the party has less than this chance of winning."""
     check_range("min_chance", least, 0, 1)
-    return _only(limits, races["win_prob"].to_numpy() >= least)
+    return only_races(limits, races["win_prob"].to_numpy() >= least)
 
 
-def as_gift_list(
-    limits: Limits, races: pl.DataFrame, budget: float, least: float | None
-) -> tuple[Limits, list[Note]]:
-    """A few round gifts to named candidates with a chance of ``least`` or more; and notes."""
-    least = VIABLE if least is None else least
-    check_range("min_chance", least, 0, 1)
-    win_prob, named = races["win_prob"].to_numpy(), races["named"].to_numpy()
-    eligible = (win_prob >= least) & (win_prob <= max(1 - IN_PLAY, least))
-    notes = []
-    if eligible.any() and np.mean(named[eligible]) < _NOMINATED:
-        template = (
-            "This ranks seats, not candidates: the forecast has no nominee for many of them. Where "
-            "none is named, hold the gift until the primary. Check that anyone named is running."
-        )
-        notes.append(Note("ranks-seats", CHANGES, template))
-    else:
-        eligible &= named
-    notes.append(
-        Note(
-            "viable-candidates-only",
-            ASSUMPTION,
-            "The list holds only candidates with a chance from {least:.0%} to {most:.0%}.",
-            f"{option('min_chance')} sets the lower end.",
-            least=least,
-            most=1 - IN_PLAY,
-        )
-    )
-    return _in_round_gifts(_only(limits, eligible), budget), notes
-
-
-def _only(limits: Limits, eligible: Bools) -> Limits:
+def only_races(limits: Limits, eligible: Bools) -> Limits:
     """Leave out the other races, but for those that must get something."""
     return replace(limits, most=np.where(eligible | (limits.least > 0), limits.most, 0))
-
-
-def _in_round_gifts(limits: Limits, budget: float) -> Limits:
-    """With the fewest gifts that the law allows, in round amounts, unless the donor has said."""
-    largest = min(budget, float(limits.allowed.max()))
-    unit: float = _ROUND_SUMS[0]
-    if largest % _SMALLEST_GIFT == budget % _SMALLEST_GIFT == 0:
-        unit = _SMALLEST_GIFT
-    elif largest < 2 * _SMALLEST_GIFT:
-        unit = next((unit for unit in _ROUND_SUMS if largest % unit == 0), _ROUND_SUMS[-1])
-    unit = limits.unit or unit
-    smallest = min(_SMALLEST_GIFT, largest // unit * unit)
-    limits = replace(limits, unit=unit, smallest_gift=limits.smallest_gift or smallest)
-    required, room = limits.required(), np.sort(limits.ranges()[1][limits.least == 0])[::-1]
-    to_place = limits.floor(np.array(budget - required.sum()))
-    gifts = int(np.count_nonzero(required) + np.searchsorted(room.cumsum(), to_place)) + 1
-    return replace(limits, most_races=limits.most_races or gifts)

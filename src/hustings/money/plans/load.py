@@ -1,33 +1,35 @@
-"""A user's tables for a plan, read into values: others' money, limits, channels and positions."""
+"""What a user gives a plan, read into values: the forecast, money, limits and positions."""
 
 import datetime as dt
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from hustings.core import clock
 from hustings.core.notes import ASSUMPTION, Note
-from hustings.core.offices import Office
+from hustings.core.offices import HOUSE, Office, offices_named
+from hustings.core.result import dropped
 from hustings.core.spelling import rows_of
 from hustings.core.tables.limits import CHANNELS, Channel, Limits
 from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.files.plans.plan_files import (
-    BINDING,
+    read_channels,
     read_positions,
     read_race_limits,
 )
 from hustings.files.plans.spent import read_spent
-from hustings.files.reading import values
 from hustings.files.reading.own import Source
-from hustings.files.reading.table import read_table
-from hustings.files.reading.totals import without_total_rows
 from hustings.files.typed import Dollars, dollars
+from hustings.forecasting.forecaster import Choices, Forecaster
+from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.objective.contest import check_median
-from hustings.money.plans.base import Base, completed_base, floored_base
+from hustings.money.plans.base import Base, completed_base, floored_base, joined
 from hustings.money.plans.electorates import offices_of
 from hustings.money.plans.limits import DONORS, donor_channels, legal_notes, no_legal_limits
 from hustings.numerics.arrays import Floats
@@ -37,12 +39,90 @@ from hustings.wording import option
 _LEGAL_LIMITS = Path(__file__).with_name("legal_limits.csv")
 
 
-def load_base(spent: Source, forecast: Forecast, party: str, floor: float | None) -> Base:
-    """The user's figures. A race with none gets ``floor``, or else similar races' money."""
+def load_outlook(
+    store: Store,
+    given: Source | None,
+    office: str | None,
+    year: int | None,
+    as_of: dt.date | None,
+    choices: Choices,
+    errors: tuple[float | None, float | None],
+) -> Forecast:
+    """The forecast that is ``given``, with a table's district and national ``errors``.
+
+    Without one, it is made from the ``choices``.
+    """
+    if given is None:
+        choices = replace(choices, office=office or HOUSE.key)
+        given, office = Forecaster(store, year, choices, as_of)(as_of), None
+    elif has_own_data(choices) or choices.model != "full":
+        raise InputError("A model and its data apply to a year, and this forecast is already made.")
+    forecast = load_forecast(given, office=office, district_sd=errors[0], national_sd=errors[1])
+    if year is not None and forecast.year not in (None, year):
+        raise InputError(f"The forecast is of {forecast.year}, not {year}.")
+    if as_of and forecast.as_of and forecast.as_of > as_of:
+        raise InputError(
+            f"The forecast is as of {forecast.as_of}, later than {as_of}. Forecast again."
+        )
+    return forecast if has_own_data(choices) else replace(forecast, dropped=dropped())
+
+
+def has_own_data(choices: Choices) -> bool:
+    """Whether the user gave the model any table."""
+    return bool(choices.files()) or choices.returns is not None
+
+
+def latest_day(year: int | None) -> dt.date:
+    """Today, or the day of an election that is past."""
+    return min(clock.today(), HOUSE.election_day(year)) if year else clock.today()
+
+
+def read_weights(weights: str | Mapping[str, float]) -> dict[str, float]:
+    """Each office's weight, from a mapping or from text such as ``house=1,senate=2``."""
+    if isinstance(weights, str):
+        pairs = [re.split("[=:]", part) for part in re.split("[,;]", weights) if part.strip()]
+    else:
+        pairs = [[name, str(weight)] for name, weight in weights.items()]
+    read = {}
+    for pair in pairs:
+        try:
+            name, number = pair
+            weight = float(number)
+        except ValueError:
+            raise InputError(
+                f"{option('weights')} must be like house=1,senate=2; got {'='.join(pair)!r}."
+            ) from None
+        check_range(f"The weight of {name.strip()}", weight, 0)
+        offices = offices_named(name)
+        key = offices[0].key if len(offices) == 1 else " ".join(name.lower().split())
+        if key in read:
+            raise InputError(f"{option('weights')} names {key} twice. Give it one weight.")
+        read[key] = weight
+    return read
+
+
+def load_base(
+    spent: Source,
+    forecast: Forecast,
+    party: str,
+    floor: float | None,
+    projected: Callable[[Forecast], Base] | None = None,
+) -> Base:
+    """The user's figures. A race with none gets ``floor``, or else similar races' money.
+
+    Of several chambers, one with no figures at all is ``projected``, if it can be.
+    """
     money = load_spent(spent, forecast)
-    if floor is None:
+    given = [(money["D"] + money["R"])[chamber.places].any() for chamber in forecast.chambers]
+    if floor is not None:
+        return floored_base(money, forecast, party, floor)
+    if projected is None or all(given) or not any(given):
         return completed_base(money, forecast, party)
-    return floored_base(money, forecast, party, floor)
+    bases = []
+    for chamber, is_given in zip(forecast.chambers, given, strict=True):
+        alone, own = forecast.office(chamber.office), {s: money[s][chamber.places] for s in money}
+        bases.append(completed_base(own, alone, party) if is_given else projected(alone))
+    return joined(bases)
 
 
 def load_spent(spent: Source, forecast: Forecast) -> dict[str, Floats]:
@@ -117,11 +197,12 @@ def _excluded(exclude: str | Sequence[str], districts: pl.Series) -> pl.Series:
 
 
 def load_channels(
-    donor: str | None, table: Source | None, races: pl.DataFrame, day: dt.date
+    donor: str | None, table: Source | None, races: pl.DataFrame, day: dt.date, elections: int = 1
 ) -> tuple[tuple[Channel, ...], list[Note]]:
     """The donor's channels on ``day``, cheapest first, with the ``table``'s rows in place of ours.
 
     ``races`` is as :func:`party_races` gives it. A race of no known office is taken as federal.
+    ``elections`` is 2 for a donor who gives for both the primary and the general.
     """
     federal = races["federal"].all()
     channels, notes = {}, []
@@ -129,8 +210,9 @@ def load_channels(
         check_choice("donor", donor, DONORS)
         if federal:
             law = pl.read_csv(_LEGAL_LIMITS, try_parse_dates=True, glob=False)
-            channels = {one.name: one for one in donor_channels(law, donor, day, races)}
-            notes = legal_notes(donor, races, day, channels)
+            for one in donor_channels(law, donor, day, races):
+                channels[one.name] = replace(one, cap=elections * one.cap)
+            notes = legal_notes(donor, races, day, channels, elections)
         elif table is None:
             raise InputError(
                 "State law sets the limits for these races, and only federal limits are on file. "
@@ -146,25 +228,6 @@ def load_channels(
         return (), [no_legal_limits(federal=federal)]
     ordered = sorted(channels.values(), key=lambda one: (one.price, CHANNELS.index(one.name)))
     return tuple(ordered), notes
-
-
-def read_channels(source: Source) -> pl.DataFrame:
-    """A user's ``channel, cap, price``. An empty cap is no limit; an empty price stays null."""
-    table = read_table(source, expect=("channel",), name="The channels table")
-    table = without_total_rows(table, table.require("channel"))
-    name, cap, price = table.require("channel"), table.require("cap"), table.find("price")
-    channels = values.text(table, name, required=True).str.to_lowercase().to_frame("channel")
-    table.reject_where(
-        ~channels["channel"].is_in(CHANNELS), name, f"must be one of {', '.join(CHANNELS)}."
-    )
-    table.reject_repeats(channels, "channel")
-    caps, prices = values.money(table, cap), None
-    table.reject_where(caps < 0, cap, "cannot be negative. Leave it empty for no limit.")
-    if price:
-        prices = values.numbers(table, price)
-        table.reject_where(prices <= 0, price, "must be above 0; 1 is a candidate's own rate.")
-    table.refuse_unused(BINDING, "A channel has only a cap and a price.")
-    return channels.with_columns(cap=caps, price=pl.lit(prices, pl.Float64))
 
 
 def load_positions(

@@ -19,8 +19,8 @@ from hustings.data.record.race_table import race_table
 from hustings.errors import InputError, some
 from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.plans.base import Base, by_side
-from hustings.money.plans.electorates import offices_of, reports_to_fec, states_of, usual_money
+from hustings.money.plans.base import Base, assumed_money, by_side
+from hustings.money.plans.electorates import electorates, offices_of, states_of, usual_money
 from hustings.money.projection import RATES, LateMoney, in_play, learn_late_money, project
 from hustings.money.spending.load import books_close, last_complete_cycle
 from hustings.wording import option
@@ -41,23 +41,33 @@ _DOLLARS = "^(receipts|spent|cash|pace|final_spent|expected_.*|base)$"
 def projected_base(
     store: Store, forecast: Forecast, year: int, as_of: dt.date, floor: float
 ) -> Base:
-    """Election-day spending as it could be projected on ``as_of``, and never below ``floor``."""
-    if not reports_to_fec(forecast):
+    """Election-day spending as it could be projected on ``as_of``, and never below ``floor``.
+
+    It is assumed for a chamber whose races file no reports of their own with the FEC.
+    """
+    places = electorates(forecast)
+    if places["office"].has_nulls():
         raise InputError(
-            "Spending can be projected only for races that report to the FEC: those of the House "
-            f"and the Senate ({option('office', 'senate')}). {_WITHOUT_PROJECTION}"
+            "Spending cannot be projected for races of no known office. Name it with "
+            f"{option('office')}. {_WITHOUT_PROJECTION}"
         )
     races, parts, notes = priced_races(forecast), [], []
+    places = places.with_columns(forecast.table["dem_win_prob"])
     for chamber, office in zip(forecast.chambers, offices_of(forecast), strict=True):
-        part, its_notes = Projector(store, office)(races[chamber.places], year, as_of, floor)
+        if places["office"][chamber.first] in RATES:
+            part, its_notes = Projector(store, office)(races[chamber.places], year, as_of, floor)
+            part = part.drop("pace", "win_prob", "incumbent")
+        else:
+            part, note = assumed_money(places[chamber.places], chamber)
+            its_notes = [note]
         parts.append(part)
         notes += its_notes
-    sides = pl.concat(parts).sort("side", maintain_order=True)
+    sides = pl.concat(parts, how="diagonal").sort("side", maintain_order=True)
     return Base(
         by_side(sides["base"].to_numpy()),
         assumed=by_side(sides["imputed"].to_numpy()),
         notes=tuple(dict.fromkeys(notes)),
-        parts=sides.drop("pace", "win_prob", "incumbent"),
+        parts=sides.select(*_KEYS, pl.exclude(_KEYS)),
     )
 
 

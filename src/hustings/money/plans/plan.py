@@ -1,6 +1,6 @@
 """From a forecast, a budget and limits to a plan. Nothing here reads a file or the clock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,11 +11,20 @@ from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.tables.limits import Limits
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.objective.contest import Aim, Contest
+from hustings.forecasting.results.summary import percent
+from hustings.money.autumn import resolved_share
+from hustings.money.objective.contest import MAJORITIES, Aim, Contest, is_control
 from hustings.money.objective.goals import marginal_values
 from hustings.money.plans import gains
 from hustings.money.plans.base import Base
 from hustings.money.plans.electorates import party_races
+from hustings.money.plans.reserve import (
+    EARLY_DAYS,
+    EARLY_PREMIUM,
+    early_amounts,
+    early_money_note,
+    with_commitments,
+)
 from hustings.money.plans.result import (
     ADDED_MONEY,
     LONG_SHOT,
@@ -37,7 +46,7 @@ from hustings.money.plans.search.hedge import (
 )
 from hustings.money.plans.search.optimise import Problem, best_plan
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import CURVES, TOSS_UP, Spender, toss_up_base
+from hustings.money.plans.search.spender import CURVES, TOSS_UP, Curve, Spender, toss_up_base
 from hustings.numerics.arrays import Bools, Floats
 from hustings.numerics.threads import serial_blas
 from hustings.output.figures import chance, money
@@ -45,6 +54,9 @@ from hustings.wording import option
 
 _HALF_DOLLAR = 0.5  # less prints as $0
 _NO_SEATS = 1e-12  # a gain this small is rounding error
+
+_ALL_BUT_SETTLED = 0.05  # a goal's chance, or that of missing it
+_HOPELESS = 0.01  # a bet on a race with less of a chance is never robust
 
 _ALIKE = 0.1  # money within this fraction of a toss-up's is about the same
 
@@ -63,14 +75,17 @@ class Response:
         theta: The rise in share from multiplying a toss-up's money by e.
         curve: The one curve to plan for. Without it, added money hedges over all of them.
         max_growth: The factor within which the curve is trusted, if not the usual one.
+        early_premium: How much more a race's first dollar does if it is committed early.
     """
 
     theta: float = 0.01
     curve: str | None = None
     max_growth: float | None = None
+    early_premium: float = EARLY_PREMIUM
 
     def __post_init__(self) -> None:
         check_range("theta", self.theta, 1e-6, 0.2)
+        check_range("early_premium", self.early_premium, 0, 10)
         if self.curve is not None:
             check_choice("curve", self.curve, CURVES)
         if self.max_growth is not None:
@@ -98,12 +113,14 @@ def plan(
     opponent: Opponent | None = None,
     compare: Floats | None = None,
     sensitivity: bool = True,
+    days_to_autumn: int | None = None,
 ) -> Plan:
     """The plan that adds ``budget`` to ``base``; or, on a nominal base, splits it as a whole.
 
     Args:
         compare: (races,): the user's own plan, to score beside this one.
         sensitivity: Whether to plan at other budgets too, and judge other plans and curves.
+        days_to_autumn: If they are many, part of the budget is held until then.
     """
     response = response or Response()
     races = party_races(forecast, aim.party)
@@ -136,17 +153,46 @@ def plan(
         compare={} if compare is None else {"your plan": compare},
         growth=growth,
         sensitivity=sensitivity,
+        days_to_autumn=days_to_autumn or 0,
+        early_premium=response.early_premium,
     )
     if base.nominal:
         made = _whole_budget_plan(request)
     else:
         made = _explained(_added_money_plan(request), request, base.assumed[aim.party])
+    made = _with_settled_goal(made, request.contest)
     return replace(
         made,
         title=f"{made.title}. {forecast.title}",
         notes=(*_independents(made, races), *made.notes, *base.notes, *forecast.notes),
         base=base.parts,
     )
+
+
+def _with_settled_goal(plan: Plan, contest: Contest) -> Plan:
+    """With a warning if the goal is all but lost or won. The plan then bets on a rare election."""
+    if not is_control(contest.goal_name):
+        return plan
+    odds = contest.goal.value(np.zeros(plan.table.height))
+    if "robust" in plan.table.columns:
+        contested = pl.col("win_prob").is_between(_HOPELESS, 1 - _HOPELESS)
+        plan = replace(plan, table=plan.table.with_columns(pl.col("robust") & contested))
+    if _ALL_BUT_SETTLED <= odds <= 1 - _ALL_BUT_SETTLED:
+        return plan
+    instead = option("goal", "seats" if len(contest.prospects.chambers) == 1 else MAJORITIES)
+    is_lost = odds < _ALL_BUT_SETTLED
+    note = Note(
+        "goal-all-but-lost" if is_lost else "goal-all-but-won",
+        CHANGES,
+        "The goal is all but {settled}: the {unit} is {odds}. This plan is for the rare election "
+        "in which it is close, so it may fund races that now look {look}.",
+        f"For the likely ones, use {instead}.",
+        settled="lost" if is_lost else "won",
+        unit=contest.unit,
+        odds=percent(odds),
+        look="hopeless" if is_lost else "safe",
+    )
+    return replace(plan, notes=(note, *plan.notes))
 
 
 def _check_whole_budget(
@@ -206,6 +252,8 @@ class _Request:
     compare: Mapping[str, Floats]
     growth: float
     sensitivity: bool
+    days_to_autumn: int
+    early_premium: float
 
 
 def _whole_budget_plan(request: _Request) -> Plan:
@@ -230,6 +278,13 @@ def _whole_budget_plan(request: _Request) -> Plan:
     amounts = proportional_split(weights, spender.budget, spender.limits)
     columns = {} if rest is None else {"opponent_amount": rest.other}
     plan = _result(request, WHOLE_BUDGET, amounts, values, columns)
+
+    def worth(dollars: Floats) -> Floats:
+        rise = dollars**spender.power if spender.power else np.log1p(dollars)
+        return values / size**spender.power * rise
+
+    unbounded = replace(spender, ceiling=np.full_like(amounts, np.inf))
+    plan = _with_reserve(plan, replace(request, spender=unbounded), amounts, lambda: worth)
     if len(request.contest.prospects.chambers) > 1:
         plan = replace(plan, chambers=gains.budget_split(request.contest, amounts))
     return replace(plan, exploitability=None if rest is None else rest.exploitability)
@@ -253,6 +308,12 @@ class _Solution:
     hedge: Hedge | None
     theirs: Floats | None
     exploitability: float | None
+
+    def worth(self) -> Curve:
+        """Each race's value as a function of its amount, as the search counted it."""
+        if self.hedge is None:
+            return self.problem.worth_near(self.amounts)
+        return gains.weighted_worth(self.cases, self.hedge)(self.problem.spender.budget)
 
 
 def _added_money_plan(request: _Request) -> Plan:
@@ -289,6 +350,7 @@ def _added_money_plan(request: _Request) -> Plan:
     )
     if curves is not None:
         plan = _with_range(plan, curves)
+    plan = _with_reserve(plan, request, amounts, solution.worth)
     others = dict(request.compare)
     if request.sensitivity and spender.budget > 0:
         others["equal over toss-ups"] = gains.toss_up_plan(solution.problem, chance)
@@ -333,6 +395,29 @@ def _budget_curve(request: _Request, solution: _Solution) -> pl.DataFrame:
     return gains.budget_curve(problem, amounts, planner)
 
 
+def _with_reserve(
+    plan: Plan, request: _Request, amounts: Floats, worth: Callable[[], Curve]
+) -> Plan:
+    """With what to commit now and what to hold, if the plan is early."""
+    days, goal, limits = request.days_to_autumn, request.contest.goal, request.spender.limits
+    if days <= EARLY_DAYS or not amounts.any():
+        return plan
+    names, premium = request.races["district"], request.early_premium
+    early = early_amounts(
+        amounts,
+        worth(),
+        request.spender,
+        goal.prospects.outcomes,
+        goal.assess(np.zeros_like(amounts)).stakes,
+        order=names.arg_sort().to_numpy(),
+        resolved=resolved_share(days),
+        premium=premium,
+    )
+    now = np.where(early == amounts, amounts, limits.floor(early))
+    now = np.maximum(np.where(now >= limits.smallest_gift, now, 0), limits.required())
+    return with_commitments(plan, names, now, early_money_note(days, premium))
+
+
 def _with_range(plan: Plan, curves: pl.DataFrame) -> Plan:
     """With how the plan fares under each effect of money."""
     return replace(
@@ -361,6 +446,8 @@ def _with_comparison(
         plan = replace(
             plan, median_before=sign * before["value"], median_after=sign * after["value"]
         )
+    if contest.goal_name == MAJORITIES:
+        plan = replace(plan, majorities_before=before["value"], majorities_after=after["value"])
     always_listed = dict.fromkeys(("dollars_per_seat", "majority_before", "majority_after"))
     return replace(
         plan,

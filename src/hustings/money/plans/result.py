@@ -31,7 +31,7 @@ _DECIMALS = 4  # of a point; a smaller change would print with an exponent
 _MOST_ROWS = 40
 _TIE_MARKS = {True: " (tied)", False: ""}
 _SHOWN_WHOLE = (
-    *("district", "amount", "recipient", "channel", "win_prob", "marginal_value"),
+    *("district", "amount", "commit_now", "recipient", "channel", "win_prob", "marginal_value"),
     *("tie_prob", "decisive_prob", "mean_effect", "variance_effect"),
 )
 
@@ -51,6 +51,7 @@ class Plan(Result):
         unit: What the goal is measured in.
         curve: The one curve that it was made for, if it was.
         placed: The dollars that it gives, to so many ``races``; the rest is ``unplaced``.
+        commit_now: The part of an early plan's dollars to commit now; the rest is the ``reserve``.
         exploitability: How far two sides' plans are from an equilibrium.
         gain: What it adds to the goal; ``gain_low`` to ``gain_high`` over all effects of money.
         least_kept: Its least share, over those, of the best plan's gain.
@@ -81,6 +82,8 @@ class Plan(Result):
     placed: float = diagnostic()
     unplaced: float = diagnostic()
     races: int = diagnostic()
+    commit_now: float | None = diagnostic(optional=True)
+    reserve: float | None = diagnostic(optional=True)
     exploitability: float | None = diagnostic(optional=True)
     gain_low: float | None = diagnostic(optional=True)
     gain_high: float | None = diagnostic(optional=True)
@@ -92,6 +95,8 @@ class Plan(Result):
     seats_after: float | None = diagnostic(optional=True)
     majority_before: float | None = diagnostic(optional=True)
     majority_after: float | None = diagnostic(optional=True)
+    majorities_before: float | None = diagnostic(optional=True)
+    majorities_after: float | None = diagnostic(optional=True)
     median_before: float | None = diagnostic(optional=True)
     median_after: float | None = diagnostic(optional=True)
     toss_up_base: float | None = diagnostic(optional=True)
@@ -109,7 +114,8 @@ class Plan(Result):
     gift_list: bool = False
 
     def headline(self) -> list[str]:
-        lines = [_QUESTIONS[self.question], self._placed_line(), *self._tie_lines()]
+        lines = [_QUESTIONS[self.question], self._placed_line()]
+        lines += [*self.reserve_lines(), *self._tie_lines()]
         if self.chambers is not None:
             lines += split_lines(self.chambers, *self._printed_unit())
         lines += self._range_lines()
@@ -137,6 +143,18 @@ class Plan(Result):
         if round(self.unplaced) > 0:
             line += f" ${self.unplaced:,.0f} cannot be placed."
         return line
+
+    def reserve_lines(self) -> list[str]:
+        """How much to commit now and how much to hold, if the plan is early."""
+        if self.commit_now is None or self.reserve is None:
+            return []
+        if not round(self.reserve):
+            return ["Commit all of it now: waiting for more news would gain too little."]
+        now = f"${self.commit_now:,.0f}" if round(self.commit_now) else "nothing"
+        return [
+            f"Commit {now} now, and hold ${self.reserve:,.0f} until the election's final autumn. "
+            "The amounts show where all of it would go today; plan again before placing the rest."
+        ]
 
     def _tie_lines(self) -> list[str]:
         """The group of tied races that gets the most money, if there is one."""
@@ -195,6 +213,9 @@ class Plan(Result):
                 f"Chance of {self.majority_words}: {percent(before)} to "
                 f"{percent(after)} ({round(100 * (after - before), _DECIMALS):+.2g} points)."
             )
+        if self.majorities_after is not None:
+            change = f"{self.majorities_before:.3f} to {self.majorities_after:.3f}"
+            lines.append(f"Expected {self.unit}: {change}.")
         if self.median_after is not None:
             lines.append(f"Expected median: {self.median_before:.4f} to {self.median_after:.4f}.")
         return lines
@@ -210,8 +231,11 @@ class Plan(Result):
             "candidate": rows["recipient"],
             "amount": _aligned(f"${race['amount']:,.0f}" for race in races),
         }
+        parts = ("primary", "general") if "primary" in rows.columns else ("commit_now",)
+        shown |= {name: rows[name] for name in parts if name in rows.columns}
         if self.gift_list:
-            return pl.DataFrame({**shown, "why": rows["why"]})
+            gifts = pl.DataFrame({**shown, "why": rows["why"]})
+            return gifts if rows["recipient"].count() else gifts.drop("candidate")
         shown["chance"] = _aligned(chance(race["win_prob"]) for race in races)
         shown["others spend"] = _aligned(
             money(race["base"]) + (" (assumed)" if race["base_assumed"] else "") for race in races

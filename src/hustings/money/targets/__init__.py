@@ -1,0 +1,1 @@
+"""Target lists: which seats to defend and which to attack."""
