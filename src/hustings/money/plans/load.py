@@ -54,7 +54,7 @@ def load_outlook(
     """
     if given is None:
         choices = replace(choices, office=office or HOUSE.key)
-        given, office = Forecaster(store, year, choices, as_of)(as_of), None
+        given, office = Forecaster(store, year, choices, as_of).explained(as_of), None
     elif has_own_data(choices) or choices.model != "full":
         raise InputError("A model and its data apply to a year, and this forecast is already made.")
     forecast = load_forecast(given, office=office, district_sd=errors[0], national_sd=errors[1])
