@@ -192,6 +192,26 @@ class Summary(Result):
     def headline(self) -> list[str]:
         if len(self.chambers) > 1:
             return self._joint_headline()
+        return self._chamber_lines(self._nation_lines())
+
+    def _nation_lines(self) -> list[str]:
+        """The national vote at the centre, unless it is supposed or has a line of its own."""
+        first = self.chambers[0]
+        if (
+            not self.nation
+            or self.supposed_vote
+            or first.popular_vote
+            or first.office not in OFFICES
+        ):
+            return []
+        vote = self.nation.as_race(self.outcomes)
+        mean, low, high = (
+            f"{'D' if share >= 0.5 else 'R'}+{200 * abs(share - 0.5):.1f}"
+            for [share] in (vote.expected, vote.quantile(0.1), vote.quantile(0.9))
+        )
+        return [f"This centres on a national House vote of {mean} (80% interval {low} to {high})."]
+
+    def _chamber_lines(self, nation: Sequence[str] = ()) -> list[str]:
         (low, high), chamber = self.seat_interval(), self.chamber
         verb = "hold" if chamber.size > chamber.seats_up else "win"
         lines = [
@@ -209,6 +229,7 @@ class Summary(Result):
                 f"No result is known yet for {undecided} of those not up, so each counts by its "
                 "chance in the forecast of that race."
             )
+        lines += nation
         if chamber.popular_vote is not None:
             lines += self._popular_lines(chamber.popular_vote)
         if self.control is not None:
@@ -237,9 +258,10 @@ class Summary(Result):
 
     def _joint_headline(self) -> list[str]:
         lines = [
-            f"{chamber.name}: {' '.join(self.office(chamber.office).headline())}"
+            f"{chamber.name}: {' '.join(self.office(chamber.office)._chamber_lines())}"
             for chamber in self.chambers
         ]
+        lines += self._nation_lines()
         words = {"D": "Democratic", "R": "Republican", TIE: "tied"}
         bodies = [chamber for chamber in self.chambers if chamber.needed is not None]
         if self.control is None or len(bodies) == 1:
