@@ -108,7 +108,7 @@ def _build(store: Store) -> pl.DataFrame:
         .join(_house_seats(store), on=["year", "state"], how="left")
     )
     districts = (~_IS_STATE).sum().over("year", "state")
-    electors = _AT_LARGE + pl.col("seats").fill_null(_CAPITAL_SEATS) - districts
+    electors = _AT_LARGE + pl.col("house_seats").fill_null(_CAPITAL_SEATS) - districts
     races = races.with_columns(
         office=pl.lit(PRESIDENT.key),
         weight=pl.when(_IS_STATE).then(electors).otherwise(1),
@@ -163,6 +163,6 @@ def _nominees(lines: pl.DataFrame, in_full: pl.DataFrame) -> pl.DataFrame:
 
 
 def _house_seats(store: Store) -> pl.DataFrame:
-    """``year, state, seats``, which follow each census."""
+    """``year, state, house_seats``, which follow each census."""
     districts = store.load(medsl.HOUSE).select(_RACE).unique()
-    return districts.group_by("year", state=STATE).agg(seats=pl.len().cast(pl.Int64))
+    return districts.group_by("year", state=STATE).agg(house_seats=pl.len().cast(pl.Int64))

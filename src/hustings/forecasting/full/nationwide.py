@@ -28,7 +28,8 @@ def with_nationwide_row(races: pl.DataFrame) -> pl.DataFrame:
     votes = pl.coalesce(pl.col("dem_votes") + pl.col("rep_votes"), "voters").filter(_IS_STATE)
     shares = pl.col("dem_share").filter(_IS_STATE)
     wholes = races.group_by("year", maintain_order=True).agg(
-        pl.first("office", "election", "incumbent", "dem_name", "rep_name", "assumed"),
+        pl.first("office", "election", "incumbent", "may_retire", "dem_name", "rep_name"),
+        pl.first("assumed", "may_redraw", "redrawn"),
         dem_share=pl.when(shares.null_count() == 0).then((shares * votes).sum() / votes.sum()),
     )
     names = dict.fromkeys(("district", "seat", "state"), pl.lit(NATIONWIDE))
