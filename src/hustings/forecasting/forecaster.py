@@ -22,7 +22,7 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import raters, returns
 from hustings.data.record.calendar import as_of_day, election_year, primaries_end
 from hustings.data.record.demographics import published_by
-from hustings.data.record.legislature import Legislature
+from hustings.data.record.legislature import Legislature, legislative_election, load_legislatures
 from hustings.data.record.polls import own_poll_notes, poll_rows, unused_own_polls
 from hustings.data.record.race_table import check_year, stands_alone, which_election
 from hustings.data.record.roster import roster
@@ -41,7 +41,6 @@ from hustings.forecasting.full.model import FullModel
 from hustings.forecasting.incerti.models import incerti_model, incerti_polls_model
 from hustings.forecasting.load import load_election, record_of, recorded_offices
 from hustings.forecasting.load_incerti import has_predictors, load_incerti
-from hustings.forecasting.load_legislatures import legislative_election, load_legislatures
 from hustings.forecasting.ratings import PRIOR_WEIGHT, Ratings, gaps, learn_weight
 from hustings.forecasting.results.forecast import Forecast, Model
 from hustings.forecasting.staleness import stale

@@ -16,7 +16,9 @@ from hustings.errors import InputError, check_range
 
 LONGEST_TERM = 8
 
-_FEW = 0.2  # of the most races in any year; a year with no more has only special elections
+FEW_RACES = 0.2
+"""A year with no more than this share of the fullest year's races has only special elections."""
+
 _SPECIAL = r"(?i)\W*\bspecial( election)?\W*$"
 _REGULAR = ~pl.col("special")
 # By their constitutions, other lower chambers serve two years, and other senates four.
@@ -65,7 +67,7 @@ def own_chamber(
     office = own_office(UNNAMED if name == HOUSE.key else name)
     chamber = parse_chamber(office.name)
     state = chamber.state if chamber else None
-    rows = with_seats(
+    rows = _with_seats(
         conformed(races).with_columns(pl.col("state").fill_null(state or pl.lit(None))), year
     )
     term = term_of(rows, office.name, term)
@@ -100,11 +102,11 @@ def own_races(rows: pl.DataFrame, office: Office, year: int, as_of: dt.date | No
     return Races(rows.filter(~apart), public=False, office=office, holders=holders)
 
 
-def with_seats(rows: pl.DataFrame, year: int) -> pl.DataFrame:
+def _with_seats(rows: pl.DataFrame, year: int) -> pl.DataFrame:
     """Mark the special elections, say which seat each race is for, and give each seat a row."""
     named = pl.col("district").str.contains(_SPECIAL)
     races = pl.len().over("year")
-    off_year = (races <= _FEW * races.max()) & (pl.col("year") < year)
+    off_year = (races <= FEW_RACES * races.max()) & (pl.col("year") < year)
     special = pl.col("special").fill_null(False) | named | off_year
     rows = rows.with_columns(
         special=special, seat=pl.coalesce("seat", pl.col("district").str.replace(_SPECIAL, ""))

@@ -1,4 +1,4 @@
-"""From a legislature's returns to its table of races: seats, incumbents, maps and leans."""
+"""The chambers that a user names, from their returns: which election is next, and its races."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -6,27 +6,26 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from hustings.core import count, slates
-from hustings.core.calendar import CENSUS_YEARS, election_day
-from hustings.core.offices import Office
+from hustings.core import clock, slates
+from hustings.core.calendar import election_day
+from hustings.core.districts import parse_chamber
+from hustings.core.offices import Office, offices_named, own_office
 from hustings.core.spelling import named_as
-from hustings.core.tables.races import SIDES, SIGN, Races, conformed
+from hustings.core.tables.races import Races, conformed
 from hustings.data.cache.store import Store
 from hustings.data.record.calendar import primaries_end
-from hustings.data.record.chambers import own_chamber, term_of, with_seats
+from hustings.data.record.chambers import FEW_RACES, own_chamber, term_of
 from hustings.data.record.edits import filled
+from hustings.data.record.legislative_races import RACE, legislative_races
 from hustings.data.record.race_table import read_election
-from hustings.data.record.schedule import NEARLY_ALL, last_regular
+from hustings.data.record.schedule import last_regular
 from hustings.errors import InputError, some
-from hustings.files.linking import link
+from hustings.files.elections.chamber_files import read_leans, sources_by_chamber
+from hustings.files.elections.returns import read_returns
+from hustings.files.reading.own import Source, source_list
 from hustings.files.reading.table import Table
+from hustings.files.typed import Day, day
 from hustings.wording import option
-
-_NEW_MAP = 2  # a census gives new districts from the year that ends in 2
-_RENUMBERED = 0.15  # where more of the returning members change district, the map is new
-_RACE = ("year", "district", "special")
-_SEAT = ("year", "seat", "special")
-_MAP = (pl.col("year") - _NEW_MAP) // CENSUS_YEARS
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,19 +52,13 @@ class Legislature:
                 f"The returns for {office.name} have no votes for a Democrat or a Republican. Give "
                 "at least one past election, with the party that each candidate stood for."
             )
-        races = people.group_by(_RACE, maintain_order=True).agg(pl.first("state"))
-        races = with_seats(conformed(races), max(races["year"]) + _has_no_coming_year(people))
-        special = races.filter("special").select("year", "district", off_year=True).unique()
-        people = people.join(special, on=["year", "district"], how="left", maintain_order="left")
-        lone = pl.col("special").n_unique().over("year", "district") == 1
-        people = people.with_columns(
-            pl.col("special") | (lone & pl.col("off_year")).fill_null(False)
-        )
-        state = people["state"].drop_nulls().first()
-        years = term_of(races, f"{state or ''} {office.name}", None) if state and not term else None
-        term = term_of(races, office.name, term or years)
-        office = replace(office, term=term, follows_nation=True)
-        return cls(office, people.filter("final").drop("off_year", "final"), leans)
+        people = _with_lone_races_special(people)
+        named = f"{people['state'].max() or ''} {office.name}"
+        chamber = parse_chamber(office.name)
+        name = named if chamber and chamber.state is None else office.name
+        races = conformed(people.unique(RACE).with_columns(seat="district"))
+        office = replace(office, term=term_of(races, name, term), follows_nation=True)
+        return cls(office, people.filter("final").drop("final"), leans)
 
     @property
     def last_counted(self) -> int:
@@ -73,12 +66,12 @@ class Legislature:
         counted = self.people.filter(~pl.col("special"), pl.col("votes").is_not_null())
         return int(max(counted["year"], default=max(self.people["year"])))
 
-    def next_election(self, day: dt.date) -> int:
-        """The year of the candidates who have no votes yet, or else the first due from ``day``."""
+    def next_election(self, today: dt.date) -> int:
+        """The year of the candidates who have no votes yet, or else the first due from today."""
         coming = self.people.filter(pl.col("year") > self.last_counted, ~pl.col("special"))
         if coming.height:
             return int(min(coming["year"]))
-        year = max(day.year + (day > election_day(day.year)), self.last_counted + 1)
+        year = max(today.year + (today > election_day(today.year)), self.last_counted + 1)
         while not self._has_election(year):
             year += 1
         return year
@@ -111,8 +104,7 @@ class Legislature:
             )
         if as_of is not None:
             people = _known_on(people, year, as_of)
-        people = _with_members(_with_usual_seats(people), self.office.term)
-        rows = _with_maps(_races(people, year))
+        rows = legislative_races(people, self.office, year)
         office, rows = own_chamber(rows, year, self.office, self.office.term)
         rows = _with_leans(rows, self.leans, year)
         voters = (pl.col("dem_votes") + pl.col("rep_votes")).filter(pl.col("year") < year)
@@ -127,204 +119,62 @@ class Legislature:
         return bool(((year - recent) % self.office.term == 0).any())
 
 
-def _has_no_coming_year(people: pl.DataFrame) -> bool:
-    return bool(people.filter(pl.col("year") == pl.max("year"))["votes"].count())
+def load_legislatures(
+    names: str, returns: Source | Sequence[Source], term: int | None, leans: Table | None
+) -> dict[str, Legislature]:
+    """Each chamber of ``names``, which has commas between them, by its key."""
+    offices = [own_office(name.strip()) for name in names.split(",") if name.strip()]
+    if not offices or any(offices_named(office.name) for office in offices):
+        raise InputError(
+            f"Say whose returns these are with {option('office')}, such as 'Ohio House'. For "
+            f"Congress or the governors, give newer returns as {option('results')}."
+        )
+    sources = sources_by_chamber(source_list(returns), offices)
+    return {
+        office.key: Legislature.of(
+            read_returns(own, office), office, term, read_leans(leans, office, offices)
+        )
+        for office, own in zip(offices, sources, strict=True)
+    }
+
+
+def legislative_election(
+    chambers: Sequence[Legislature], year: int | None, as_of: Day | None
+) -> tuple[int, tuple[Office, ...]]:
+    """The checked year and the offices. By default it is the election next on ``as_of``."""
+    if year is None:
+        today = clock.today() if as_of is None else day("as_of", as_of)
+        years = {chamber.office.name: chamber.next_election(today) for chamber in chambers}
+        year, *others = set(years.values())
+        if others:
+            listed = some(f"{name} in {each}" for name, each in years.items())
+            raise InputError(
+                f"The chambers are next elected in different years: {listed}. Forecast those of "
+                f"one year together, or give {option('year')}."
+            )
+    return year, tuple(chamber.history(year)[0] for chamber in chambers)
+
+
+def _with_lone_races_special(people: pl.DataFrame) -> pl.DataFrame:
+    """In a year with only a few races, those that have been counted are special elections."""
+    races = pl.n_unique("district").over("year")
+    counted = pl.col("votes").count().over("year") > 0
+    few = counted & (races <= FEW_RACES * races.max())
+    people = people.with_columns(
+        lone=few & (pl.col("special").n_unique() == 1).over("year", "district")
+    )
+    return people.with_columns(pl.col("special") | pl.col("lone")).drop("lone")
 
 
 def _known_on(people: pl.DataFrame, year: int, as_of: dt.date) -> pl.DataFrame:
     """Without later special elections, or a past election's ballot before its primaries ended."""
-    day = pl.coalesce("decided", pl.date("year", 11, 1))
-    general = pl.col("year") == year
-    on_its_day = day >= day.filter(general & ~pl.col("special")).min()
-    counted = pl.col("votes").filter(general & ~pl.col("special")).count() > 0
-    ballot = general & (~pl.col("special") | on_its_day.fill_null(False))
-    hidden = pl.when(ballot).then(counted & (as_of < primaries_end(year)))
-    return people.filter(
-        ~hidden.otherwise(pl.col("special") & (day > as_of) & pl.col("won").any().over(_RACE))
-    )
-
-
-def _with_usual_seats(people: pl.DataFrame) -> pl.DataFrame:
-    """A district elects the same number all through one map; a special election fills one seat."""
-    regular = people.filter(~pl.col("special")).unique(_RACE).sort("year")
-    usual = regular.group_by("district", map=_MAP, maintain_order=True).agg(
-        usual=pl.col("seats").drop_nulls().mode().min()
-    )
-    usual = usual.with_columns(pl.col("usual").forward_fill().over("district"))
-    people = people.with_columns(map=_MAP).join(
-        usual, ["district", "map"], "left", maintain_order="left"
-    )
-    return people.with_columns(seats=pl.col("usual").fill_null(1)).drop("usual", "map")
-
-
-def _with_members(people: pl.DataFrame, term: int) -> pl.DataFrame:
-    """Add ``member``, for a candidate who won a seat within the last term, and their ``origin``.
-
-    Where the district's last winners have no names, the source's own flag says who is a member.
-    """
-    people = people.sort("year", ~pl.col("special"), "district", "name", "party").with_row_index()
-    winners = people.filter("won").drop_nulls("name")
-    found = []
-    for (year,), rows in people.group_by("year", maintain_order=True):
-        earlier = (pl.col("year") < year) | (pl.col("special") & (pl.col("year") == year))
-        sitting = winners.filter(earlier, pl.col("year") >= year - term)
-        sitting = sitting.unique(["district", "name"], keep="last", maintain_order=True)
-        found.append(_linked(rows, sitting, year))
-    people = pl.concat(found)
-    flagged = pl.col("incumbent").fill_null(False) & ~pl.col("named")
-    return people.with_columns(member=pl.col("origin").is_not_null() | flagged)
-
-
-def _linked(rows: pl.DataFrame, sitting: pl.DataFrame, year: int) -> pl.DataFrame:
-    """One year's candidates, each with the district that they hold. A special's winner is new."""
-    held = sitting.with_columns(id="district")
-    blocks = [("district", "party"), ("district",), ("party",)]
-    origin = link(rows, held.filter(pl.col("year") < year), blocks=blocks, loose=True).ids
-    lately = link(rows, held.filter(year=year), blocks=blocks, loose=True).ids
-    rows = rows.with_columns(origin=pl.coalesce(pl.when(~pl.col("special")).then(lately), origin))
-    # Someone who shares the name of a member who is running at home is not that member.
-    at_home = rows.filter(pl.col("origin") == pl.col("district")).select(
-        "origin", "party", home=True
-    )
-    rows = rows.join(at_home.unique(), ["origin", "party"], "left", maintain_order="left")
-    namesake = pl.col("home") & (pl.col("origin") != pl.col("district")) & (pl.col("seats") == 1)
-    return rows.with_columns(
-        origin=pl.when(~namesake.fill_null(False)).then("origin"),
-        named=pl.col("district").is_in(sitting["district"].implode())
-        & pl.col("name").is_not_null(),
-    ).drop("home")
-
-
-def _races(people: pl.DataFrame, year: int) -> pl.DataFrame:
-    """A row for each seat of each race, with its result and with what was known before it."""
-    # A special election in a district of several seats could be for any of them.
-    people = people.filter(~pl.col("special") | (pl.col("seats") == 1))
-    people = count.on_sides(_with_sitting_independents(people), _RACE).with_columns(final=True)
-    seats = people.group_by(_RACE, maintain_order=True).agg(
-        pl.col("state", "election", "decided", "seats", "lean").first(),
-        called=pl.col("won").any(),
-        independent_member=(pl.col("member") & pl.col("party").is_null()).any(),
-    )
-    seats = seats.with_columns(place=pl.int_ranges(1, pl.col("seats") + 1)).explode("place")
-    seats = seats.with_columns(seat=slates.seat_name(pl.col("district"), pl.col("place")))
-
-    by_votes = _in_seats(people, "won", "votes")
-    results = count.results(by_votes, _ANY_CHAMBER, _SEAT).drop("independent")
-    earlier_winner = pl.col("won") & (pl.col("year") < year)
-    on_ballot = people.filter(~pl.col("write_in") | pl.col("member"))
-    races = seats.join(results, _SEAT, "left", maintain_order="left")
-    races = races.join(
-        _members(_in_seats(on_ballot, "member")), _SEAT, "left", maintain_order="left"
-    )
-    names = _names(_in_seats(on_ballot, earlier_winner, "member"))
-    races = races.join(names, _SEAT, "left", maintain_order="left")
-
-    alone = pl.when(pl.col("sides").list.len() == 1).then(pl.col("sides").list.first())
-    whole = _is_whole_ballot(people, year)
-    races = races.with_columns(
-        pl.col("incumbent").fill_null(0),
-        winner=pl.coalesce("winner", pl.when("called").then(pl.lit("I"))),
-        certain=pl.when(pl.col("dem_share").is_null(), whole | (pl.col("year") < year)).then(alone),
-        district=pl.when("special").then(pl.col("seat") + "-special").otherwise("seat"),
-        seats=pl.when(pl.col("seats") > 1).then("seats"),
-        assumed=pl.when(pl.col("year") == year, pl.col("independent_member")).then(
-            pl.lit("an independent's seat goes to one of the parties")
-        ),
-    )
-    return conformed(_with_freshmen(races)).sort("year", "special", _NATURAL_ORDER, "seat")
-
-
-_ANY_CHAMBER = Office("chamber", "Chamber", term=1, interval=1, held_in=0, seats=0)
-_NATURAL_ORDER = pl.col("seat").str.extract(r"^(\d+)").cast(pl.Int64)
-
-
-def _with_sitting_independents(people: pl.DataFrame) -> pl.DataFrame:
-    """A member of neither party who faces just one of them stands for the other's side."""
-    party = pl.col("party")
-    rivals = party.filter(~pl.col("write_in")).drop_nulls()
-    only_rival = pl.when(rivals.n_unique() == 1).then(rivals.first()).over(_RACE)
-    stands = pl.col("member") & party.is_null()
-    return people.with_columns(
-        caucus=pl.when(stands).then(only_rival.replace({"D": "R", "R": "D"}))
-    )
-
-
-def _in_seats(people: pl.DataFrame, *best_first: str | pl.Expr) -> pl.DataFrame:
-    """Add each candidate's ``seat``. A slate fills its district's from the party's own end."""
-    ranked = people.sort(*best_first, "name", descending=True, nulls_last=True, maintain_order=True)
-    rank = pl.int_range(1, pl.len() + 1).over(*_RACE, "party")
-    place = pl.when(party="D").then(rank).when(party="R").then(pl.col("seats") + 1 - rank)
-    ranked = ranked.with_columns(seat=slates.seat_name(pl.col("district"), place))
-    return ranked.filter((pl.col("seats") == 1) | place.is_between(1, pl.col("seats")))
-
-
-def _members(people: pl.DataFrame) -> pl.DataFrame:
-    """Each seat's ``incumbent``, where they came from, and the ``sides`` that are on its ballot."""
-    sitting = pl.col("member") & pl.col("party").is_not_null()
-    moved = pl.col("origin") != pl.col("district")
-    return people.group_by(_SEAT).agg(
-        incumbent=pl.col("party")
-        .filter(sitting)
-        .unique()
-        .replace_strict(SIGN, return_dtype=pl.Int64)
-        .sum(),
-        last_district=pl.col("origin")
-        .sort_by(moved, "origin")
-        .filter(sitting.sort_by(moved, "origin"))
-        .first(),
-        sides=pl.col("party").drop_nulls().unique(),
-        independent=pl.col("party").filter("independent").first(),
-    )
-
-
-def _names(people: pl.DataFrame) -> pl.DataFrame:
-    """Each side's first candidate for each seat."""
-    return people.group_by(_SEAT).agg(
-        pl.col("name").filter(party=party).first().alias(f"{side}_name")
-        for party, side in SIDES.items()
-    )
-
-
-def _is_whole_ballot(people: pl.DataFrame, year: int) -> bool:
-    """Whether ``year`` lists everyone who runs, so that a party with no candidate has none.
-
-    A list of a few races, or of one party's candidates, says only who is in those.
-    """
-    regular = people.filter(~pl.col("special"))
-    listed, earlier = regular.filter(year=year), regular.filter(pl.col("year") < year)
-    usual = (
-        earlier.group_by("year").agg(pl.n_unique("district")).sort("year")["district"].tail(2).min()
-    )
-    enough = listed["district"].n_unique() >= NEARLY_ALL * float(usual or 0)
-    both = listed["party"].drop_nulls().n_unique() == len(SIDES)
-    return listed["votes"].count() > 0 or (enough and both)
-
-
-def _with_freshmen(races: pl.DataFrame) -> pl.DataFrame:
-    """A member is a freshman if their district had no member of their party in its last race."""
-    district = slates.district_of(pl.coalesce("last_district", "seat"))
-    last = (
-        races.filter(~pl.col("special"))
-        .group_by(then="year", origin=slates.DISTRICT)
-        .agg(sat="incumbent")
-    )
-    races = races.with_columns(origin=district, then=pl.col("year") - 1).sort(
-        "year", maintain_order=True
-    )
-    races = races.join_asof(last.sort("then"), on="then", by="origin", check_sortedness=False)
-    side = pl.col("incumbent")
-    return races.with_columns(
-        freshman=(side != 0) & ~pl.col("sat").list.contains(side).fill_null(True)
-    )
-
-
-def _with_maps(races: pl.DataFrame) -> pl.DataFrame:
-    """Mark as ``redrawn`` a seat's first race after a census, and any year of much renumbering."""
-    regular = ~pl.col("special")
-    last_map = pl.when(regular).then(_MAP).shift().forward_fill().over("seat")
-    moved = (slates.district_of(pl.col("last_district")) != slates.DISTRICT).filter(regular)
-    renumbered = (moved.mean() > _RENUMBERED).over("year")
-    return races.with_columns(redrawn=((last_map != _MAP) | renumbered).fill_null(False) & regular)
+    held = pl.coalesce("election", pl.date("year", 11, 1))
+    regular = (pl.col("year") == year) & ~pl.col("special")
+    on_ballot = regular | ((pl.col("year") == year) & (held >= held.filter(regular).min()))
+    too_early = (pl.col("votes").filter(regular).count() > 0) & (as_of < primaries_end(year))
+    counted_later = pl.col("won").any().over(RACE) & (pl.coalesce("decided", held) > as_of)
+    unknown = pl.when(on_ballot).then(too_early).otherwise(pl.col("special") & counted_later)
+    return people.filter(~unknown)
 
 
 def _with_leans(races: pl.DataFrame, leans: pl.DataFrame, year: int) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """The table of a year's races, to read or to edit."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -14,12 +15,13 @@ from hustings.core.tables.races import STATEWIDE, Races
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.data.record.finances import finances
+from hustings.data.record.legislature import legislative_election, load_legislatures
 from hustings.data.record.nominees import nominees, unlinked
-from hustings.data.record.race_table import race_table, unofficial_notes, which_election
+from hustings.data.record.race_table import read_election, unofficial_notes, which_election
 from hustings.files.elections.events import EVENTS
 from hustings.files.elections.race_columns import RACES, RESULTS
 from hustings.files.mends import mends
-from hustings.files.reading.own import Source, accounted
+from hustings.files.reading.own import Source, accounted, source_list
 from hustings.files.typed import Day, day
 
 _PREVIEW_ROWS = 15
@@ -44,7 +46,7 @@ class RaceTable(Result):
         for office in offices:
             not_up = None if self.not_up is None else self.not_up.filter(office=office)
             summary = " ".join(_summary(self.table.filter(office=office), not_up))
-            lines.append(f"{OFFICES[office].name}: {summary}")
+            lines.append(f"{OFFICES[office].name if office in OFFICES else office}: {summary}")
         return lines
 
     def preview(self) -> pl.DataFrame:
@@ -68,6 +70,7 @@ def races(
     races: Source | None = None,
     results: Source | None = None,
     events: Source | None = None,
+    returns: Source | Sequence[Source] | None = None,
     as_of: Day | None = None,
     overrides: Source | None = None,
 ) -> RaceTable:
@@ -82,6 +85,8 @@ def races(
         results: Results of an election newer than the public returns.
         events: What you know, as a dated list (district, event, party, name, date): who retires,
             who runs, a special election, a new lean, or your own adjustment in points.
+        returns: A legislature's returns, with a row for each candidate (year, district, name,
+            party, votes). Name the chamber with office. There may be several files.
         as_of: Give the races and the nominees' money as they were known on this day; by default
             today.
         overrides: A table of ``name, id`` that sets candidates' FEC ids.
@@ -95,21 +100,18 @@ def races(
     own = None if races is None else RACES.table(races)
     counts = None if results is None else RESULTS.table(results)
     news = None if events is None else EVENTS.table(events)
-    year, offices = which_election(office, year, as_of=as_of, races=own, term=term)
     when = clock.today() if as_of is None else day("as_of", as_of)
-    tables = [
-        race_table(
-            store,
-            year,
-            office=one,
-            races=own,
-            results=counts,
-            events=news,
-            as_of=when,
-            among=offices,
+    if returns is not None and source_list(returns):
+        chambers = list(load_legislatures(office, returns, term, own).values())
+        year, offices = legislative_election(chambers, year, as_of)
+        tables = [chamber.races(store, year, when, counts, news, offices) for chamber in chambers]
+    else:
+        year, offices = which_election(office, year, as_of=as_of, races=own, term=term)
+        elections = (
+            read_election(year, one, races=own, results=counts, events=news, among=offices)
+            for one in offices
         )
-        for one in offices
-    ]
+        tables = [election.races(store, when) for election in elections]
     history = pl.concat(known.table for known in tables)
     if not any(one.statewide for one in offices):
         history = history.drop(*STATEWIDE, "decided")

@@ -11,6 +11,8 @@ from hustings.errors import InputError, some
 NEARLY_ALL = 0.8
 """The share of seats that counts as all of them. A new map renames a few, and files lack a few."""
 
+INDEPENDENT_SEAT = "an independent's seat goes to one of the parties"
+
 _REGULAR = ~pl.col("special")
 
 
@@ -115,7 +117,7 @@ def _presumed(before: pl.DataFrame, districts: list[str], year: int) -> pl.DataF
         .when(side != 0)
         .then(pl.lit(f"the last winner {RUNS_AGAIN}"))
         .when(pl.col("party").is_not_null())
-        .then(pl.lit("an independent's seat goes to one of the parties"))
+        .then(pl.lit(INDEPENDENT_SEAT))
         .otherwise(pl.lit(EITHER_PARTY))
     )
     races = rows.with_columns(

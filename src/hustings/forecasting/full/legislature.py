@@ -8,6 +8,7 @@ likelihood, to 38 lower chambers' elections of 1998 to 2016 (Princeton's returns
 regression are only priors, which a chamber's own elections revise.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ from hustings.core import slates
 from hustings.core.calendar import PRESIDENTIAL_TERM
 from hustings.core.tables.races import SIGN
 from hustings.forecasting.causes import MONEY, NATION
+from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.components import columns_of
+from hustings.forecasting.full.districts import Districts
 from hustings.forecasting.full.offices import DISTRICTS
 from hustings.forecasting.full.records import stretch
 from hustings.forecasting.full.specification import (
@@ -313,3 +316,26 @@ def with_slates(specification: Specification) -> Specification:
         shocks=(*specification.shocks, district),
         spreads=(*specification.spreads, several),
     )
+
+
+def with_state_swings(apart: Belief, offices: Sequence[Districts]) -> Belief:
+    """Give two chambers of one state the same swing. Each one's own variance stays as it was.
+
+    From 2012 to 2016, the swings of 28 states' two chambers differed by no more than their noise.
+
+    Args:
+        apart: About each of the ``offices``' races in turn, and then anything else.
+    """
+    sizes, states, chambers = np.zeros((3, len(apart.mean)), object)
+    first = 0
+    for number, office in enumerate(offices):
+        fit, races = office.best.fit, slice(first, first + office.races.height)
+        first = races.stop
+        if STATE_SWING in fit.specification.shocks:
+            sd = fit.calibration * fit.shock_sd[fit.specification.shocks.index(STATE_SWING)]
+            sizes[races], states[races], chambers[races] = sd, office.races["state"], number
+    loadings = sizes.astype(float) * 4 * apart.mean * (1 - apart.mean)
+    if len(offices) == 1 or not loadings.any():
+        return apart
+    shared = np.equal.outer(states, states) & np.not_equal.outer(chambers, chambers)
+    return replace(apart, shared=apart.shared + shared * np.outer(loadings, loadings))
