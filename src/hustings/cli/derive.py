@@ -31,8 +31,8 @@ HEADINGS = {
     "Posterior": "draws max_draws chains seed",
     "Forecast": "forecast year as_of district_sd national_sd",
     "Your own data": "races polls add_polls results ratings events returns",
-    "Added money": "spent whole_budget theta curve floor max_growth opponent_budget opponent_plan "
-    "compare",
+    "Added money": "spent whole_budget theta curve floor max_growth early_premium "
+    "opponent_budget opponent_plan compare",
     "Limits": "donor channels cap minimum most_races round_to exclude min_chance limits",
 }
 

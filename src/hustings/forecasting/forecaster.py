@@ -152,6 +152,14 @@ class Choices:
         counted = (chamber.last_counted for chamber in self.legislatures.values())
         return self.election(year or min(counted, default=None))
 
+    def history_of(self, office: str) -> "Choices":
+        """One of a user's chambers, without the tables that concern only the coming election."""
+        chamber = self.legislatures.get(office)
+        returns = None if chamber is None else {office: chamber}
+        return replace(
+            self, returns=returns, add_polls=None, results=None, ratings=None, events=None
+        )
+
     def races_of(
         self,
         store: Store,

@@ -13,6 +13,7 @@ RACE = ("year", "district", "special")
 
 _NEW_MAP = 2  # a census gives new districts from the year that ends in 2
 _RENUMBERED = 0.15  # where more of the returning members change district, the map is new
+_WRITTEN_IN = 0.03  # a party's candidate with less was a write-in, though few sources say so
 _SEAT = ("year", "seat", "special")
 _MAP = (pl.col("year") - _NEW_MAP) // CENSUS_YEARS
 _NATURAL_ORDER = pl.col("seat").str.extract(r"^(\d+)").cast(pl.Int64)
@@ -103,6 +104,9 @@ def _races(people: pl.DataFrame, office: Office, year: int) -> pl.DataFrame:
     whole = _is_whole_ballot(people, year)
     races = races.with_columns(
         pl.col("incumbent").fill_null(0),
+        dem_share=pl.when(pl.col("dem_share").is_between(_WRITTEN_IN, 1 - _WRITTEN_IN)).then(
+            "dem_share"
+        ),
         winner=pl.coalesce("winner", pl.when("called").then(pl.lit("I"))),
         certain=pl.when(pl.col("dem_share").is_null(), whole | (pl.col("year") < year)).then(alone),
         district=pl.when("special").then(pl.col("seat") + "-special").otherwise("seat"),

@@ -85,11 +85,11 @@ class Legislature:
         events: Table | None = None,
         among: Sequence[Office] = (),
     ) -> Races:
-        """Its races up to ``year`` as known on ``as_of``, with any ``results`` and ``events``."""
+        """Its races up to ``year`` as known on ``as_of``, with any ``events``."""
+        if results is not None:
+            raise InputError(f"Give a legislature's newer results as {option('returns')} too.")
         office, rows = self.history(year, as_of)
-        election = read_election(
-            year, office, history=rows, results=results, events=events, among=among
-        )
+        election = read_election(year, office, history=rows, events=events, among=among)
         return election.races(store, as_of)
 
     def history(self, year: int, as_of: dt.date | None = None) -> tuple[Office, pl.DataFrame]:

@@ -446,9 +446,9 @@ def _unknown_seats(races: Races, year: int) -> list[Note]:
     if unknown.is_empty():
         return []
     text = "{count} seats that are not up have no result for their last race ({seats}). "
-    if races.public and races.office.has_majority:
+    if races.office.has_majority and (races.public or races.office.follows_nation):
         text += "A forecast counts each by its chance in that race."
     else:
         text += "Each counts for the party that held it before, if that is known."
-    remedy = f"Add {option('results')}."
+    remedy = f"Add {option('returns' if races.office.follows_nation else 'results')}."
     return [Note("unknown-holders", CHANGES, text, remedy, count=len(unknown), seats=some(unknown))]

@@ -10,7 +10,7 @@ import polars as pl
 from hustings.core.districts import parse_chamber, state_code
 from hustings.core.offices import Office
 from hustings.errors import InputError
-from hustings.files.elections.office_rows import DISTRICT, OFFICE, YEAR
+from hustings.files.elections.office_rows import DISTRICT, OFFICE, YEAR, not_of
 from hustings.files.elections.race_columns import RACES
 from hustings.files.elections.returns_columns import RETURNS, STATE
 from hustings.files.elections.returns_layouts import adapted
@@ -33,14 +33,11 @@ def sources_by_chamber(sources: list[Source], offices: Sequence[Office]) -> list
     """Each chamber's returns: the tables that name it, or else the one in the same place."""
     if len(offices) == 1:
         return [sources]
-    tables = [each if _is_folder(each) else RETURNS.table(each) for each in sources]
-    named = [_chambers_in(x, offices) if isinstance(x, Table) else None for x in tables]
-    if None not in named:
-        own = [
-            [x for x, has in zip(tables, named, strict=True) if office in (has or ())]
-            for office in offices
-        ]
-        return [each or tables for each in own]
+    tables: list[Any] = [x if _is_folder(x) else adapted(RETURNS.table(x)) for x in sources]
+    owners = [_owners(table, offices) if isinstance(table, Table) else None for table in tables]
+    if all(keys is not None for keys in owners):
+        shared = [_by_chamber(*each, offices) for each in zip(tables, owners, strict=True)]
+        return [[x[office] for x in shared if office in x] or tables for office in offices]
     if len(tables) != len(offices):
         raise InputError(
             "The returns do not say which state and chamber each row is of. Add the columns "
@@ -53,17 +50,21 @@ def _is_folder(source: Source) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).is_dir()
 
 
-def _chambers_in(table: Table, offices: Sequence[Office]) -> list[Office] | None:
-    """The ``offices`` that a table has rows for; ``None`` if a row could be of several."""
-    table = adapted(table)
-    kinds = pl.DataFrame([by_value(table, STATE), by_value(table, OFFICE)]).unique()
-    found = []
-    for state, label in kinds.iter_rows():
-        fitting = [office for office in offices if _could_be(office, state, label)]
-        if len(fitting) > 1:
-            return None
-        found += fitting
-    return found
+def _owners(table: Table, offices: Sequence[Office]) -> pl.Series | None:
+    """The key of the one of ``offices`` that each row is of; ``None`` if a row could be of two."""
+    rows = pl.DataFrame([by_value(table, STATE), by_value(table, OFFICE)])
+    kinds = rows.unique()
+    fitting = [[x.key for x in offices if _could_be(x, *kind)] for kind in kinds.iter_rows()]
+    if any(len(keys) > 1 for keys in fitting):
+        return None
+    kinds = kinds.with_columns(key=pl.Series(fitting, dtype=pl.List(pl.String)).list.first())
+    return rows.join(kinds, rows.columns, "left", nulls_equal=True, maintain_order="left")["key"]
+
+
+def _by_chamber(table: Table, keys: pl.Series, offices: Sequence[Office]) -> dict[Office, Table]:
+    """The rows of each chamber that has any."""
+    table, keys = table.set_aside(keys.is_null(), not_of(offices)), keys.drop_nulls()
+    return {office: table.filter(keys == office.key) for office in offices if office.key in keys}
 
 
 def _could_be(office: Office, state: str | None, label: str | None) -> bool:
@@ -82,11 +83,12 @@ def read_leans(table: Table | None, office: Office, among: Sequence[Office]) -> 
     table = LEANS.table(table)
     table.require("lean")
     if len(among) > 1:
-        found = _chambers_in(table, among)
-        if found is None:
+        keys = _owners(table, among)
+        if keys is None:
             raise InputError(f"{table.origin} needs a column 'office' to say whose each lean is.")
-        if office not in found:
+        if office.key not in keys:
             return read_leans(None, office, among)
+        table = _by_chamber(table, keys, among)[office]
     table = general_elections(table, office)
     leans = LEANS.read(table).with_columns(
         values.districts(table, DISTRICT.require(table), house_only=False).alias("district")
