@@ -7,7 +7,7 @@ The normal vote is a slow random walk. The rest belongs to one election, so a wa
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,7 @@ from hustings.forecasting.full.trend import LEVEL, YEARLY_MEMORY
 
 # Voters turn against the president's party, above all in a midterm and when he is unpopular, so
 # those priors have a sign. Their sizes are weak guesses.
+_APPROVAL = Slope("net approval", 0.03, 0.04, pl.col("president") * pl.col("approval"))
 _CYCLE = ErrorModel(
     (
         LEVEL,
@@ -34,9 +35,13 @@ _CYCLE = ErrorModel(
     (
         Slope("president's party", -0.01, 0.01, pl.col("president")),
         Slope("midterm", -0.015, 0.015, pl.col("president") * pl.col("off_year")),
-        Slope("net approval", 0.03, 0.04, pl.col("approval")),
+        _APPROVAL,
     ),
 )
+
+# In Gallup's polls from 1976 to 2010, about half of a net approval was left a year later, and those
+# of election days had about this spread.
+_APPROVAL_HALF_LIFE, _APPROVAL_SD = 365, 0.22
 
 _POPULAR_NOISE = Component("noise", 0.005)
 _POPULAR_GAP = ErrorModel(
@@ -61,6 +66,7 @@ class Cycle:
         vote: The mean district share; NaN if unknown.
         generic: Its generic-ballot polls.
         forecast: For a past election without a ``vote``, the mean and variance of its forecast.
+        approval: The president's net approval on its day, from −1 to 1; 0 if unknown.
     """
 
     election: dt.date
@@ -68,6 +74,7 @@ class Cycle:
     vote: float
     generic: pl.DataFrame
     forecast: tuple[float, float] | None = None
+    approval: float = 0.0
 
     @property
     def off_year(self) -> bool:
@@ -79,26 +86,39 @@ class Cycle:
         """``president`` in an ``off_year``; else 0."""
         return self.president * self.off_year
 
-    def in_office(self, day: dt.date) -> bool:
-        """Whether the president of its election day had begun that term by ``day``."""
-        return day >= dt.date(president_elected_before(self.election.year) + 1, 1, 20)
-
     def weight(self, latest: "Cycle") -> float:
         """How much it counts, if the ``latest`` election counts for one."""
         return float(YEARLY_MEMORY ** (latest.election.year - self.election.year))
 
 
-def learn_cycle(earlier: Sequence[Cycle], approval: Sequence[float]) -> FittedErrors:
-    """The sizes of the cycle's parts, given the president's net ``approval`` at each election."""
-    known = _rows(earlier, approval).drop_nulls("error")
+def final_approval(cycle: Cycle, as_of: dt.date, approval: float | None) -> tuple[float, float]:
+    """The mean and variance of the net approval on election day, given that on ``as_of``.
+
+    Before a term begins, nothing is taken to be known of it.
+    """
+    sworn_in = dt.date(president_elected_before(cycle.election.year) + 1, 1, 20)
+    if approval is None or as_of < sworn_in:
+        return 0.0, _APPROVAL_SD**2
+    lasting = 0.5 ** ((cycle.election - as_of).days / _APPROVAL_HALF_LIFE)
+    return lasting * approval, (1 - lasting**2) * _APPROVAL_SD**2
+
+
+def learn_cycle(earlier: Sequence[Cycle]) -> FittedErrors:
+    """The sizes of the cycle's parts."""
+    known = _rows(earlier).drop_nulls("error")
     return _CYCLE.learn([(known, 1.0)] if known.height else [])
 
 
 def from_the_cycle(
-    cycles: Sequence[Cycle], approval: Sequence[float], fit: FittedErrors
+    cycles: Sequence[Cycle], fit: FittedErrors, approval: tuple[float, float]
 ) -> tuple[float, float]:
-    """The mean and variance of the last cycle's vote, given the earlier votes and no polls."""
-    rows, prior = _rows(cycles, approval), _CYCLE.prior()
+    """The mean and variance of the last cycle's vote, given the earlier votes and no polls.
+
+    ``approval`` is the mean and variance of the president's on that election's day.
+    """
+    expected_approval, approval_variance = approval
+    rows = _rows([*cycles[:-1], replace(cycles[-1], approval=expected_approval)])
+    prior = _CYCLE.prior()
     design = _CYCLE.design(rows)
     covariance = design @ prior.slope_covariance @ design.T + np.diag(rows["variance"])
     for part, size in fit.sizes(rows).items():
@@ -109,20 +129,20 @@ def from_the_cycle(
     mean = 0.5 + expected[-1] + weights @ (rows["error"].to_numpy() - expected)[known]
     variance = covariance[-1, -1] - weights @ covariance[known, -1]
     # As in ``FittedErrors.doubted``, but for the parts' sum, which each election shows once.
-    return float(mean), float(variance * (len(known) + 3) / (len(known) + 1))
+    variance *= (len(known) + 3) / (len(known) + 1)
+    variance += (fit.slope(_APPROVAL) ** 2 + fit.slope_variance(_APPROVAL)) * approval_variance
+    return float(mean), float(variance)
 
 
-def _rows(cycles: Sequence[Cycle], approval: Sequence[float]) -> pl.DataFrame:
+def _rows(cycles: Sequence[Cycle]) -> pl.DataFrame:
     """A row a cycle. Where a vote is unknown its forecast stands in, with that one's variance."""
     rows = []
-    for cycle, net in zip(cycles, approval, strict=True):
+    for cycle in cycles:
         vote, variance = cycle.vote, 0.0
         if np.isnan(vote) and cycle.forecast:
             vote, variance = cycle.forecast
         age = cycles[-1].election.year - cycle.election.year
-        rows.append(
-            (age, cycle.off_year, cycle.president, cycle.president * net, vote - 0.5, variance)
-        )
+        rows.append((age, cycle.off_year, cycle.president, cycle.approval, vote - 0.5, variance))
     names = ("age", "off_year", "president", "approval", "error", "variance")
     return pl.DataFrame(rows, dict.fromkeys(names, pl.Float64), orient="row").fill_nan(None)
 

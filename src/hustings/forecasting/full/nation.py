@@ -18,7 +18,13 @@ import polars as pl
 from hustings.core.offices import Office
 from hustings.core.tables.races import SIGN
 from hustings.forecasting.full.components import Component, ErrorModel, FittedErrors, Slope
-from hustings.forecasting.full.cycle import Cycle, from_the_cycle, learn_cycle, popular_gap
+from hustings.forecasting.full.cycle import (
+    Cycle,
+    final_approval,
+    from_the_cycle,
+    learn_cycle,
+    popular_gap,
+)
 from hustings.forecasting.full.records import national_weights
 from hustings.forecasting.full.trend import Trend, fit_trend, learn_trend
 from hustings.forecasting.polls import net_approval
@@ -38,8 +44,6 @@ POLL_YEARS = 24
 _CYCLE_DAYS = 730  # from one federal election to the next
 # Earlier results leave about this doubt of the normal vote, which can be polled from the first day.
 _NORMAL_VOTE_SD = 0.01
-
-_APPROVAL_STEP = 30  # days; the cycle's regression is refitted this often
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +164,11 @@ class NationalModel:
             _cycle(races.filter(year=year), generic.filter(year=year), office, year)
             for year in office.elections(years[0], years[-1])
         ]
+        if approval is not None:
+            self.cycles[:-1] = [
+                replace(cycle, approval=net_approval(approval, cycle.election) or 0.0)
+                for cycle in self.cycles[:-1]
+            ]
         if last is not None:
             self.cycles[-2] = replace(self.cycles[-2], forecast=last)
         polled = [cycle for cycle in self.cycles[:-1] if cycle.generic.height]
@@ -167,7 +176,7 @@ class NationalModel:
         self.generic = learn_generic_error(polled, self.trend)
         self.popular_gap = popular_gap(races, self.cycles)
         self.approval = approval
-        self._cycle_fits: dict[int | None, tuple[list[float], FittedErrors]] = {}
+        self._cycle_fit = learn_cycle(self.cycles[:-1])
         self._past_trends: dict[dt.date, Trend | None] = {}
 
     def environment(
@@ -197,22 +206,12 @@ class NationalModel:
         return 0.5 if trend is None else trend.today()[0]
 
     def _cycle_prior(self, as_of: dt.date, approval: float | None) -> tuple[float, float]:
-        """Earlier presidents' approval is taken at about the same distance from the election."""
-        *earlier, cycle = self.cycles
-        rows = self.approval if approval is not None and cycle.in_office(as_of) else None
-        days = (cycle.election - as_of).days // _APPROVAL_STEP * _APPROVAL_STEP
-        key = None if rows is None else days
-        if key not in self._cycle_fits:
-            nets = [0.0 if rows is None else _approval_before(rows, x, days) for x in earlier]
-            self._cycle_fits[key] = nets, learn_cycle(earlier, nets)
-        nets, fit = self._cycle_fits[key]
-        return from_the_cycle(self.cycles, [*nets, 0.0 if rows is None else approval or 0.0], fit)
-
-
-def _approval_before(rows: pl.DataFrame, cycle: Cycle, days: int) -> float:
-    """Its president's net approval so many days before an election; zero if he had none yet."""
-    day = cycle.election - dt.timedelta(days=days)
-    return (net_approval(rows, day) or 0.0) if cycle.in_office(day) else 0.0
+        """The cycle's mean and variance, given what is known on ``as_of`` of final approval."""
+        if self.approval is None:
+            return from_the_cycle(self.cycles, self._cycle_fit, (0.0, 0.0))
+        return from_the_cycle(
+            self.cycles, self._cycle_fit, final_approval(self.cycles[-1], as_of, approval)
+        )
 
 
 def composition(races: pl.DataFrame, office: Office) -> float:
