@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Measurement, memory, process, seconds
+from benchmarks.harness import Measurement, command, memory, process, seconds
 
 ROWS = 1_000_000
 YEARS = (2016, 2018, 2020, 2022, 2024)
@@ -70,3 +70,6 @@ def run():
             took, peak = process("-c", READ, path)
             case, met = f"Reading, with {share} of the rows wanted", took < 7 and peak < 1e9
             yield Measurement(case, seconds(took), "", memory(peak), "under 7 s and 1 GB", met)
+            took, peak = command("forecast", "--office", "Ohio House", "--returns", path, repeats=1)
+            case, met = f"`forecast`, with {share} of the rows wanted", took < 10 and peak < 1e9
+            yield Measurement(case, seconds(took), "", memory(peak), "under 10 s and 1 GB", met)

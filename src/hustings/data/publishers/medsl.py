@@ -18,10 +18,19 @@ FIRST_YEAR, LAST_YEAR = MIT_YEARS
 
 
 def read_house(path: Path) -> pl.DataFrame:
-    """``year, district, name, party, votes, final, write_in, independent`` of each candidate."""
+    """``year, district, name, party, votes, final, write_in, independent, won``."""
     table = general_elections(RETURNS.table(path), offices.HOUSE)
     people = count.on_sides(general_candidates(table, offices.HOUSE))
-    return people.select(*count.RACE, "name", "party", "votes", "final", "write_in", "independent")
+    return people.select(
+        *count.RACE,
+        "name",
+        "party",
+        "votes",
+        "final",
+        "write_in",
+        "independent",
+        pl.col("won").fill_null(False),
+    )
 
 
 def read_president(path: Path) -> dict[int, float]:

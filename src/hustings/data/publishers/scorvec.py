@@ -33,7 +33,7 @@ def read_house(path: Path) -> pl.DataFrame:
     unopposed = new_rows("scorvec").with_columns(winner="party")
     people = pl.concat([_sides(table, races), unopposed], how="diagonal")
     people = people.with_columns(final=True, write_in=False, independent=False)
-    return mended(people, "scorvec").sort("district", "party")
+    return _with_won(mended(people, "scorvec")).sort("district", "party")
 
 
 def read_statewide(office: Office, path: Path) -> pl.DataFrame:
@@ -50,13 +50,17 @@ def read_statewide(office: Office, path: Path) -> pl.DataFrame:
         caucus=pl.lit(None, pl.String),
     )
     people = mended(_sides(table, races), f"scorvec-{office.key}")
-    people = people.with_columns(round=1, won=pl.col("party").eq_missing(pl.col("winner")))
-    return people.drop("winner").rename({"district": "state"})
+    return _with_won(people).with_columns(round=1).drop("winner").rename({"district": "state"})
 
 
 def statewide_entry(office: Office) -> Entry[pl.DataFrame]:
     """The one file, read for a statewide office."""
     return replace(HOUSE, read=partial(read_statewide, office))
+
+
+def _with_won(people: pl.DataFrame) -> pl.DataFrame:
+    """In a partial count the leader need not have won, so the call decides."""
+    return people.with_columns(won=pl.col("party").eq_missing(pl.col("winner")))
 
 
 def _sides(table: Table, races: pl.DataFrame) -> pl.DataFrame:

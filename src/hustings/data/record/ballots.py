@@ -74,13 +74,7 @@ def _candidates(store: Store, year: int) -> pl.DataFrame:
     for source in {source.entry.name: source for source in sources.values()}.values():
         years = [each for each in sources if sources[each] is source]
         people = store.load(source.entry).filter(pl.col("year").is_in(years))
-        if "winner" in people.columns:  # in a partial count, the leader need not have won
-            won = pl.col("party").eq_missing(pl.col("winner"))
-        else:
-            votes = pl.col("votes").fill_null(1) * pl.col("final")
-            won = votes.rank("ordinal", descending=True).over("year", "district") == 1
-        people = people.with_columns(won=won, unofficial=source.unofficial is not None)
-        parts.append(people.drop("winner", strict=False))
+        parts.append(people.with_columns(unofficial=source.unofficial is not None))
     return pl.concat(parts, how="diagonal_relaxed")
 
 
