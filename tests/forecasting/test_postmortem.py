@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
 
 import hustings
+from hustings.core.tables.races import conformed
+from hustings.forecasting.postmortem.comparison import compared
 from hustings.forecasting.postmortem.errors import replacement_shares, split_errors
 
 
@@ -63,8 +67,14 @@ def test_2024_agrees_with_its_backtest_and_finds_those_who_beat_their_districts(
     assert "MIT Election" in result.source_line()
 
 
-def test_an_early_forecast_is_not_judged_on_districts_that_were_redrawn_since(data):
-    judged = hustings.postmortem(2022, as_of="2022-06-01")
-    redrawn = judged.dropped.filter(pl.col("reason").str.contains("redrawn"))["id"]
-    assert "TX-34" in redrawn and "TX-34" not in judged.table["district"]
-    assert "AK-01" in judged.table["district"]  # a whole state keeps its lines
+def test_an_early_forecast_is_not_judged_on_districts_that_were_redrawn_since():
+    seats = pl.DataFrame({"district": [f"OH-{n:02}" for n in range(1, 16)]}).with_columns(
+        lean=pl.int_range(-7, 8) / 100, dem_share=0.505 + pl.int_range(-7, 8) / 90
+    )
+    made = hustings.load_forecast(seats.drop("lean"))
+    early = replace(made, table=made.table.with_columns(seats["lean"], presumed=True))
+    moved = pl.when(district="OH-09").then(0.2).otherwise("lean")
+    history = conformed(seats.with_columns(year=2022, lean=moved, redrawn=True, incumbent=0))
+    assert compared(made, history, 2022).table.height == 15
+    judged = compared(early, history, 2022)
+    assert judged.dropped["id"].to_list() == ["OH-09"] and judged.table.height == 14

@@ -33,9 +33,6 @@ from hustings.files.reading.table import Table
 from hustings.files.reading.totals import without_total_rows
 from hustings.numerics.arrays import Floats
 
-# Until money/plans/load.py takes read_channels from here.
-BINDING = r"\b(min|minimum|max|maximum|floor|limits?)\b"
-
 
 def _limit(meaning: str, name: str, *other_words: str) -> Column:
     """A limit in dollars, which may go by a name such as ``Min spend`` or ``Amount at least``."""
