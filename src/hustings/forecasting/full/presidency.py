@@ -137,7 +137,7 @@ ELECTORS = Specification(
     polls=PollPriors(_POLLS, elections=7),
     own_sd=0.015,
     elections=10,
-    shock_memory=0.6,
+    shock_memory=0.8,  # an election shows the national shock only once
     spread_memory=0.8,
     nation=_NATION,
 )
