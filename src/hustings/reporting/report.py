@@ -153,7 +153,7 @@ def report(
         candidates, ideology = _ideology(store, positions, chambers, seed, left_off)
         advance()
         # A saved forecast of the user's own races has no record: its history is not at hand.
-        has_record = _is_public(latest) or not saved
+        has_record = not saved or (_is_public(latest) and chambers.keys() <= OFFICES.keys())
         records = _records(store, choices, latest, left_off) if has_record else {}
     contents = Contents(
         forecast=latest,
@@ -315,10 +315,11 @@ def _record(
     store: Store, choices: Choices, latest: Forecast, year: int, office: str
 ) -> TrackRecord:
     """Backtests of the elections before ``year``; the user's edits concern ``year`` alone."""
-    if not _is_public(latest):
-        own = Forecaster(store, year, choices).offices[0]
-        history = replace(choices, model=latest.model, add_polls=None, results=None, ratings=None)
-        years = [own.previous_election(year, back) for back in (2, 1)]
+    if office not in OFFICES or not _is_public(latest):
+        history = choices.history_of(office)
+        last, (own,) = history.scored_election(None)
+        last = min(last, own.previous_election(year))
+        history, years = replace(history, model=latest.model), [own.previous_election(last), last]
         result = run_backtest(store, years, history)
         return TrackRecord(result.table, result.calibration)
     first = _FIRST_BACKTEST if latest.model == "full" else _FIRST_OF_INCERTI

@@ -16,6 +16,7 @@ from hustings.forecasting.full.components import (
     Slope,
 )
 from hustings.forecasting.full.districts import Districts, Placement, place
+from hustings.forecasting.full.legislature import with_state_swings
 from hustings.forecasting.full.nation import NationalEnvironment
 from hustings.forecasting.full.nationwide import IS_NATIONWIDE, summed, with_coattails
 from hustings.forecasting.full.poll_errors import OF_ITS_RACE, adjusted
@@ -85,6 +86,7 @@ def estimate(
     placed = [_placed(each, nation.mean) for each in offices]
     the_nation = Belief(np.array([nation.mean]), np.zeros((1, 1)), np.zeros(1))
     apart = side_by_side([*(each.belief for each in placed), the_nation])
+    apart = with_state_swings(apart, [each.districts for each in offices])
     if any(state_links):
         apart = linked(apart, [each.districts.races["state"] for each in offices], state_links)
     if any(coattails):
