@@ -31,6 +31,7 @@ from hustings.files.reading.synonyms import with_synonyms
 from hustings.files.reading.table import Table, read_table
 from hustings.output.glossary import written_columns
 
+_LABELS = (pl.String, pl.Date)
 _ALIKE = 0.8  # as a name is to its own mistyping, but not ind_votes to dem_votes
 
 
@@ -218,7 +219,7 @@ class Schema:
     def _advice(self, table: Table, doubts: dict[str, str]) -> str:
         """How to make doubtful columns count: under one of our names for that kind of column."""
         figures = {why in unknown.HOLDS for why in doubts.values()}
-        ours = [one.name for one in self.columns if (one.type.dtype != pl.String) in figures]
+        ours = [one.name for one in self.columns if (one.type.dtype not in _LABELS) in figures]
         if not ours:
             return self.advice
         typed = table.typed_name(next(iter(doubts)))

@@ -120,7 +120,8 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
     share = pl.col("dem_share")
     led = pl.when(share > 0.5).then(pl.lit("D")).when(share < 0.5).then(pl.lit("R"))
     counted = history.filter(year=year).with_columns(winner=pl.coalesce("winner", led))
-    usual = pl.concat(replacement_shares(part, year) for part in history.partition_by("office"))
+    offices = (_with_leans(part, forecast, year) for part in history.partition_by("office"))
+    usual = pl.concat(replacement_shares(part, year) for part in offices)
     called = forecast.table.select(
         "district", _CHANCE, forecast_share=pl.when(pl.col("sd") > 0).then("dem_share")
     )
@@ -173,6 +174,14 @@ def _redrawn_since(forecast: Forecast, counted: pl.DataFrame) -> pl.Series:
     both = early.join(counted.select("district", "redrawn", new_lean="lean"), on="district")
     moved = ((pl.col("lean") - pl.col("new_lean")).abs() > _SAME_LEAN).fill_null(True)
     return both.filter("redrawn", moved)["district"].sort()
+
+
+def _with_leans(races: pl.DataFrame, forecast: Forecast, year: int) -> pl.DataFrame:
+    """Where a chamber has no leans in ``year``, the forecast's normal votes stand in for them."""
+    if races.filter(year=year)["lean"].count() or "lean" not in forecast.table.columns:
+        return races
+    leans = forecast.table.select("district", "lean")
+    return races.filter(year=year).drop("lean").join(leans, "district", maintain_order="left")
 
 
 def _why(race: dict[str, Any]) -> str:

@@ -90,9 +90,10 @@ def postmortem(
     )
     if has_predictors(choices.tables.get("races")):
         raise InputError(f"A post-mortem needs a table like {command('races')} writes.")
-    latest, offices = choices.election(year)
+    latest, offices = choices.scored_election(year)
     if year is None:
-        year = latest if offices[0].is_own else offices[0].last_election(clock.today())
+        rarest = max(offices, key=lambda each: each.interval)
+        year = latest if offices[0].is_own else rarest.last_election(clock.today())
     store, choices = Store(), choices.for_scoring(year, offices)
     history = pl.concat(truth_of(store, [year], each, offices, choices).races for each in offices)
     result = compared(judged or Forecaster(store, year, choices)(as_of), history, year)
