@@ -176,7 +176,6 @@ RACES = Schema(
     "The races table",
     (*_BEFORE, *_AFTER, *_PLACE),
     consulted=(*_EITHER_TABLE, _ANY_SEAT, *_SEATS.values(), ELECTION),
-    key=(),
     written_by=("RaceTable",),
     headers=("district",),
 )
@@ -184,9 +183,8 @@ RESULTS = LargeSchema(
     "The results",
     (*_NAMES, *_AFTER, _INDEPENDENT),
     consulted=(*_EITHER_TABLE, TOTAL_VOTES, OTHER_VOTES),
-    key=(),
     harmless=("margin", "turnout", "registered_voters", "pct_reporting"),
-    written_by=("RaceTable",),
+    written_by=("RaceTable", "Postmortem"),
     headers=("district", "dem_votes", "votes", "candidatevotes"),
 )
 

@@ -121,7 +121,6 @@ RETURNS = LargeSchema(
     "The returns",
     (CANDIDATE, LINE, VOTES, *ABOUT),
     consulted=(*CONTEST, STATE, SEAT, POST, RUNOFF, ROUND, DAY, TOTAL, SIMPLE_PARTY, *PARTS),
-    key=(),
     harmless=(
         *("state", "state_fips", "state_cen", "state_ic", "county_fips", "jurisdiction_fips"),
         *("fusion_ticket", "version", "dataverse", "readme_check", "status"),
