@@ -13,6 +13,7 @@ import polars as pl
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import Office, joint_name
 from hustings.core.tables.forecasts import predictions
+from hustings.core.tables.fundamentals import UNCONTESTED_SHARE
 from hustings.data.cache.store import Store
 from hustings.data.publishers.past_forecasts import published
 from hustings.data.publishers.returns import last_certified
@@ -126,7 +127,7 @@ def run_backtest(
     horizon: str | Sequence[str] = EVE,
 ) -> Backtest:
     """The same, with the files of a ``store``. The model is by default that of ``choices``."""
-    latest, offices = choices.election(None)
+    latest, offices = choices.scored_election(None)
     office = offices[0]
     listed = None if years is None else _election_years(number_list("years", years), office)
     own = [_own(source, listed, offices) for source in source_list(forecast)]
@@ -150,7 +151,7 @@ def run_backtest(
             rivals = published(store, scored, each).with_columns(horizon=pl.lit(EVE))
             parts.append(rivals.with_columns(district=race_names(each, offices)))
 
-    notes = [_HINDSIGHT] if models and records[0].public else []
+    notes = [_HINDSIGHT] if models and (records[0].public or office.follows_nation) else []
     if horizons != [EVE]:
         notes.append(_FIELD)
     races = pl.concat(record.races for record in records)
@@ -169,8 +170,14 @@ def run_backtest(
 
 
 def _lean_only(record: Truth, years: list[int]) -> pl.DataFrame:
-    baselines = pl.concat(lean_only(record.races, year).with_columns(year=year) for year in years)
-    table = predictions(baselines.with_columns(model=pl.lit("lean-only")))
+    """Where an election has no leans to go by, each seat's last result takes their place."""
+    races, name = record.races, "lean-only"
+    if "seat" in races.columns and not races.filter(pl.col("year") < min(years))["lean"].count():
+        walkover = pl.col("winner").replace_strict(UNCONTESTED_SHARE, default=None)
+        last = pl.coalesce("dem_share", walkover).shift().over("seat")
+        races, name = races.with_columns(lean=last - 0.5), "last-result"
+    baselines = pl.concat(lean_only(races, year).with_columns(year=year) for year in years)
+    table = predictions(baselines.with_columns(model=pl.lit(name)))
     return table.with_columns(horizon=pl.lit(EVE))
 
 

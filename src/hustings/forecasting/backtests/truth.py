@@ -13,7 +13,6 @@ from hustings.files.elections.fundamentals import read_fundamentals
 from hustings.files.elections.race_files import read_results
 from hustings.forecasting.chamber import race_names
 from hustings.forecasting.forecaster import Choices
-from hustings.forecasting.load import record_of
 from hustings.forecasting.load_incerti import has_predictors
 from hustings.wording import option
 
@@ -34,9 +33,7 @@ def truth_of(
         table, public = read_fundamentals(races), False
         table = table.with_columns(lean="pres_lean", winner="certain")
     else:
-        known = record_of(office).races(
-            store, last, office=office, term=chosen.term, races=races, results=results, among=among
-        )
+        known = chosen.races_of(store, last, office, among)
         table, public = known.table, known.public
         if results is not None:
             latest = read_results(results, last, office, among).filter(year=last)

@@ -71,6 +71,9 @@ def _notes(office: OfficeData, districts: Districts, as_of: dt.date) -> list[Not
         notes += stale("FEC report", typical, as_of, which="typical")
     if seats := int(races["holder_unknown"].sum()):
         text, remedy = "each is treated as open.", f"Give the returns with {option('results')}."
+        if office.races.office.follows_nation:
+            text = "the winners before them count for less, with a wider error."
+            remedy = f"Add that election to {option('returns')}."
         if office.specification.carried:
             text = "that election's forecast says who is likely to hold each, with a wider error."
         year = races.filter("holder_unknown")["previous_year"][0]
