@@ -14,6 +14,7 @@ import hustings
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_bulk
 from hustings.simulate import citizens, money, placements
+from hustings.simulate.legislatures import simulate_returns
 from hustings.simulate.rollcalls import legislature, questionnaire, voting
 from hustings.simulate.states import states
 
@@ -93,6 +94,8 @@ def _elections():
     poll = {"district": "US", "pollster": "Acme", "end_date": "2026-12-20", "sample_size": 900}
     return {
         "shares.csv": shares,
+        "legislatures/house.csv": simulate_returns(33, range(2020, 2027, 2)),
+        "legislatures/senate.csv": simulate_returns(11, (2020, 2024)),
         "backtests/mine.csv": shares,
         "files/mine.csv": few.rename({"district": "Contest"}).with_columns(Other=1),
         "predict/mine.csv": nominees.select(
