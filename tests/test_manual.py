@@ -13,6 +13,7 @@ from hustings.reporting import report
 
 ROOT = Path(__file__).parents[1]
 GUIDES = sorted((ROOT / "docs/guides").glob("*.md"))
+TYPED_FILE = r'^```csv title="(.+?)"\n(.*?)^```'
 INSTALL = "python3 -m venv "  # .ci/run installs the package
 
 # The only changes made to an example: fewer draws, budgets and files, and shorter runs of years.
@@ -36,7 +37,9 @@ SMALLER = {
 
 def examples(page):
     """``(language, text)`` of each block. One without a language could hide an example."""
-    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    found = re.findall(
+        r"^```(\w*).*?\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
     assert all(language for language, _ in found), f"{page.name} has a block with no language"
     return [block for block in found if block[0] in ("sh", "console", "python")]
 
@@ -112,18 +115,11 @@ def test_a_pages_examples_run(page, stand_ins, demo, cli, tmp_path, monkeypatch,
 
 
 @pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)
-def test_a_guide_runs_on_the_demo_alone(page, demo, cli, tmp_path, monkeypatch):
-    """A guide's ``console`` blocks show the same job on public data."""
+def test_a_tutorial_runs_with_no_files_but_its_own(page, data, demo, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("HUSTINGS_DATA", raising=False)
     (tmp_path / "demo").symlink_to(demo[0])
+    for name, text in re.findall(TYPED_FILE, page.read_text("utf-8"), re.DOTALL | re.MULTILINE):
+        Path(name).write_text(text, "utf-8")
+    names = {}
     for language, block in examples(page):
-        if language != "console":
-            run(language, block, cli, {})
-
-
-def test_the_guides_examples_on_public_data_run(data, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for language, block in (example for page in GUIDES for example in examples(page)):
-        if language == "console":
-            run(language, block, cli, {})
+        run(language, block, cli, names)
