@@ -172,10 +172,9 @@ def _is_whole_ballot(people: pl.DataFrame, year: int) -> bool:
     """
     regular = people.filter(~pl.col("special"))
     listed, earlier = regular.filter(year=year), regular.filter(pl.col("year") < year)
-    usual = (
-        earlier.group_by("year").agg(pl.n_unique("district")).sort("year")["district"].tail(2).min()
-    )
-    enough = listed["district"].n_unique() >= NEARLY_ALL * float(usual or 0)
+    districts = earlier.group_by("year").agg(pl.n_unique("district")).sort("year")["district"]
+    usual = min(districts.tail(2), default=0)
+    enough: bool = listed["district"].n_unique() >= NEARLY_ALL * usual
     both = listed["party"].drop_nulls().n_unique() == len(SIDES)
     return listed["votes"].count() > 0 or (enough and both)
 

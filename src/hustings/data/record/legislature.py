@@ -53,7 +53,7 @@ class Legislature:
                 "at least one past election, with the party that each candidate stood for."
             )
         people = _with_lone_races_special(people)
-        named = f"{people['state'].max() or ''} {office.name}"
+        named = " ".join([*people["state"].drop_nulls().head(1), office.name])
         chamber = parse_chamber(office.name)
         name = named if chamber and chamber.state is None else office.name
         races = conformed(people.unique(RACE).with_columns(seat="district"))

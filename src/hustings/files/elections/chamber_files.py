@@ -34,9 +34,10 @@ def sources_by_chamber(sources: list[Source], offices: Sequence[Office]) -> list
     if len(offices) == 1:
         return [sources]
     tables: list[Any] = [x if _is_folder(x) else adapted(RETURNS.table(x)) for x in sources]
-    owners = [_owners(table, offices) if isinstance(table, Table) else None for table in tables]
-    if all(keys is not None for keys in owners):
-        shared = [_by_chamber(*each, offices) for each in zip(tables, owners, strict=True)]
+    owners = [_owners(table, offices) for table in tables if isinstance(table, Table)]
+    named = [keys for keys in owners if keys is not None]
+    if len(named) == len(tables):
+        shared = [_by_chamber(x, keys, offices) for x, keys in zip(tables, named, strict=True)]
         return [[x[office] for x in shared if office in x] or tables for office in offices]
     if len(tables) != len(offices):
         raise InputError(

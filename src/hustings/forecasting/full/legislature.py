@@ -223,8 +223,8 @@ def _weighed_against_leans(races: pl.DataFrame) -> pl.DataFrame:
     there is no lean, the normal vote takes its place in the table.
     """
     past, lean = pl.col("mean"), stretch(0.5 + pl.col("lean"))
-    on_past = pl.when(lean.is_null()).then(1.0)
-    on_past = on_past.otherwise(_LEAN_ERROR**2 / (_LEAN_ERROR**2 + pl.col("variance")))
+    by_precision = _LEAN_ERROR**2 / (_LEAN_ERROR**2 + pl.col("variance"))
+    on_past = pl.when(lean.is_null()).then(1.0).otherwise(by_precision)
     has_past = pl.col("variance") < _BETWEEN_DISTRICTS**2 / 2
     gap = (past - lean).filter(has_past).mean().over("year")
     return races.with_columns(
