@@ -204,3 +204,20 @@ def test_the_parties_can_split_a_district_of_several_members():
     assert forecast.chamber.size == 29
     assert set(seats) == set(range(slate.height + 1))
     assert slate["dem_win_prob"].is_sorted(descending=True)
+
+
+def test_one_published_file_serves_both_of_a_states_chambers(tmp_path):
+    path = tmp_path / "20261103__me__general__precinct.csv"
+    rows = [
+        f"York,{precinct},State {chamber},{district},{name} {chamber},{party},{votes}"
+        for precinct in ("North", "South")
+        for chamber, dem_votes in (("House", 60), ("Senate", 30))
+        for district, (dem, rep) in {1: ("Ann", "Bo"), 2: ("Cy", "Di")}.items()
+        for name, party, votes in ((dem, "DEM", dem_votes), (rep, "REP", 40))
+    ]
+    path.write_text("\n".join(["county,precinct,office,district,candidate,party,votes", *rows]))
+    races = table(path, office="Maine House,Maine Senate")
+    assert races.select("office", "incumbent").rows() == [
+        *[("Maine House", 1)] * 2,
+        *[("Maine Senate", -1)] * 2,
+    ]
