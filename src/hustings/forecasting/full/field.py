@@ -136,7 +136,7 @@ def _redrawing(history: pl.DataFrame) -> Floats:
     move = (pl.col("lean") - pl.col("lean_then")) * pl.col("redrawn")
     mean_square = (_WEIGHT * move**2).sum() / _WEIGHT.sum()
     variance: float = alike.drop_nulls("lean_then").select(mean_square.fill_nan(0)).item()
-    return unsettled * variance
+    return np.where(unsettled, variance, 0.0)
 
 
 def _without_members(races: pl.DataFrame) -> pl.DataFrame:

@@ -110,7 +110,8 @@ def _with_margins(races: pl.DataFrame) -> pl.DataFrame:
     called = np.isnan(vote) & (won != 0) & named.to_series().to_numpy()
     if called.any() and seen.sum() > len(slopes):
         called &= races["against"].is_not_null().to_numpy()
-        ahead[called] = _given_the_winner(design[called] @ slopes, np.nanstd(ahead), won[called])
+        sd = float(np.nanstd(ahead))
+        ahead[called] = _given_the_winner(design[called] @ slopes, sd, won[called])
     return races.with_columns(ahead=pl.Series(ahead).fill_nan(None))
 
 

@@ -138,9 +138,9 @@ def series(forecasts: Iterable[tuple[dt.date, Summary]]) -> Series:
 
 def changes(before: Summary, after: Summary) -> Changes:
     """What differs between two forecasts of the same election."""
-    old, new = (set(each.table["district"]) for each in (before, after))
-    apart = sorted(old ^ new)
-    if len(apart) > _MOST_APART * len(old | new):
+    then, now = (set(each.table["district"]) for each in (before, after))
+    apart = sorted(then ^ now)
+    if len(apart) > _MOST_APART * len(then | now):
         raise InputError(f"The forecasts must be of the same election; only one has {some(apart)}.")
     table = (
         after.table.select(_RACE)
