@@ -6,7 +6,7 @@ import pickle
 import polars as pl
 
 import hustings
-from hustings.core.notes import CHANGES, ROUTINE, Note
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
 from hustings.core.result import OWN_ROW, dropped
 from hustings.wording import option
 
@@ -40,9 +40,40 @@ def test_a_note_that_changes_the_answer_comes_first():
     ]
     assert RESULT.named_table("notes").rows() == [
         ("stale", "changes the answer", STALE),
+        ("left-out", "assumption", "Left out (your row, 1): empty [row 2]"),
         ("usual", "routine", "All is as usual."),
     ]
     assert RESULT.page().alerts[0] == STALE.worded("page")
+
+
+class Wordy(hustings.Result):
+    def headline(self):
+        return ["Ann leads."]
+
+    def remarks(self):
+        return ["By {some} method."]
+
+
+def test_the_finding_comes_first_then_the_rows_then_three_notes_and_none_is_lost():
+    weights = (ROUTINE, ASSUMPTION, CHANGES, CHANGES, CHANGES, CHANGES)
+    result = Wordy(
+        title="Races",
+        table=pl.DataFrame({"name": ["Ann"]}),
+        notes=tuple(Note("n", weight, f"Number {n}.") for n, weight in enumerate(weights)),
+        dropped=dropped(OWN_ROW, ["row 2", "row 3"], "empty"),
+    )
+    assert result.summary("terminal").splitlines() == [
+        *("Races", "Ann leads.", "", "Name", "Ann", ""),
+        *("Note: Number 2.", "Note: Number 3.", "Note: Number 4."),
+        "See --table notes for 5 more notes, of which 1 can change the answer. "
+        "Left out of your own tables: 2 in all.",
+    ]
+    every = result.named_table("notes")["text"].to_list()
+    assert len(every) == 8 and every[-1] == "By {some} method."
+    page = result.page()
+    assert (page.alerts, page.notes) == (every[:3], every[3:])
+    places = [result._repr_html_().index(x) for x in ("leads", "<table", "Number 4", "<details")]
+    assert places == sorted(places) and places[-1] < result._repr_html_().index("Number 5")
 
 
 def test_a_note_reaches_another_process_whole():

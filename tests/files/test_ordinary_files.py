@@ -62,15 +62,14 @@ def test_added_polls_count_once_or_are_listed_first(data, file, run):
         "US,Early,10/14/2024,10/16/2024,900,47%,44%,,,",
         "US,Late,12/14/2026,12/16/2026,900,47%,44%,,,",
     )
-    used, summary = run(
-        "forecast", "--year", 2026, "--as-of", DAY, "--add-polls", added, "--table", "polls"
-    )
+    command = ("forecast", "--year", 2026, "--as-of", DAY, "--add-polls", added)
+    used, summary = run(*command, "--table", "polls")
     mine = used.filter(source="added").select("district", "end", "dem", "rep")
     assert mine.rows() == [("MT-01", dt.date(2026, 10, 1), pytest.approx(0.47), 0.44)]
     assert used.filter(district="US").height == public.filter(district="US").height
-    summary = [line for line in summary if "STALE INPUT" not in line]  # only these come before
-    listed = "\n".join(summary[3:7])
-    assert all(line.startswith("Left out (your ") for line in summary[3:7])
+    assert "Left out of your own tables: 5 in all." in summary[-2]
+    notes, _ = run(*command, "--table", "notes")
+    listed = "\n".join(notes.remove(weight="changes the answer")["text"][:4])
     assert all(f"row {number}" in listed for number in (2, 3, 5, 6, 7))
 
 
@@ -142,7 +141,8 @@ def test_returns_count_each_general_election_vote_once(data, file, run):
         (0.6, "D"),
         (0.75, "D"),
     ]
-    assert sum(line.startswith("Left out (your row, 1)") for line in summary) == 5
+    assert sum(line.startswith("Left out (your row, 1)") for line in summary) == 3
+    assert "Left out of your own tables: 5 in all." in summary[-2]
 
 
 def test_returns_that_miss_their_own_total_are_refused(file):

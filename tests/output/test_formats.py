@@ -135,11 +135,26 @@ def check(result, path):
         assert MARKS[path.suffix].lower() in path.read_bytes()[:300].lower()
 
 
-@pytest.mark.parametrize("kind", [*SIMULATED, *PUBLIC, "Demo"])
-def test_a_result_saves_in_every_format(kind, tmp_path, request):
+@pytest.fixture(scope="module", params=[*SIMULATED, *PUBLIC, "Demo"])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def result(kind, request):
     if kind in PUBLIC:
         request.getfixturevalue("data")
-    result = request.getfixturevalue("demo")[1] if kind == "Demo" else (SIMULATED | PUBLIC)[kind]()
+    return request.getfixturevalue("demo")[1] if kind == "Demo" else (SIMULATED | PUBLIC)[kind]()
+
+
+def test_a_result_prints_its_answer_first(kind, result):
+    opening, rows, *notes = result.summary("terminal").split("\n\n")
+    assert result.headline(), "it has no finding"
+    assert len(f"{opening} {rows.splitlines()[0]}".split()) <= 100, opening
+    assert len("".join(notes).splitlines()) <= 3 + bool(result.other_notes())
+
+
+def test_a_result_saves_in_every_format(kind, result, tmp_path):
     assert type(result).__name__ == kind.split()[0]
     assert result.title in repr(result) and "<table" in result._repr_html_()
     assert not re.search(r"(?<![\w-])--[a-z]|`hustings [a-z]|[\x02\x03]", repr(result))

@@ -139,7 +139,7 @@ class Output:
             else:
                 write_table(table, path)
         written = f"Wrote {', '.join(map(str, self.out))}."
-        for line in (result.title, *result.headline(), *result.caveats("terminal"), written):
+        for line in (result.title, *result.headline(), *result.note_lines("terminal"), written):
             say(printable(line))
 
 

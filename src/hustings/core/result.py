@@ -9,7 +9,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.districts import STATES
-from hustings.core.notes import CHANGES, WEIGHTS, Note
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note, Weight
 from hustings.errors import InputError, check_choice, some
 from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.chart_files import write_chart
@@ -28,7 +28,7 @@ from hustings.output.page.plain import table_sections
 from hustings.output.page.render import render
 from hustings.output.text import html_table, plain_table, printable
 from hustings.version import __version__
-from hustings.wording import Reader, either
+from hustings.wording import Reader, either, worded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +43,8 @@ OWN_ROW, OWN_COLUMN = f"{OWN}row", f"{OWN}column"
 _DROPPED = {"kind": pl.String, "id": pl.String, "reason": pl.String}
 _PREVIEW_ROWS = 20
 _EXAMPLES = 3
+_MOST_NOTES = 3
+_LEFT_OUT, _REMARK = "left-out", "remark"  # codes in the table of notes
 _GLOSSARY = "glossary"
 NOTES = "notes"
 
@@ -123,11 +125,15 @@ class Result:
         ]
 
     def headline(self) -> list[str]:
-        """The main findings, a sentence each."""
+        """The finding, in a sentence or two that someone could repeat. It comes before any row."""
+        return []
+
+    def remarks(self) -> list[str]:
+        """Lesser findings, and how they were reached. They are listed with the notes."""
         return []
 
     def preview(self) -> pl.DataFrame:
-        """The rows and columns that a summary shows."""
+        """The rows and columns that matter most, which follow the finding."""
         return self.table.head(_PREVIEW_ROWS)
 
     def plot(self) -> Any:
@@ -163,8 +169,9 @@ class Result:
         tables = {name: frame for name, frame in self.tables().items() if frame.height}
         return Page(
             title=self.title,
-            lead=[line for line in self.headline() if not line.startswith(" ")],  # not the detail
-            alerts=self.caveats("page"),
+            lead=self.headline(),
+            alerts=[note.worded("page") for note in self.key_notes()],
+            notes=[note.worded("page") for note in self.other_notes()],
             sections=table_sections(chart, {MAIN: self.table, **tables}, self.glossary),
             states=STATES,
             footer=self.source_line(),
@@ -202,11 +209,9 @@ class Result:
         return pandas_frame(self.table if table is None else self.named_table(table))
 
     def notes_table(self, reader: Reader = "python") -> pl.DataFrame:
-        """``code, weight, text`` for each note, with those that change the answer first."""
-        rows = [
-            (note.code, note.weight, note.worded(reader))
-            for note in sorted(self.notes, key=lambda note: WEIGHTS.index(note.weight))
-        ]
+        """``code, weight, text`` for :meth:`key_notes` and then for :meth:`other_notes`."""
+        notes = [*self.key_notes(), *self.other_notes()]
+        rows = [(note.code, note.weight, note.worded(reader)) for note in notes]
         return pl.DataFrame(
             rows, dict.fromkeys(("code", "weight", "text"), pl.String), orient="row"
         )
@@ -225,38 +230,85 @@ class Result:
         return {**self.details, "dropped": self.dropped, **listed}
 
     def caveats(self, reader: Reader = "python") -> list[str]:
-        """The notes and what was left out, in the order in which they matter to the answer."""
+        """Every note and all that was left out, in the order in which they matter to the answer."""
+        return [_line(note, reader) for note in self._by_weight()]
+
+    def key_notes(self) -> list[Note]:
+        """The few notes that most change how to read the answer. A routine one is never such."""
+        return [note for note in self._by_weight() if note.weight != ROUTINE][:_MOST_NOTES]
+
+    def other_notes(self) -> list[Note]:
+        """The notes that a summary only counts, and then the :meth:`remarks`."""
+        rest = self._by_weight()[len(self.key_notes()) :]
+        return [*rest, *_as_notes(_REMARK, ROUTINE, self.remarks())]
+
+    def _by_weight(self) -> list[Note]:
         kind = pl.col("kind")
-        own, routine = kind.str.starts_with(OWN), kind.str.starts_with(PUBLIC)
-        lead = "" if reader == "page" else "Note: "
-        notes = self.notes_table(reader).select("weight", "text").rows()
-        return [
-            *(lead + text for weight, text in notes if weight == CHANGES),
+        own, public = kind.str.starts_with(OWN), kind.str.starts_with(PUBLIC)
+        own_losses = [
             *_by_reason(self.dropped.filter(own, kind != OWN_COLUMN)),
             *_unused_columns(self.dropped.filter(kind == OWN_COLUMN)),
-            *(lead + text for weight, text in notes if weight != CHANGES),
-            *_by_reason(self.dropped.filter(~own, ~routine)),
-            *_screened(self.dropped.filter(routine)),
         ]
+        return [
+            *(note for note in self.notes if note.weight == CHANGES),
+            *_as_notes(_LEFT_OUT, ASSUMPTION, own_losses),
+            *(note for note in self.notes if note.weight == ASSUMPTION),
+            *_as_notes(_LEFT_OUT, ASSUMPTION, _by_reason(self.dropped.filter(~own, ~public))),
+            *(note for note in self.notes if note.weight == ROUTINE),
+            *_as_notes(_LEFT_OUT, ROUTINE, _screened(self.dropped.filter(public))),
+        ]
+
+    def note_lines(self, reader: Reader = "python") -> list[str]:
+        """The key notes, and a line that counts the others and says where they are."""
+        lines = [_line(note, reader) for note in self.key_notes()]
+        if not (others := self.other_notes()):
+            return lines
+        count = f"{len(others)}{' more' if lines else ''} note{'s' if len(others) > 1 else ''}"
+        if weighty := sum(note.weight == CHANGES for note in others):
+            count += f", of which {weighty} can change the answer"
+        where = either(terminal="--table notes", python='`named_table("notes")`')
+        closing = f"See {worded(where, reader)} for {count}."
+        own_rows = self.dropped.filter(pl.col("kind").str.starts_with(OWN)).remove(kind=OWN_COLUMN)
+        if not set(_by_reason(own_rows)) <= set(lines):
+            closing += f" Left out of your own tables: {own_rows.height:,} in all."
+        return [*lines, closing]
 
     def __repr__(self) -> str:
         return self.summary()
 
     def summary(self, reader: Reader = "python") -> str:
-        """The findings, the caveats and the first rows, as text."""
+        """The finding, the rows that matter and the key notes, as text."""
         shown = labelled(self.preview(), self.glossary())
-        lines = [*map(printable, [self.title, *self.headline(), *self.caveats(reader)]), ""]
-        return "\n".join([*lines, plain_table(shown), *self._rest(shown)])
+        parts = [
+            "\n".join(map(printable, [self.title, *self.headline()])),
+            "\n".join([plain_table(shown), *self._rows_shown(shown)]),
+            "\n".join(map(printable, self.note_lines(reader))),
+        ]
+        return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         shown = labelled(self.preview(), self.glossary())
-        above = "<br>".join(map(html.escape, [*self.headline(), *self.caveats()]))
-        below = "".join(f"<p>{line}</p>" for line in self._rest(shown))
-        return f"<h4>{html.escape(self.title)}</h4><p>{above}</p>{html_table(shown)}{below}"
+        above = "<br>".join(map(html.escape, self.headline()))
+        notes = [_line(note, "python") for note in self.key_notes()]
+        below = "<br>".join(map(html.escape, [*self._rows_shown(shown), *notes]))
+        folded = ""
+        if others := "".join(f"<li>{html.escape(note)}</li>" for note in self.other_notes()):
+            folded = f"<details><summary>More notes</summary><ul>{others}</ul></details>"
+        title = html.escape(self.title)
+        return f"<h4>{title}</h4><p>{above}</p>{html_table(shown)}<p>{below}</p>{folded}"
 
-    def _rest(self, shown: pl.DataFrame) -> list[str]:
+    def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
         cut = shown.height < self.table.height
         return [f"({shown.height:,} of {self.table.height:,} rows)"] if cut else []
+
+
+def _as_notes(code: str, weight: Weight, lines: Iterable[str]) -> list[Note]:
+    return [Note(code, weight, "{text}", text=line) for line in lines]
+
+
+def _line(note: Note, reader: Reader) -> str:
+    label = "" if reader == "page" or note.code == _LEFT_OUT else "Note: "
+    return label + note.worded(reader)
 
 
 def _by_reason(left_out: pl.DataFrame) -> list[str]:

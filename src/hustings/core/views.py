@@ -30,6 +30,9 @@ class Selection(Result):
     def headline(self) -> list[str]:
         return self.whole.headline()
 
+    def remarks(self) -> list[str]:
+        return self.whole.remarks()
+
     def preview(self) -> pl.DataFrame:
         return self.table.select(self.glossary().leading(self.table.columns))
 

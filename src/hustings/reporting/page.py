@@ -1,7 +1,7 @@
 """The report: a forecast and all that goes with it, as one page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -54,6 +54,9 @@ class Report(Result):
     def page(self) -> Page:
         contents, forecast = self.contents, self.contents.forecast
         tipping = forecast.tipping().table
+        noted = forecast
+        if contents.simulated:
+            noted = replace(forecast, notes=(SIMULATED, *forecast.notes))
         sections = [
             Section("Odds", "The range of outcomes", odds.odds_blocks(contents)),
             Section("Map", "Every race", _maps(contents)),
@@ -68,7 +71,8 @@ class Report(Result):
             title=odds.title(contents),
             kicker=_kicker(contents),
             lead=[*forecast.sweep_lines(chance), *map(odds.lead, contents.chambers.values())],
-            alerts=on_page([SIMULATED, *forecast.notes] if contents.simulated else forecast.notes),
+            alerts=on_page(noted.key_notes()),
+            notes=on_page(noted.other_notes()),
             standings=odds.standings(contents),
             sections=[section for section in sections if section.blocks],
             panels=race_panels(contents, tipping),

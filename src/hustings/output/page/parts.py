@@ -176,7 +176,9 @@ class Page:
     """A whole page.
 
     Attributes:
-        alerts: What stands out at the top.
+        lead: The finding, which stands under the title.
+        alerts: The key notes. They follow the ``standings``, or else the first section.
+        notes: The other notes, which are folded away beneath those.
         panels: By the race's name, which is also the panel's address.
         panel_figure: A chart with a variant for each race that has one.
         states: Each state's name by its code, so that a search can take either.
@@ -186,6 +188,7 @@ class Page:
     kicker: str = ""
     lead: Sequence[str] = ()
     alerts: Sequence[str] = ()
+    notes: Sequence[str] = ()
     standings: Sequence[Standing] = ()
     sections: Sequence[Section] = ()
     panels: Mapping[str, Panel] = field(default_factory=dict)
