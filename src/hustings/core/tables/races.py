@@ -124,8 +124,8 @@ class Races:
         dropped: What was left out on the way.
         notes: What a reader must know.
         office: What the races are for.
-        holders: ``seat, day, party`` each time that a seat was won or changed hands. By default
-            the table's winners.
+        holders: ``seat, day, party`` each time that a seat was won or changed hands, with the
+            ``name`` for a public office. By default the table's winners.
         events: What became of each of a user's events, as ``events.LOG``; ``None`` if none
             were given.
     """

@@ -339,7 +339,7 @@ def _public_races(election: Election, store: Store, as_of: dt.date | None) -> Ra
         dropped=left_out,
         notes=tuple(sources.notes(request, table)) if sources.notes else (),
         office=office,
-        holders=None if holders is None else holders.select("seat", "day", "party"),
+        holders=None if holders is None else holders.select("seat", "day", "party", "name"),
     )
     return _with_events(request, races, election.events, holders) if election.events else races
 

@@ -48,6 +48,8 @@ _MEMBERS = Schema(
         Column("nominate_dim2", NUMBER, "Its second dimension.", required=True),
         Column("nokken_poole_dim1", NUMBER, "The score in this Congress.", required=True),
         Column("nokken_poole_dim2", NUMBER, "Its second dimension.", required=True),
+        Column("nominate_number_of_votes", NUMBER, "How many votes that score rests on."),
+        Column("died", NUMBER, "The year of the member's death."),
     ),
     open_ended=True,
     headers=("icpsr",),
@@ -59,6 +61,7 @@ _MEMBER_NAMES = {
     "state_abbrev": "state",
     "district_code": "district",
     "bioguide_id": "bioguide",
+    "nominate_number_of_votes": "votes",
 }
 _LEGACY_SCORES = Schema(
     "The DW-NOMINATE file",
@@ -144,9 +147,9 @@ def without_president(votes: RollCalls) -> RollCalls:
 def read_members(source: Source) -> pl.DataFrame:
     """A members file, presidents and delegates included.
 
-    The columns are ``congress, chamber, id, name, party, state, district, bioguide`` and the
-    two dimensions of ``nominate`` and ``nokken_poole``. A party switcher has two ids and one
-    ``bioguide``. Senators, delegates and presidents have no district.
+    The columns are ``congress, chamber, id, name, party, state, district, bioguide``, the
+    two dimensions of ``nominate`` and ``nokken_poole``, ``votes`` and ``died``. A party switcher
+    has two ids and one ``bioguide``. Senators, delegates and presidents have no district.
     """
     members = _MEMBERS.read(_MEMBERS.table(source)).rename(_MEMBER_NAMES)
     return members.with_columns(district=_district())
