@@ -5,7 +5,7 @@ import pytest
 
 import hustings
 from hustings.core.tables.forecasts import predictions
-from hustings.forecasting.backtests.scores import calibration, scores
+from hustings.forecasting.backtests.scores import calibration, compared, scores
 from hustings.simulate.elections import simulate_districts, simulate_elections
 
 
@@ -56,7 +56,10 @@ def test_a_partial_file_narrows_everyone_and_strays_are_listed(data):
 
 
 def test_horizons_are_dates_before_each_election(data):
-    races = hustings.backtest(2010, model="incerti-polls", horizon="09-01,6m").details["races"]
+    result = hustings.backtest(2010, model="incerti-polls", horizon="09-01,6m")
+    races = result.races
+    assert result.head_to_head["horizon"].to_list() == ["09-01", "6m"]
+    assert "incerti-polls (09-01) beat lean-only" in result.headline()[0]
     for horizon, day in (("09-01", "2010-09-01"), ("6m", "2010-05-02")):
         alone = hustings.forecast(2010, model="incerti-polls", as_of=day)
         assert races.filter(horizon=horizon)["dem_share"].equals(alone.table["dem_share"])
@@ -91,3 +94,32 @@ def test_results_to_be_scored_never_reach_the_forecast(public, request):
     ]
     assert scored[0]["dem_share"].equals(scored[1]["dem_share"])
     assert [part["dem_won"].sum() for part in scored] == [now.height, 0]
+
+
+def test_a_verdict_and_a_pooled_row_rest_on_the_years_that_a_rival_forecast():
+    """Ours has the lower mean over its own years, only because 2020 was easy."""
+    said = [
+        *((2018, "ours", 0.7, 0.55), (2020, "ours", 1.0, 0.6), (2018, "rival", 0.75, 0.5)),
+        *((2020, "rival", None, 0.4), (2018, "shares", None, 0.7), (2018, "coin", 0.5, None)),
+    ]
+    rows = pl.DataFrame(said, ["year", "model", "dem_win_prob", "dem_share"], orient="row")
+    forecasts = predictions(rows.with_columns(district=pl.lit("PA-07")))
+    record = pl.DataFrame({"year": [2018, 2020], "district": "PA-07", "dem_won": True})
+    result = compared(
+        forecasts.with_columns(horizon=pl.lit("eve")),
+        record.with_columns(dem_share=0.6),
+        [2018, 2020],
+        [],
+    )
+    pooled = {row["model"]: row for row in result.pooled.to_dicts()}
+    assert pooled["ours"]["brier"] < pooled["rival"]["brier"]
+    assert [pooled["rival"][name] for name in ("years", "n", "wrong")] == ["2018", 1, 0]
+    assert result.head_to_head["rival", "years", "own_score", "rival_score", "verdict"].rows() == [
+        ("rival", "2018", pytest.approx(0.3**2), pytest.approx(0.25**2), "worse"),
+        ("shares", "2018", pytest.approx(0.05), pytest.approx(0.1), "better"),
+        ("coin", "2018", pytest.approx(0.3**2), 0.25, "better"),
+    ]
+    assert (
+        result.headline()[0] == "On the same races, ours beat shares and coin, and lost to rival."
+    )
+    assert "typical error" in repr(result) and f"{pooled['ours']['brier']:.4f}" not in repr(result)

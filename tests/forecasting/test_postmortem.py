@@ -61,6 +61,8 @@ def test_2024_agrees_with_its_backtest_and_finds_those_who_beat_their_districts(
     scores = hustings.backtest(forecast=forecast).all_races.filter(model="yours")
     assert result.wrong_calls.height == scores["wrong"].item()
     assert result.national_error == pytest.approx(-scores["bias"].item())
+    expected, won = scores["expected_seats", "dem_seats"].row(0)
+    assert result.seats["expected_seats", "dem_seats"].row(0) == (pytest.approx(expected), won)
     above = dict(result.table["district", "above_replacement"].rows())
     assert above["ME-02"] > 0.02 and above["PA-01"] < -0.02  # Golden, and Fitzpatrick
     assert "Democrat" in repr(forecast) and forecast.preview()["dem_name"][0] in repr(forecast)
@@ -78,3 +80,23 @@ def test_an_early_forecast_is_not_judged_on_districts_that_were_redrawn_since():
     assert compared(made, history, 2022).table.height == 15
     judged = compared(early, history, 2022)
     assert judged.dropped["id"].to_list() == ["OH-09"] and judged.table.height == 14
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_it_leads_with_the_seats_the_direction_of_the_misses_and_the_biggest_upset(sign):
+    """OH-07 is the larger miss, but OH-05 was the less likely winner."""
+    seats = pl.DataFrame({"district": [f"OH-{n:02}" for n in range(1, 16)]}).with_columns(
+        lean=sign * (pl.int_range(-7, 8) + 0.25) / 100
+    )
+    made = hustings.load_forecast(seats.select("district", dem_share=0.5 + pl.col("lean")))
+    miss = pl.col("district").replace_strict({"OH-05": 0.03, "OH-07": 0.12}, default=0.0)
+    counted = seats.with_columns(year=2022, dem_share=0.5 + pl.col("lean") + sign * miss)
+    result = compared(made, conformed(counted.with_columns(incumbent=0)), 2022)
+    won, direction, upset = result.headline()
+    count = 10 if sign > 0 else 5
+    assert won == f"Democrats won {count} of 15 seats ({made.expected_seats:.1f} expected)."
+    assert f"{'Democrats' if sign > 0 else 'Republicans'} beat the forecast by 1.0 p" in direction
+    assert "upset was OH-05" in upset and result.preview()["district"].to_list() == [
+        "OH-05",
+        "OH-07",
+    ]

@@ -1,3 +1,5 @@
+import shlex
+
 import polars as pl
 import pytest
 
@@ -36,3 +38,11 @@ def test_the_demos_page_says_that_it_is_simulated(demo, visit):
     assert "chance of winning the House" in page.inner_text("h1")
     assert "simulated" in page.inner_text("header .alerts")
     assert "Data: simulated" in page.inner_text("footer")
+
+
+def test_the_demo_says_what_to_do_next_and_its_command_runs(demo, cli):
+    folder, result = demo
+    printed = result.summary("terminal")
+    assert f"Open {folder / 'report.html'}" in printed and "hustings report --out" in printed
+    code, out, _ = cli(*shlex.split(printed.rpartition("  hustings ")[2]))
+    assert code == 0 and "Democrats" in out

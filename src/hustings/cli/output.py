@@ -100,8 +100,8 @@ class Output:
         out: Write the result here: .csv, .tsv, .parquet, .json, .xlsx, .dta, .rds, .md or .tex
             for the table, .svg, .png or .pdf for the chart, and .html for a page. May be repeated.
             Without it, a summary prints.
-        table: Give this table in place of the main one: notes, dropped, diagnostics, or another
-            that the summary names.
+        table: Give this table whole: main, notes, dropped, diagnostics, or another that the
+            summary names.
         district: Keep only this race's rows, or a state's. May be repeated.
     """
 
@@ -119,12 +119,17 @@ class Output:
             result = selection(result, self.district)
         if self.out:
             self._save(result, given)
-        elif self.table:
+        else:
+            self.show(result)
+        return result
+
+    def show(self, result: Result) -> None:
+        """Print the table that was asked for, or else the summary."""
+        if self.table:
             print(plain_table(_named_table(result, self.table)))
         else:
             print(result.summary("terminal"))
             print(f"More with --table: {', '.join(result.table_names())}.")
-        return result
 
     def _save(self, result: Result, given: Given) -> None:
         for path in self.out:

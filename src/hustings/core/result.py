@@ -189,10 +189,12 @@ class Result:
 
     def table_names(self) -> list[str]:
         """The names that :meth:`named_table` takes."""
-        return [*self.tables(), NOTES, _GLOSSARY]
+        return [MAIN, *self.tables(), NOTES, _GLOSSARY]
 
     def named_table(self, name: str) -> pl.DataFrame:
-        """One of :meth:`tables`, or one that is made only when it is asked for."""
+        """The main table, one of :meth:`tables`, or one that is made only when it is asked for."""
+        if name == MAIN:
+            return self.table
         if name == _GLOSSARY:
             return definitions({MAIN: self.table, **self.details}, self.glossary)
         if name == NOTES:
@@ -298,7 +300,8 @@ class Result:
         return f"<h4>{title}</h4><p>{above}</p>{html_table(shown)}<p>{below}</p>{folded}"
 
     def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
-        cut = shown.height < self.table.height
+        """A preview without the table's first column sums the table up, and is no part of it."""
+        cut = shown.height < self.table.height and self.table.columns[0] in self.preview().columns
         return [f"({shown.height:,} of {self.table.height:,} rows)"] if cut else []
 
 

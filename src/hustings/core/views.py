@@ -107,6 +107,12 @@ def _rows_of(table: pl.DataFrame, races: Sequence[str]) -> pl.DataFrame | None:
 class Draws(Result):
     """Simulated elections: ``draw, dem_seats``, then a column of shares for each district."""
 
+    def headline(self) -> list[str]:
+        return [
+            f"Each of the {self.table.height:,} rows is one simulated election, with the "
+            "Democrat's share of the two-party vote in every race."
+        ]
+
     def preview(self) -> pl.DataFrame:
         return self.table[:10, :8]
 

@@ -26,10 +26,16 @@ class DataFiles(Result):
 
     def headline(self) -> list[str]:
         counts = self.table["status"].str.replace(":.*", "").value_counts().sort("status")
-        return [", ".join(f"{count} {status}" for status, count in counts.iter_rows()) + "."]
+        said = ", ".join(f"{count} {status}" for status, count in counts.iter_rows())
+        lines = [f"Of {self.table.height} public file{'s' * (self.table.height != 1)}: {said}."]
+        if "absent" in self.table["status"]:
+            lines.append("A command downloads an absent file when it first needs it.")
+        return lines
 
     def preview(self) -> pl.DataFrame:
-        return self.table.select("name", "status", "credit")
+        """Every file, with those that failed first."""
+        sound = ~pl.col("status").str.starts_with("failed")
+        return self.table.sort(sound, maintain_order=True).select("name", "status", "credit")
 
 
 def list_data(names: Sequence[str] = ()) -> DataFiles:

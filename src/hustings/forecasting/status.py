@@ -20,6 +20,7 @@ from hustings.data.record.polls import approval_rows, poll_rows
 from hustings.data.record.race_table import which_election
 from hustings.data.record.roster import roster
 from hustings.data.record.sources import SOURCES
+from hustings.errors import some
 from hustings.forecasting.polls import known_polls
 from hustings.output.figures import long_date
 
@@ -47,10 +48,18 @@ class DataStatus(Result):
 
     def headline(self) -> list[str]:
         lacking = self.table.filter(pl.col("reaches").is_null())["input"]
-        lines = ["Each input is dated by its typical row, not its newest."]
+        polls = self.table.filter(pl.col("input").str.ends_with("polls")).drop_nulls("reaches")
+        inputs = self.table.height
+        lines = [f"The forecast has {inputs - len(lacking)} of its {inputs} inputs."]
         if len(lacking):
-            lines.append(f"The forecast runs without: {', '.join(lacking)}.")
+            lines.append(f"It runs without {some(lacking, 6)}.")
+        if polls.height:
+            stalest = polls.sort("days_old", maintain_order=True).row(-1, named=True)
+            lines.append(f"Its {stalest['input']} are {stalest['days_old']:,} days old.")
         return lines
+
+    def remarks(self) -> list[str]:
+        return ["Each input is dated by its typical row, and not by its newest."]
 
 
 def data_status(year: int | None = None, *, office: str = "house") -> DataStatus:

@@ -24,6 +24,7 @@ _FORMATS: dict[str, Callable[[float], str]] = {
     "size": lambda share: f"{100 * share:.1f}",
     "dollars": lambda dollars: f"{'-' if dollars <= -0.5 else ''}${abs(dollars):,.0f}",
     "whole": lambda count: f"{count:,.0f}",
+    "side": lambda sign: "D" if sign > 0 else "R" if sign < 0 else "none",
     "score": lambda score: f"{score:.4f}",
 }
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import polars as pl
@@ -17,6 +18,7 @@ from hustings.output.files import csv_text, write_table
 from hustings.progress import progress
 from hustings.reporting.page import SIMULATED
 from hustings.simulate.country import YEAR, Country, country
+from hustings.wording import Reader, either, worded
 
 _MARK = "SIMULATED.txt"
 _STEPS = 15
@@ -33,11 +35,30 @@ class Demo(Result):
     seed: int = setting()
 
     def headline(self) -> list[str]:
-        folder = Path(self.out)
         return [
-            f"Open {folder / 'report.html'}.",
-            f"The files in {folder / 'inputs'} are templates for your own.",
+            f"All {self.table.height} steps ran, on made-up votes, polls and money. Each row sets "
+            "a result beside the truth that was simulated.",
+            f"Open {Path(self.out, 'report.html')} in a browser to see a forecast and its plans.",
         ]
+
+    def note_lines(self, reader: Reader = "python") -> list[str]:
+        """What to do next, since a demo has no notes."""
+        inputs = Path(self.out, "inputs")
+        races, polls = (str(inputs / name) for name in ("races.csv", "polls.csv"))
+        real = either(
+            terminal="hustings report --out house.html",
+            python='hustings.report().save("house.html")',
+        )
+        own = either(
+            terminal=f"hustings forecast --year {YEAR} --races {quote(races)} "
+            f"--polls {quote(polls)}",
+            python=f"hustings.forecast({YEAR}, races={races!r}, polls={polls!r})",
+        )
+        steps = [
+            f"Next, forecast the real election, from public data that it downloads:  {real}",
+            f"Or put your own data in the layout of the files in {inputs}, and start from:  {own}",
+        ]
+        return [worded(step, reader) for step in steps]
 
 
 def demo(out: PathLike = "demo", *, seed: int = 0) -> Demo:

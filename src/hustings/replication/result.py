@@ -20,7 +20,7 @@ class Replication(Result):
     """``table`` has each published figure beside ours, and ``details`` the tables in full.
 
     Attributes:
-        findings: The main findings, a sentence each.
+        findings: The main finding, and then the lesser ones.
         charts: What draws each chart, by name. The first is the main one.
     """
 
@@ -28,7 +28,10 @@ class Replication(Result):
     charts: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
 
     def headline(self) -> list[str]:
-        return list(self.findings)
+        return list(self.findings[:1])
+
+    def remarks(self) -> list[str]:
+        return list(self.findings[1:])
 
     def preview(self) -> pl.DataFrame:
         """Every comparison."""
@@ -52,7 +55,7 @@ class Replication(Result):
         for name, draw in self.charts.items():
             write_chart(draw(), place / f"{name}.svg", self.source_line())
         parts = [
-            *self.headline(),
+            *self.findings,
             markdown_table(self.table),
             "\n".join(f"- {line}" for line in self.caveats()),
             *(f"![{name.replace('_', ' ')}]({name}.svg)" for name in self.charts),

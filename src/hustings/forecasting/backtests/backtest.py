@@ -24,7 +24,14 @@ from hustings.files.elections.predictions import read_predictions
 from hustings.files.reading.own import Source, accounted, given, source_list
 from hustings.files.reading.unpack import content_ending
 from hustings.files.typed import Numbers, number_list
-from hustings.forecasting.backtests.scores import Backtest, compared, lean_only
+from hustings.forecasting.backtests.scores import (
+    GIVEN,
+    LAST_RESULT,
+    LEAN_ONLY,
+    Backtest,
+    compared,
+    lean_only,
+)
 from hustings.forecasting.backtests.truth import Truth, truth_of
 from hustings.forecasting.chamber import race_names
 from hustings.forecasting.forecaster import Choices, Forecaster, ModelName
@@ -34,7 +41,6 @@ from hustings.numerics.jobs import run_jobs
 from hustings.output.files import FORECAST_ENDING
 
 _FIRST_YEAR = 2012
-_GIVEN = "as given"
 _HINDSIGHT = Note(
     "backtest",
     ASSUMPTION,
@@ -144,7 +150,7 @@ def run_backtest(
     records = [truth_of(store, scored, each, offices, choices) for each in offices]
     tasks = [(year, replace(choices, model=name)) for year in scored for name in models]
     parts = run_jobs(partial(_forecasts, store, horizons), tasks, "Backtesting")
-    parts += [part.with_columns(horizon=pl.lit(_GIVEN)) for part in own]
+    parts += [part.with_columns(horizon=pl.lit(GIVEN)) for part in own]
     for each, record in zip(offices, records, strict=True):
         parts.append(_lean_only(record, scored))
         if record.public and EVE in horizons and not each.is_own:
@@ -171,11 +177,11 @@ def run_backtest(
 
 def _lean_only(record: Truth, years: list[int]) -> pl.DataFrame:
     """Where an election has no leans to go by, each seat's last result takes their place."""
-    races, name = record.races, "lean-only"
+    races, name = record.races, LEAN_ONLY
     if "seat" in races.columns and not races.filter(pl.col("year") < min(years))["lean"].count():
         walkover = pl.col("winner").replace_strict(UNCONTESTED_SHARE, default=None)
         last = pl.coalesce("dem_share", walkover).shift().over("seat")
-        races, name = races.with_columns(lean=last - 0.5), "last-result"
+        races, name = races.with_columns(lean=last - 0.5), LAST_RESULT
     baselines = pl.concat(lean_only(races, year).with_columns(year=year) for year in years)
     table = predictions(baselines.with_columns(model=pl.lit(name)))
     return table.with_columns(horizon=pl.lit(EVE))

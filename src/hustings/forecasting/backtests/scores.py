@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,21 @@ _RACE, _GROUP = ("year", "district"), ("year", "model", "horizon")
 _LEAST_CHANCE = 1e-4  # a published 0% that came true would otherwise score infinitely badly
 _BINS = (0.05, 0.15, 0.25, 0.4, 0.6, 0.75, 0.85, 0.95)
 _BASELINE_YEARS = 6
+_NAMED = 6
+
+GIVEN = "as given"
+"""The horizon of a user's own forecast."""
+
+LEAN_ONLY, LAST_RESULT = _BASELINES = "lean-only", "last-result"
+_MEASURES = {"brier": "Brier score", "rmse": "typical error"}
+_VERDICTS = {"better": "beat", "level": "was level with", "worse": "lost to"}
+_DUEL = {
+    **dict.fromkeys(("model", "horizon", "rival", "measure", "years"), pl.String),
+    "n": pl.Int64,
+    **dict.fromkeys(("own_score", "rival_score"), pl.Float64),
+    **dict.fromkeys(("verdict", "years_ahead"), pl.String),
+}
+_DECIMALS = 4  # scores that print alike are level
 
 _CHANCE, _WON = pl.col("dem_win_prob"), pl.col("dem_won").cast(pl.Float64)
 _SHARE = pl.col("result")
@@ -26,40 +42,62 @@ _SHARE = pl.col("result")
 class Backtest(Result):
     """``table`` has a row per year, model and horizon, on the races that all models share.
 
-    ``details`` has the same scores on ``all_races`` that each model covers, the years ``pooled``,
-    the ``calibration`` of win probabilities and every one of the ``races``.
+    ``details`` has the first forecast ``head_to_head`` with each other one, the scores on
+    ``all_races`` that each covers, the years ``pooled``, the ``calibration`` of win probabilities
+    and every one of the ``races``.
     """
 
+    head_to_head: pl.DataFrame = detail()
     all_races: pl.DataFrame = detail()
     pooled: pl.DataFrame = detail()
     calibration: pl.DataFrame = detail()
     races: pl.DataFrame = detail()
 
     def headline(self) -> list[str]:
+        ours = self.pooled.row(0, named=True)
+        duels = self.head_to_head.filter(model=ours["model"], horizon=ours["horizon"])
+        name = ours["model"]
+        if self.pooled.filter(model=name).height > 1:
+            name += f" ({ours['horizon']})"
         lines = []
-        for row in self.pooled.drop_nulls("brier").iter_rows(named=True):
-            cover = row["coverage80"]
-            intervals = "" if cover is None else f"; 80% intervals held {cover:.1%} of shares"
-            lines.append(
-                f"{row['model']} ({row['horizon']}; {row['years']}): mean Brier score "
-                f"{row['brier']:.4f}{intervals}."
-            )
-        return lines
+        if duels.height:
+            rivals = duels.group_by("verdict").agg("rival").sort("verdict")
+            said = [f"{_VERDICTS[verdict]} {_listed(names)}" for verdict, names in rivals.rows()]
+            lines.append(f"On the same races, {name} {', and '.join(said)}.")
+        right = f"Its favourite won {ours['n'] - ours['wrong']:,} of {ours['n']:,} races"
+        if (held := ours["coverage80"]) is not None:
+            right += f", and its 80% intervals held {held:.0%} of the results"
+        return [*lines, f"{right}."]
+
+    def remarks(self) -> list[str]:
+        return [
+            "The score is the Brier score unless a row names another: the mean squared error of "
+            "the chances, averaged over the years. Lower is better, and a coin toss scores 0.25.",
+            "Races in one year share a national error, so a verdict on one or two elections is "
+            "weak evidence.",
+        ]
 
     def preview(self) -> pl.DataFrame:
-        scores = ("brier", "rmse", "n", "log_score", "coverage80", "wrong")
-        shown = self.table.head(80).select("year", "model", "horizon", *scores)
-        figures = (
-            pl.Series(name, ["" if x is None else f"{x:.4f}" for x in shown[name]])
-            for name in ("brier", "rmse")
-        )
-        return shown.with_columns(figures)
+        """The verdict against each rival. Scores of different years are never set side by side."""
+        if self.head_to_head.is_empty():
+            return self.table.select(self.glossary().leading(self.table.columns))
+        shown = self.head_to_head.drop("model")
+        for name in ("horizon", "measure"):
+            if set(shown[name]) <= {"eve", GIVEN, _MEASURES["brier"]}:
+                shown = shown.drop(name)
+        return shown
 
     def plot(self) -> Any:
         """Predicted against observed chances."""
         from hustings.forecasting.backtests.charts import calibration
 
         return calibration(self.calibration, self.title)
+
+
+def _listed(names: list[str]) -> str:
+    if not 1 < len(names) <= _NAMED:
+        return some(names, _NAMED)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def compared(
@@ -84,6 +122,8 @@ def compared(
     shared = shared.with_columns(
         result=pl.when(with_shares == with_shares.max().over("year")).then("result")
     )
+    if shared.is_empty():
+        raise InputError("The forecasts have no race in common. Score them one at a time.")
     table = scores(shared, _GROUP)
     if shared.height < races.height:
         text = (
@@ -91,28 +131,66 @@ def compared(
             "The table of all races scores each on all of its own."
         )
         notes = [*notes, Note("shared-races", ROUTINE, text)]
-    yearly = (
-        table.group_by(_GROUP[1:])
-        .agg(
-            pl.col("year").filter(pl.col("brier").is_not_null()).cast(pl.String).str.join(", "),
-            pl.mean("brier"),
-        )
-        .rename({"year": "years"})
-    )
-    pooled = (
-        scores(shared, _GROUP[1:]).drop("brier").join(yearly, on=_GROUP[1:], maintain_order="left")
-    )
+    pooled = _pooled(shared, table, forecasts.select(_GROUP[1:]).unique(maintain_order=True))
     names = unscored.select(pl.format("{} {}", *_RACE)).to_series().unique(maintain_order=True)
     return Backtest(
         title="Backtest",
         table=table.select(pl.exclude("horizon"), "horizon"),
         all_races=scores(races, _GROUP),
-        pooled=pooled.select(*_GROUP[1:], "years", "brier", pl.exclude(*yearly.columns)),
+        head_to_head=_head_to_head(table, pooled),
+        pooled=pooled,
         calibration=calibration(shared, _GROUP[1:]),
         races=races,
         dropped=dropped("race", names, "it has no result in the years asked for"),
         notes=tuple(notes),
     )
+
+
+def _pooled(races: pl.DataFrame, yearly: pl.DataFrame, entrants: pl.DataFrame) -> pl.DataFrame:
+    """Each of the ``entrants`` over the years in which it gave chances; over all, if none."""
+    entrant, brier = entrants.columns, pl.col("brier")
+    kept = yearly.filter(brier.is_not_null() | (brier.count().over(entrant) == 0))
+    means = kept.group_by(entrant).agg(
+        years=pl.col("year").cast(pl.String).str.join(", "), brier=brier.mean()
+    )
+    rest = scores(races.join(kept, on=_GROUP, how="semi"), entrant).drop("brier")
+    return entrants.join(means, on=entrant, maintain_order="left").join(
+        rest, on=entrant, maintain_order="left"
+    )
+
+
+def _head_to_head(yearly: pl.DataFrame, entrants: pl.DataFrame) -> pl.DataFrame:
+    """The first model against each other forecast of the same horizon, in the years both cover.
+
+    They are judged by the Brier score, or by the error of the shares if one gave no chances.
+    """
+    first, rows = entrants["model"][0], []
+    names = entrants.select("model", "horizon")
+    for (_, horizon), (rival, when) in product(
+        names.filter(model=first).rows(), names.remove(model=first).rows()
+    ):
+        if horizon != when and GIVEN not in (horizon, when) and rival not in _BASELINES:
+            continue
+        both = yearly.filter(model=first, horizon=horizon).join(
+            yearly.filter(model=rival, horizon=when), on="year", maintain_order="left"
+        )
+        for column, measure in _MEASURES.items():
+            years = both.select("year", "n", ours=column, theirs=f"{column}_right").drop_nulls()
+            if years.height:
+                rows.append((first, horizon, rival, measure, *_duel(years)))
+                break
+    return pl.DataFrame(rows, _DUEL, orient="row")
+
+
+def _duel(years: pl.DataFrame) -> tuple[object, ...]:
+    """The last columns of ``_DUEL``, from each ``year``'s ``n``, ``ours`` and ``theirs``."""
+    ours, theirs = years.select(pl.mean("ours", "theirs")).row(0)
+    gap = round(ours, _DECIMALS) - round(theirs, _DECIMALS)
+    verdict = "better" if gap < 0 else "worse" if gap > 0 else "level"
+    ahead = (years["ours"] < years["theirs"]).sum()
+    first, last = years["year"][0], years["year"][-1]
+    span = str(first) if first == last else f"{first}-{last}"
+    return span, years["n"].sum(), ours, theirs, verdict, f"{ahead} of {years.height}"
 
 
 def scores(races: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:

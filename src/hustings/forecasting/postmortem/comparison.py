@@ -22,7 +22,7 @@ from hustings.output.figures import chance, signed
 from hustings.wording import option
 
 _NAMED = 3
-_ROWS = 30
+_ROWS = 15
 _SAME_LEAN = 0.005  # sources round a district's presidential vote differently
 
 _CHANCE = pl.col("dem_win_prob")
@@ -53,6 +53,7 @@ class Postmortem(Result):
     Wrong calls come first, then the largest misses. Shares and misses are the Democrat's.
 
     Attributes:
+        seats: For each chamber, the seats that Democrats were expected to win, and won.
         wrong_calls: The races that the favourite lost, and ``why``.
         errors: The size of the nation's, the states' and the races' parts of the misses.
         states: Each state's part.
@@ -61,6 +62,7 @@ class Postmortem(Result):
         national_error: The mean miss, if any race had both parties.
     """
 
+    seats: pl.DataFrame = detail()
     wrong_calls: pl.DataFrame = detail()
     errors: pl.DataFrame = detail()
     states: pl.DataFrame = detail()
@@ -69,21 +71,33 @@ class Postmortem(Result):
     national_error: float | None = diagnostic()
 
     def headline(self) -> list[str]:
+        counts = [
+            f"{won} of {size} {' '.join(filter(None, (chamber, unit)))} ({expected:.1f} expected)"
+            for chamber, unit, size, expected, won in self.seats.rows()
+        ]
+        lines = [f"Democrats won {'; '.join(counts)}."]
+        if self.national_error is not None:
+            party = "Democrats" if self.national_error > 0 else "Republicans"
+            lines.append(
+                f"In the average race {party} beat the forecast by "
+                f"{_points(100 * abs(self.national_error))} points of the two-party share."
+            )
+        if (upsets := self._upsets()).is_empty():
+            return [*lines, "Every favourite won."]
+        race = upsets.row(0, named=True)
+        return [*lines, f"The biggest upset was {race['district']}. {_winners_chance(race)}."]
+
+    def remarks(self) -> list[str]:
         races, wrong = self.table.height, self.wrong_calls.height
         lines = [
             f"The favourite won {races - wrong} of {races} races. By the forecast's own chances, "
             f"{self.expected_wrong:.1f} favourites should have lost; {wrong} did."
         ]
         if self.national_error is not None:
-            party = "Democrats" if self.national_error > 0 else "Republicans"
             parts = ", ".join(
                 f"{part} {100 * size:.1f}" for part, size in self.errors["part", "size"].rows()
             )
-            lines.append(
-                f"In the average race {party} beat the forecast by "
-                f"{100 * abs(self.national_error):.1f} points of the two-party share. The typical "
-                f"size of each part of a miss, in points: {parts}."
-            )
+            lines.append(f"The typical size of each part of a miss, in points: {parts}.")
         best = [
             f"{row['name'] or 'the nominee'} ({row['party']}, {row['district']}) "
             f"{signed(100 * row['above_replacement'])}"
@@ -94,12 +108,17 @@ class Postmortem(Result):
         return lines
 
     def preview(self) -> pl.DataFrame:
-        """The wrong calls, or else the largest misses."""
-        count = min(self.wrong_calls.height or _ROWS // 2, _ROWS)
-        rows = with_marked_names(self.table.head(count))
+        """The wrong calls, the most surprising first; or else the largest misses."""
+        rows = self._upsets() if self.wrong_calls.height else with_marked_names(self.table)
+        rows = rows.head(_ROWS)
         names = ("dem_name", "rep_name", "dem_win_prob", "forecast_share", "dem_share")
         parts = ("national_error", "state_error", "race_error")
         return rows.select("district", *(name for name in (*names, *parts) if rows[name].count()))
+
+    def _upsets(self) -> pl.DataFrame:
+        wrong = with_marked_names(self.table.filter("wrong"))
+        winners = pl.when(winner="D").then(_CHANCE).when(winner="R").then(1 - _CHANCE).otherwise(0)
+        return wrong.sort(winners, "district")
 
     def plot(self) -> Any:
         """The parts of each wrong call's miss, and the candidates furthest above a replacement."""
@@ -149,6 +168,7 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
     return Postmortem(
         title=f"Post-mortem: {forecast.title}",
         table=table,
+        seats=_seats(forecast, table),
         wrong_calls=wrong.select("district", "dem_name", "rep_name", "winner", why=reasons),
         errors=error_sizes(table),
         states=_states(table),
@@ -184,14 +204,37 @@ def _with_leans(races: pl.DataFrame, forecast: Forecast, year: int) -> pl.DataFr
     return races.filter(year=year).drop("lean").join(leans, "district", maintain_order="left")
 
 
-def _why(race: dict[str, Any]) -> str:
-    """How likely the winner was thought, and what carried them past the forecast."""
+def _seats(forecast: Forecast, judged: pl.DataFrame) -> pl.DataFrame:
+    """Only the races that were ``judged`` count, on both sides of the comparison."""
+    rows = []
+    for chamber in forecast.chambers:
+        weights = pl.Series(chamber.weights or [1] * chamber.races)
+        up = forecast.table[chamber.places].select("district", weight=weights)
+        races, weight = up.join(judged, on="district"), pl.col("weight")
+        sums = races.select(
+            up=weight.sum(), expected=(weight * _CHANCE).sum(), won=weight.filter(winner="D").sum()
+        )
+        if races.height:
+            unit = "electoral votes" if chamber.popular_vote else chamber.unit
+            rows.append(("" if chamber.popular_vote else chamber.name, unit, *sums.row(0)))
+    names = ("chamber", "unit", "judged", "expected_seats", "dem_seats")
+    return pl.DataFrame(rows, names, orient="row")
+
+
+def _winners_chance(race: dict[str, Any]) -> str:
     party = race["winner"]
     if party not in SIGN:
-        return "A candidate of neither side won, which the forecast does not allow for."
-    sign, name = SIGN[party], race[f"{SIDES[party]}_name"] or _NOMINEES[party]
+        return "A candidate of neither side won, which the forecast does not allow for"
+    name = race[f"{SIDES[party]}_name"] or _NOMINEES[party]
     odds = race["dem_win_prob"] if party == "D" else 1 - race["dem_win_prob"]
-    line = f"{name[0].upper()}{name[1:]} won with a chance of {chance(odds)}"
+    return f"{name[0].upper()}{name[1:]} won with a chance of {chance(odds)}"
+
+
+def _why(race: dict[str, Any]) -> str:
+    """How likely the winner was thought, and what carried them past the forecast."""
+    line = _winners_chance(race)
+    if (sign := SIGN.get(race["winner"])) is None:
+        return f"{line}."
     if race["error"] is None:
         return f"{line}. There is no two-party share to compare."
     gains = {part: 100 * sign * race[key] for key, part in PARTS.items() if race[key] is not None}

@@ -203,17 +203,19 @@ def _findings(exhibits: Exhibits) -> tuple[str, ...]:
     verdicts = exhibits.goals.filter(pl.col("year") <= _POLLED, donor_type="all")
     years = verdicts.group_by("fits", maintain_order=True).agg(pl.col("year").cast(pl.String))
     return (
+        f"The paper's finding that money sought the most seats, and not a majority, {holds} for "
+        f"2008 once a misprint in its majority formula is corrected. Spending correlates "
+        f"{seats['correlation']:.2f} with a race's worth for seats and "
+        f"{exact['correlation']:.2f} with its worth for a majority, where the misprint gives "
+        f"{printed['correlation']:.2f}. The goal that fits better, by year: "
+        + "; ".join(f"{fits} ({', '.join(found)})" for fits, found in years.rows())
+        + ".",
         f"In 2008 the printed majority formula gives {printed['negative']} districts a negative "
         f"value. The exact one gives {exact['negative']}, and the corrected approximation agrees "
         f"with it at r = {normal['with_exact']:.3f}.",
-        f"Money correlates {seats['correlation']:.2f} with Q for seats, against "
-        f"{printed['correlation']:.2f} with the printed Q for a majority and "
-        f"{exact['correlation']:.2f} with the exact one. The finding that it sought seats "
-        f"{holds}: the gap is {exact['gap']:.2f} (95% interval {exact['gap_lower']:.2f} to "
-        f"{exact['gap_upper']:.2f}), where the misprint makes it {printed['gap']:.2f}.",
-        "The goal that fits better, by year: "
-        + "; ".join(f"{fits} ({', '.join(found)})" for fits, found in years.rows())
-        + ".",
+        f"The gap between the two correlations is {exact['gap']:.2f} (95% interval "
+        f"{exact['gap_lower']:.2f} to {exact['gap_upper']:.2f}), where the misprint makes it "
+        f"{printed['gap']:.2f}.",
     )
 
 

@@ -262,6 +262,9 @@ def _findings(
         f"{row['r2']:.2f} ({row['measure']}, {row['party']}, n = {row['n']:,})" for row in best
     )
     return [
+        f"Within a party, the best measure explains {best[0]['r2']:.0%} of how sitting members' "
+        f"voting differs, and {best[1]['r2']:.0%} for candidates who have yet to serve. The paper "
+        "found under 60% and about a third.",
         "The party, DW-NOMINATE and Optimal Classification rows of Tables 2 and 4 are within "
         f"{100 * gap:.2f} points of the published share of votes predicted.",
         f"The highest within-party R² is {now} for sitting members, where the paper's is under 0.6 "
