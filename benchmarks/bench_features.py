@@ -100,6 +100,7 @@ SIMULATED = (
     ("scale irt", _sessions, {"dynamic": True}, "3 sessions"),
     ("scale scree", _votes, {}, "150 × 400"),
     ("scale wnominate", _votes, {"dims": 2}, "150 × 400"),
+    ("scale unfolding", _votes, {}, "150 × 400"),
     ("scale oc", _votes, {}, "150 × 400"),
     ("scale oc", _votes, {"dims": 2}, "150 × 400"),
     ("scale dwnominate", _sessions, {}, "3 sessions"),

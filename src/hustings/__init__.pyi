@@ -69,6 +69,8 @@ from .scaling.placements.api import experts as experts
 from .scaling.roll_calls import roll_calls as roll_calls
 from .scaling.scores import RollCallScores as RollCallScores
 from .scaling.scores import Scores as Scores
+from .scaling.unfolding.api import unfolding as unfolding
+from .scaling.unfolding.estimate import UnfoldingScores as UnfoldingScores
 from .validation.district_bias import district_bias as district_bias
 from .validation.polarization import polarization as polarization
 from .validation.published import published_scores as published_scores

@@ -53,6 +53,7 @@ SIMULATED = {
     "IrtScores that move": lambda: hustings.irt(SESSIONS, dynamic=True),
     "Scree": lambda: hustings.scree(VOTES, dims=2),
     "PosteriorScores": lambda: hustings.irt(VOTES, draws=100),
+    "UnfoldingScores": lambda: hustings.unfolding(VOTES),
     "RollCallScores as ranks": lambda: hustings.oc(VOTES),
     "RollCallScores as a map": lambda: hustings.wnominate(VOTES, dims=2),
     "RollCallScores of careers": lambda: hustings.dwnominate(SESSIONS),

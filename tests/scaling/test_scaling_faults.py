@@ -19,6 +19,7 @@ JOBS = {
     "dwnominate": hustings.dwnominate,
     "nokken-poole": hustings.nokken_poole,
     "oc": hustings.oc,
+    "unfolding": hustings.unfolding,
     "validate": lambda votes, **options: hustings.validate(SCORES, votes=votes, draws=0, **options),
 }
 

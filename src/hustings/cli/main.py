@@ -48,6 +48,7 @@ _GROUPS = {
         {
             "irt": ("commands:irt", "Probit ideal points from votes or questionnaires."),
             "scree": ("commands:scree", "How many dimensions predict held-out votes."),
+            "unfolding": ("spatial:unfolding", "Ideal points when both ends oppose the middle."),
             "wnominate": ("spatial:wnominate", "W-NOMINATE for one session."),
             "dwnominate": ("spatial:dwnominate", "DW-NOMINATE over many sessions."),
             "nokken-poole": ("spatial:nokken_poole", "Nokken-Poole scores for each session."),

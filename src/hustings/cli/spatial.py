@@ -1,4 +1,4 @@
-"""``hustings scale wnominate``, ``dwnominate``, ``nokken-poole`` and ``oc``."""
+"""``hustings scale wnominate``, ``dwnominate``, ``nokken-poole``, ``oc`` and ``unfolding``."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -27,3 +27,4 @@ wnominate = _charted(hustings.wnominate)
 dwnominate = _charted(hustings.dwnominate)
 nokken_poole = _charted(hustings.nokken_poole)
 oc = _charted(hustings.oc)
+unfolding = _charted(hustings.unfolding)

@@ -187,24 +187,31 @@ def cutting_line(
 ) -> Chart:
     """Yeas and nays (``vote`` is 1 or −1), and the line ``normal · x = cutpoint`` between them.
 
-    Members on the wrong side are ringed, and listed above.
+    Members on the wrong side are ringed, and listed above. An unfolding model's ``line`` is a
+    curve, with up to two cutpoints.
     """
     flat = "score2" not in members.columns
-    along = pl.sum_horizontal(
-        pl.col(name) * line[name.replace("score", "normal")]
-        for name in members.select("^score\\d*$").columns
-    )
+    if "curvature" in line:
+        score = pl.col("score")
+        predicted = (line["curvature"] * score + line["slope"]) * score + line["intercept"] > 0
+        cutpoints = [line[name] for name in ("cutpoint", "cutpoint2") if line[name] is not None]
+    else:
+        along = pl.sum_horizontal(
+            pl.col(name) * line[name.replace("score", "normal")]
+            for name in members.select("^score\\d*$").columns
+        )
+        predicted, cutpoints = along > line["cutpoint"], [line["cutpoint"] * line["normal"]]
     yea = pl.col("vote") > 0
     rows = _labelled(members).select(
         pl.col("^(label|party|score|score2)$"),
         vote=pl.when(yea).then(pl.lit("Yea")).otherwise(pl.lit("Nay")),
-        wrong=yea != (along > line["cutpoint"]),
+        wrong=yea != predicted,
     )
     wrong = rows.filter("wrong")
     if flat:
         x = alt.X("score:Q", title=_AXIS).scale(_span(rows["score"]))
         axes: dict[str, Any] = {"x": x, "y": alt.Y("vote:N", title=None, sort=["Yea", "Nay"])}
-        cut = alt.Chart({"values": [{"score": line["cutpoint"] * line["normal"]}]})
+        cut = alt.Chart({"values": [{"score": cutpoint} for cutpoint in cutpoints]})
         layers, size = [cut.mark_rule(color=INK, clip=True).encode(x=x)], {"height": 120}
     else:
         axes, layers = _plane(rows, unit_circle)

@@ -1,0 +1,1 @@
+"""Unfolding: ideal points when both ends may vote against the middle."""
