@@ -283,7 +283,7 @@ class Result:
         shown = labelled(self.preview(), self.glossary())
         parts = [
             "\n".join(map(printable, [self.title, *self.headline()])),
-            "\n".join([plain_table(shown), *self._rows_shown(shown)]),
+            "\n".join([plain_table(shown), *self.under_rows(shown)]),
             "\n".join(map(printable, self.note_lines(reader))),
         ]
         return "\n\n".join(filter(None, parts))
@@ -292,15 +292,18 @@ class Result:
         shown = labelled(self.preview(), self.glossary())
         above = "<br>".join(map(html.escape, self.headline()))
         notes = [_line(note, "python") for note in self.key_notes()]
-        below = "<br>".join(map(html.escape, [*self._rows_shown(shown), *notes]))
+        below = "<br>".join(map(html.escape, [*self.under_rows(shown), *notes]))
         folded = ""
         if others := "".join(f"<li>{html.escape(note)}</li>" for note in self.other_notes()):
             folded = f"<details><summary>More notes</summary><ul>{others}</ul></details>"
         title = html.escape(self.title)
         return f"<h4>{title}</h4><p>{above}</p>{html_table(shown)}<p>{below}</p>{folded}"
 
-    def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
-        """A preview without the table's first column sums the table up, and is no part of it."""
+    def under_rows(self, shown: pl.DataFrame) -> list[str]:
+        """What follows the rows that are ``shown``: by default, how many more the table has.
+
+        A preview without the table's first column sums the table up, and is no part of it.
+        """
         cut = shown.height < self.table.height and self.table.columns[0] in self.preview().columns
         return [f"({shown.height:,} of {self.table.height:,} rows)"] if cut else []
 
