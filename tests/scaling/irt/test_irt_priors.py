@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy.stats import iqr
 
 import hustings
 from hustings import InputError
@@ -39,6 +40,20 @@ def test_learned_priors_hold_where_one_party_is_tight_and_pscls_do_not():
     assert coverage(hustings.irt(votes).table, x) > 0.88
     assert coverage(hustings.irt(votes, **SHORT).table, x) > 0.88
     assert coverage(hustings.irt(votes, priors="pscl").table, x) < 0.75
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_bloc_that_never_crosses_does_not_squeeze_the_other_parties(data, copies):
+    """The French Communists of 1946-51. Each vote twice is a record long enough to learn all."""
+    wide = pl.read_csv(data / "positions/abroad/france4_first_legislature.csv.gz")
+    if copies == 2:
+        wide = wide.with_columns(pl.exclude("id", "party").name.suffix("b"))
+    ours, usual = hustings.irt(wide), hustings.irt(wide, priors="pscl")
+    assert ours.converged
+    assert abs(np.corrcoef(ours.table["score"], usual.table["score"])[0, 1]) > 0.99
+    centre = ours.table["party"].is_in(["2", "3", "4", "5"])
+    widths = [iqr(fit.table["score"].filter(centre)) for fit in (ours, usual)]
+    assert widths[0] > 0.75 * widths[1]
 
 
 def test_errors_at_the_mode_are_those_of_the_posterior(chamber):

@@ -9,6 +9,7 @@ from hustings.errors import InputError
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.scaling.irt.normals import NormalTerms
 from hustings.scaling.irt.priors import (
+    VOTE_VARIANCE,
     CovariatePrior,
     Given,
     ItemSpreads,
@@ -22,7 +23,6 @@ from hustings.scaling.orientation import rows_of
 from hustings.scaling.sessions import SeatIndex
 from hustings.wording import option
 
-_VOTE_VARIANCE = 25.0  # pscl's
 _QUESTION_VARIANCE = 2.0  # questions divide people less sharply; a vaguer prior overfits them
 _DYNAMIC_VARIANCE = 1.0  # Martin and Quinn's, on whose scale a step variance is usually given
 
@@ -30,6 +30,7 @@ _DYNAMIC_VARIANCE = 1.0  # Martin and Quinn's, on whose scale a step variance is
 _FEWEST_ITEMS = 40
 _MOST_ITEM_KINDS, _ITEMS_A_KIND, _VOTERS_A_KIND = 6, 60, 6
 _POSITION_KINDS, _MEMBERS_FOR_KINDS = 3, 30
+_ITEMS_FOR_KINDS = 400  # on fewer votes, kinds of position draw their members together
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -85,7 +86,7 @@ class Assumptions:
                 learns_step=walk is not None,
                 standardised=True,
             )
-        usual = _VOTE_VARIANCE if responses.ordered is None else _QUESTION_VARIANCE
+        usual = VOTE_VARIANCE if responses.ordered is None else _QUESTION_VARIANCE
         variance = self.item_variance or (_DYNAMIC_VARIANCE if steps_given else usual)
         items = Given(NormalTerms.independent(used / variance))
         return PriorPlan(positions, items, variance, walk, walk is not None and not steps_given)
@@ -106,7 +107,7 @@ class Assumptions:
             items = Mixture(max(int(kinds), 1), of_items=True)
         if self.covariates is not None:
             return _regression(responses.votes.members["id"], self.covariates), items
-        if moving or size < _MEMBERS_FOR_KINDS:
+        if moving or size < _MEMBERS_FOR_KINDS or count < _ITEMS_FOR_KINDS:
             return None, items
         return Mixture(_POSITION_KINDS, of_items=False), items
 

@@ -58,6 +58,10 @@ class NormalTerms:
     def __add__(self, other: "NormalTerms") -> "NormalTerms":
         return NormalTerms(self.shift + other.shift, self.precision + other.precision)
 
+    def weighted(self, weight: float) -> "NormalTerms":
+        """The log density times ``weight``."""
+        return NormalTerms(weight * self.shift, weight * self.precision)
+
     def gradient(self, at: Floats) -> Floats:
         """Of the log density, (rows, k)."""
         return self.shift - apply(self.precision, at)

@@ -16,6 +16,7 @@ from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.scaling.irt.normals import Belief, NormalTerms, apply, block_diagonal, outer
 from hustings.scaling.irt.walk import Walk
 
+VOTE_VARIANCE = 25.0  # of a slope or an intercept, in pscl's prior
 _PRIOR_ROWS = 3.0  # a learned variance leans on its guess as if this many rows had shown it
 _ITEM_GUESS = 1.0
 _POSITION_GUESS = 0.16  # the variance within a party, whose SD in Congress is about 0.4
@@ -172,6 +173,24 @@ class IrtPriors:
             and (terms.precision[:, :dims, :dims] == terms.precision[0, 0, 0] * np.eye(dims)).all()
             for terms in (self.positions, self.items)
         )
+
+    def tempered(self, slopes: Floats, used: Bools) -> "IrtPriors":
+        """Learned priors, giving way to pscl's as the ``slopes`` grow steeper than those allow.
+
+        Where blocs never cross, the votes put no limit on the gap between them, and priors that
+        follow the fit would widen it without end, squeezing each bloc to a point. So the
+        share by which the mean squared slope passes pscl's variance is the weight that pscl's
+        priors get: added to the items' own, and in place of the positions'.
+        """
+        excess = float((slopes**2).sum(axis=1).mean()) / VOTE_VARIANCE - 1
+        if excess <= 0:
+            return self
+        usual = IrtPriors.plain(*self.positions.shift.shape, used, VOTE_VARIANCE)
+        positions = self.positions
+        if self.walk is None:
+            share = min(excess, 1.0)
+            positions = positions.weighted(1 - share) + usual.positions.weighted(share)
+        return IrtPriors(positions, self.items + usual.items.weighted(excess), self.walk)
 
     def position_precision(self, information: Floats | float = 0.0) -> csr_array:
         """Over all positions, with each one's (dims, dims) ``information`` from the data added."""

@@ -22,7 +22,7 @@ from scipy.sparse import csr_array, hstack
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.matrices import square_root
 from hustings.scaling.irt.normals import Belief, NormalTerms, block_diagonal
-from hustings.scaling.irt.updates import Updates
+from hustings.scaling.irt.updates import Curved
 from hustings.scaling.irt.variational import VariationalFit
 
 PRIOR_ERROR = 0.6
@@ -76,7 +76,7 @@ class Uncertainty:
 
 
 def uncertainty(
-    updates: Updates, fit: VariationalFit, groups: Ints, *, doubt_prior: bool
+    updates: Curved, fit: VariationalFit, groups: Ints, *, doubt_prior: bool
 ) -> Uncertainty:
     """``groups`` numbers the members' sessions or bodies, whose scales can move apart."""
     positions, priors = fit.positions, fit.priors

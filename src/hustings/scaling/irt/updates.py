@@ -35,7 +35,16 @@ class Curvature:
     across: csr_array
 
 
-class Updates(Protocol):
+class Curved(Protocol):
+    """A likelihood whose curvature is known."""
+
+    def curvature(
+        self, positions: Belief, items: Belief, prior: NormalTerms, basis: csr_array
+    ) -> Curvature:
+        """``basis`` is (members, functions)."""
+
+
+class Updates(Curved, Protocol):
     """Items are beliefs about (slopes, first intercept, any log gaps between intercepts).
 
     Attributes:
@@ -56,11 +65,6 @@ class Updates(Protocol):
         self, positions: Belief, items: Belief, prior: NormalTerms
     ) -> tuple[Belief, NormalTerms]:
         """Better items, and the log-likelihood of each position under them."""
-
-    def curvature(
-        self, positions: Belief, items: Belief, prior: NormalTerms, basis: csr_array
-    ) -> Curvature:
-        """``basis`` is (members, functions)."""
 
 
 class VoteUpdates:

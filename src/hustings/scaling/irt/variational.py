@@ -21,6 +21,7 @@ from hustings.scaling.irt.updates import Updates
 _TOLERANCE = 0.01  # of the largest move of a position in a sweep, in its own SDs
 _MIXING_FROM = 0.5  # while moves are larger, a sweep is too far from linear to be mixed
 _MEMORY = 8
+_SWING = 0.4  # a change in the logarithm of a position's variance, there and back
 _PLAIN_SWEEPS = 5  # before any learning or mixing: the items have yet to find their size
 _LEARNING_SWEEPS = 50  # after these the priors stand, since mixtures can drift without end
 _MAX_SWEEPS = 300
@@ -78,6 +79,27 @@ class _Sweep:
     settled: bool
 
 
+class _Damping:
+    """Shorter steps for members whose errors swing between wide and narrow.
+
+    That befalls a member in the gap between two blocs. A narrow belief meets no cutpoint, so it
+    widens; a wide one meets those of both blocs, so it narrows. Each swing halves their steps.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.shares, self.last_widening = np.ones(size), np.zeros(size)
+
+    def step(self, before: Belief, after: Belief) -> Belief:
+        widths = [np.abs(np.trace(one.covariance, axis1=1, axis2=2)) for one in (before, after)]
+        widening = np.log(widths[1] / widths[0])
+        self.shares[widening * self.last_widening < -(_SWING**2)] /= 2
+        self.last_widening, shares = widening, self.shares[:, None]
+        return Belief(
+            before.mean + shares * (after.mean - before.mean),
+            before.covariance + shares[:, None] * (after.covariance - before.covariance),
+        )
+
+
 def variational_fit(
     updates: Updates, plan: PriorPlan, start: Floats, *, tolerance: float = _TOLERANCE
 ) -> VariationalFit:
@@ -123,12 +145,15 @@ def refit(
 def _settle(
     updates: Updates, plan: PriorPlan, start: _State, most: int, tolerance: float
 ) -> VariationalFit:
+    damping = _Damping(len(start.positions.mean))
+
     def sweep(point: Floats) -> _Sweep:
         before = start.at(point)
         after, priors = _sweep(updates, plan, before)
-        image = after.flat()
         moves = (after.positions.mean - before.positions.mean) ** 2
         largest = np.sqrt(np.abs(moves / after.positions.covariance.diagonal(0, 1, 2)).max())
+        after = replace(after, positions=damping.step(before.positions, after.positions))
+        image = after.flat()
         residual = float(np.linalg.norm(image - point))
         return _Sweep(after, priors, image, residual, float(largest), bool(largest <= tolerance))
 
@@ -147,6 +172,10 @@ def _sweep(updates: Updates, plan: PriorPlan, state: _State) -> tuple[_State, Ir
     natural = Belief(updates.natural(state.items.mean), state.items.covariance)
     item_prior, of_items = plan.items.step(state.of_items, natural)
     position_prior, of_positions = plan.positions.step(state.of_positions, state.positions)
+    if plan.learned:
+        slopes = state.items.mean[:, : state.positions.mean.shape[1]]
+        tempered = IrtPriors(position_prior, item_prior, plan.walk).tempered(slopes, updates.used)
+        position_prior, item_prior = tempered.positions, tempered.items
     items, evidence = updates.step(state.positions, state.items, item_prior)
 
     walk, log_step = plan.walk, state.log_step
