@@ -140,10 +140,11 @@ def place(districts: Districts, nation: float, composition: float = 0.0) -> Plac
     share = shares(districts.best, nation)
     slope = 4 * share * (1 - share)
     election = _in_nation(districts.best, nation).election
-    shared: Floats = fit.shared(election) * np.outer(slope, slope)
+    loadings = fit.loadings(election) * slope[:, None]
     if specification.nation is None:
         swing = slope / (weights @ slope)
-        shared = _between_races(shared, swing, weights)
+        # The error of the mean district is learnt directly, so these only move votes among races.
+        loadings -= np.outer(swing, weights @ loadings)
     else:
         swing = slope * fit.effect(specification.nation)
     carried: Floats = np.zeros_like(share)
@@ -162,7 +163,7 @@ def place(districts: Districts, nation: float, composition: float = 0.0) -> Plac
         adjusted = share + races["adjustment"].fill_null(0).to_numpy()
         adjusted = adjusted.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
         share, causes[ADJUSTMENT] = adjusted, adjusted - share
-    return Placement(Belief(share, shared, own), swing, slope, causes)
+    return Placement(Belief(share, loadings, own), swing, slope, causes)
 
 
 def _in_nation(regression: Regression, share: float) -> Regression:
@@ -185,17 +186,6 @@ def _lasting_causes(regression: Regression, share: Floats) -> dict[str, Floats]:
     for predictor, term in zip(regression.fit.specification.predictors, terms.T, strict=True):
         causes[predictor.cause] = causes.get(predictor.cause, 0.0) + term
     return causes
-
-
-def _between_races(covariance: Floats, swing: Floats, weights: Floats) -> Floats:
-    """(I − u·w')·C·(I − u·w')': shocks that only move votes between races.
-
-    The error of the mean district is learnt directly, so they must not add to it.
-    """
-    with_mean = covariance @ weights
-    covariance = covariance + (weights @ with_mean) * np.outer(swing, swing)
-    covariance -= np.outer(swing, with_mean) + np.outer(with_mean, swing)
-    return covariance
 
 
 def _level(votes: Floats, weights: Floats, mean_share: float) -> float:

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from hustings.core import slates
 from hustings.core.notes import Note
 from hustings.core.result import dropped
 from hustings.core.tables.polls import ROW_SCHEMA
 from hustings.core.tables.races import COLUMNS, NO_CENSUS, Races
 from hustings.errors import InputError
 from hustings.forecasting.full.money import Fundraising
-from hustings.forecasting.full.specification import Specification
+from hustings.forecasting.full.specification import SHARED_STATE, Specification
+from hustings.forecasting.outcomes import check_races
 
-_MOST_RACES = 3000  # their covariance is held whole
+_MOST_GROUPS = 3000  # of races that share a shock; the time grows with their cube
 _YEARS = 40  # how far back the record is read
 
 
@@ -74,10 +76,14 @@ def history_of(races: Races, year: int) -> tuple[pl.DataFrame, pl.DataFrame]:
 
     Races that a user left out come last. They still count towards the nation.
     """
-    if (count := races.of(year).height) > _MOST_RACES:
+    check_races(races.of(year).height)
+    slate = pl.when(pl.col("seats") > 1).then(slates.DISTRICT).drop_nulls()
+    groups = races.of(year).select(SHARED_STATE.n_unique() + slate.n_unique()).item()
+    if groups > _MOST_GROUPS:
         raise InputError(
-            f"The full model forecasts up to {_MOST_RACES:,} races at once; {year} has {count:,}. "
-            "Forecast each chamber alone. A table of their shares may then go into one plan."
+            f"The full model takes up to {_MOST_GROUPS:,} states and districts of several members; "
+            f"{year} has {groups:,}. Forecast each chamber alone. A table of their shares may then "
+            "go into one plan."
         )
     earlier = races.before(year).filter(pl.col("year") >= year - _YEARS)
     # A few races' results say little of their year, and were hardly picked at random.

@@ -86,7 +86,7 @@ def estimate(
     placed = [_placed(each, nation.mean) for each in offices]
     the_nation = Belief(np.array([nation.mean]), np.zeros((1, 1)), np.zeros(1))
     apart = side_by_side([*(each.belief for each in placed), the_nation])
-    apart = with_state_swings(apart, [each.districts for each in offices])
+    apart = with_state_swings(apart, [each.districts for each in offices], placed)
     if any(state_links):
         apart = linked(apart, [each.districts.races["state"] for each in offices], state_links)
     if any(coattails):
@@ -130,7 +130,7 @@ def _with_certain_seats(belief: Belief, certain: pl.Series) -> Belief:
     settled = np.append((certain == "D").fill_null(False).to_numpy(), False)
     return Belief(
         np.where(uncertain, belief.mean, settled),
-        belief.shared * np.outer(uncertain, uncertain),
+        belief.loadings * uncertain[:, None],
         belief.own * uncertain,
     )
 
@@ -169,15 +169,12 @@ def linked(apart: Belief, states: Sequence[pl.Series], links: Sequence[float]) -
     members = pl.concat(others).to_numpy()[:, None] == first.to_numpy()
     link = np.repeat(links, [len(each) for each in others])[:, None]
     means = link * members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-    variance = ((means @ apart.shared[leading, leading]) * means).sum(axis=1)
-    room = _MOST_OF_OWN * apart.own[following]
-    means *= np.sqrt(room / np.maximum(variance, room))[:, None]
-    across = means @ apart.shared[leading, leading]
-    shared, own = apart.shared.copy(), apart.own.copy()
-    shared[following, leading], shared[leading, following] = across, across.T
-    shared[following, following] += across @ means.T
+    gained = means @ apart.loadings[leading]
+    variance, room = (gained**2).sum(axis=1), _MOST_OF_OWN * apart.own[following]
+    loadings, own = apart.loadings.copy(), apart.own.copy()
+    loadings[following] += gained * np.sqrt(room / np.maximum(variance, room))[:, None]
     own[following] -= np.minimum(variance, room)
-    return Belief(apart.mean, shared, own)
+    return Belief(apart.mean, loadings, own)
 
 
 def _state_means(races: pl.DataFrame, election: Election) -> pl.DataFrame:

@@ -22,7 +22,7 @@ from hustings.core.tables.races import SIGN
 from hustings.forecasting.causes import MONEY, NATION
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.components import columns_of
-from hustings.forecasting.full.districts import Districts
+from hustings.forecasting.full.districts import Districts, Placement
 from hustings.forecasting.full.offices import DISTRICTS
 from hustings.forecasting.full.records import stretch
 from hustings.forecasting.full.specification import (
@@ -318,24 +318,24 @@ def with_slates(specification: Specification) -> Specification:
     )
 
 
-def with_state_swings(apart: Belief, offices: Sequence[Districts]) -> Belief:
-    """Give two chambers of one state the same swing. Each one's own variance stays as it was.
+def with_state_swings(
+    apart: Belief, offices: Sequence[Districts], placed: Sequence[Placement]
+) -> Belief:
+    """Put two chambers of one state on one factor for its swing. No race's variance changes.
 
     From 2012 to 2016, the swings of 28 states' two chambers differed by no more than their noise.
 
     Args:
-        apart: About each of the ``offices``' races in turn, and then anything else.
+        apart: The beliefs that are ``placed`` for the ``offices``, side by side.
     """
-    sizes, states, chambers = np.zeros((3, len(apart.mean)), object)
-    first = 0
-    for number, office in enumerate(offices):
-        fit, races = office.best.fit, slice(first, first + office.races.height)
-        first = races.stop
-        if STATE_SWING in fit.specification.shocks:
-            sd = fit.calibration * fit.shock_sd[fit.specification.shocks.index(STATE_SWING)]
-            sizes[races], states[races], chambers[races] = sd, office.races["state"], number
-    loadings = sizes.astype(float) * 4 * apart.mean * (1 - apart.mean)
-    if len(offices) == 1 or not loadings.any():
-        return apart
-    shared = np.equal.outer(states, states) & np.not_equal.outer(chambers, chambers)
-    return replace(apart, shared=apart.shared + shared * np.outer(loadings, loadings))
+    loadings, first_factor = apart.loadings.copy(), 0
+    factor_of_state: dict[str, int] = {}
+    for office, placement in zip(offices, placed, strict=True):
+        specification = office.best.fit.specification
+        if specification.shocks[0] == STATE_SWING:
+            own = first_factor + len(specification.predictors)
+            shared = factor_of_state.setdefault(office.races["state"][0], own)
+            loadings[:, own] = 0
+            loadings[:, shared] += apart.loadings[:, own]
+        first_factor += placement.belief.loadings.shape[1]
+    return replace(apart, loadings=loadings)

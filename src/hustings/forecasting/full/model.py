@@ -113,7 +113,7 @@ class FullModel:
             money=races.select(*_MONEY, chamber_win_prob=_chances(alone).gather(races["race"])),
             details={"parameters": self._parameters(modelled)},
             own_national_vote=nation.mean,
-            national_sd=float(np.sqrt(found.belief.shared[-1, -1])),
+            national_sd=float(np.sqrt(found.belief.shared_variance[-1])),
             mean_district_share=mean_district.mean,
             diagnostics={
                 "mean_district_share_without_polls": environment.nation.cycle_mean,
@@ -236,7 +236,7 @@ def _asked_for(today: list[OfficeToday], counts: list[int]) -> pl.DataFrame:
 def _chances(alone: list[Estimate]) -> pl.Series:
     """Each modelled race's chance on its own office's polls, taking its error as normal."""
     mean = np.concatenate([each.belief.mean[:-1] for each in alone])
-    variance = np.concatenate([each.belief.covariance.diagonal()[:-1] for each in alone])
+    variance = np.concatenate([each.belief.variance[:-1] for each in alone])
     with np.errstate(divide="ignore"):  # a certain seat has no error
         return pl.Series(ndtr((mean - 0.5) / np.sqrt(variance)))
 

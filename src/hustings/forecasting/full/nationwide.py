@@ -12,6 +12,7 @@ from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.districts import DistrictFits, Placement
 from hustings.forecasting.full.trend import YEARLY_MEMORY
 from hustings.numerics.arrays import Floats
+from hustings.numerics.matrices import square_root
 
 IS_NATIONWIDE = pl.col("state") == NATIONWIDE
 """Marks the row of the popular vote, which is modelled and polled as a race is, but not shown."""
@@ -50,7 +51,7 @@ def summed(placed: Placement, races: pl.DataFrame) -> Placement:
     sums[-1] = turnout(races)
     belief = placed.belief
     own = np.append(belief.own[:-1], sums[-1] ** 2 @ belief.own + _TURNOUT_SD**2)
-    belief = Belief(sums @ belief.mean, sums @ belief.shared @ sums.T, own)
+    belief = Belief(sums @ belief.mean, sums @ belief.loadings, own)
     return replace(placed, belief=belief, swing=sums @ placed.swing)
 
 
@@ -101,13 +102,14 @@ def with_coattails(
     # Only what is shared can be tied, so some of each race's own error is counted as that.
     moved = np.zeros_like(apart.own)
     moved[leading] = _MOST_OF_OWN * apart.own[leading]
-    across = slopes @ (apart.shared + np.diag(moved))[np.ix_(leading, leading)]
+    shared = apart.loadings @ apart.loadings.T
+    across = slopes @ (shared + np.diag(moved))[np.ix_(leading, leading)]
     needed = (across * slopes).sum(axis=1) / _MOST_CORRELATION**2
     moved[following] = np.minimum(needed, _MOST_OF_OWN * apart.own[following])
-    shared = apart.shared + np.diag(moved)
+    shared += np.diag(moved)
     across = _bounded(across, *(shared[np.ix_(side, side)] for side in (following, leading)))
     shared[np.ix_(following, leading)], shared[np.ix_(leading, following)] = across, across.T
-    return Belief(apart.mean, shared, apart.own - moved)
+    return Belief(apart.mean, square_root(shared), apart.own - moved)
 
 
 def _bounded(across: Floats, one: Floats, other: Floats) -> Floats:

@@ -39,7 +39,7 @@ def outcomes_of(
     races = sum(map(len, chambers))
     national = np.full(len(belief.mean) - races, _NATION_IMPORTANCE)
     loadings = _factors(belief, np.concatenate([*(x / x.sum() for x in chambers), national]))
-    own = belief.own + np.maximum(belief.shared.diagonal() - (loadings**2).sum(axis=1), 0)
+    own = belief.own + np.maximum(belief.shared_variance - (loadings**2).sum(axis=1), 0)
     gradients = _seat_gradients(belief.mean, loadings, own, chambers)
     directions = _directions(loadings, loadings[races:], gradients)
     shocks, weights, sizes = _nodes(directions)
@@ -65,22 +65,25 @@ def _factors(belief: Belief, importance: Floats) -> Floats:
     The others are the principal components of the rest, weighted towards close races and by each
     share's ``importance``. What they leave joins each race's own error.
     """
-    variance = belief.shared.diagonal() + belief.own
+    variance = belief.variance
     uncertain = variance > 0
     loadings = np.zeros((len(variance), min(_FACTORS, max(1, uncertain.sum()))))
     if not uncertain.any():
         return loadings
-    shared = belief.shared[np.ix_(uncertain, uncertain)]
+    shared = belief.loadings[uncertain]
     closeness = _SAFE_WEIGHT + np.exp(
         -0.5 * (belief.mean[uncertain] - 0.5) ** 2 / variance[uncertain]
     )
     closeness *= importance[uncertain]
-    swing = shared @ closeness / np.sqrt(closeness @ shared @ closeness)
-    rest = (shared - np.outer(swing, swing)) * np.sqrt(np.outer(closeness, closeness))
-    count = loadings.shape[1]
-    values, vectors = eigh(rest, subset_by_index=(len(rest) - count, len(rest) - 1))
-    others = vectors * np.sqrt(values.clip(0)) / np.sqrt(closeness)[:, None]
-    loadings[uncertain] = np.column_stack([swing, others[:, :0:-1]])
+    direction = closeness @ shared / np.linalg.norm(closeness @ shared)
+    swing = shared @ direction
+    rest = shared - np.outer(swing, direction)
+    count = min(loadings.shape[1], rest.shape[1])
+    weighted = rest * np.sqrt(closeness)[:, None]
+    _, axes = eigh(
+        weighted.T @ weighted, subset_by_index=(len(direction) - count, len(direction) - 1)
+    )
+    loadings[uncertain, :count] = np.column_stack([swing, rest @ axes[:, :0:-1]])
     return loadings
 
 

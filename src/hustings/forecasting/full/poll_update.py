@@ -147,9 +147,9 @@ class Prior:
 
     @property
     def belief(self) -> Belief:
-        """With the nation's error."""
-        swing = self.nation.sd * self.swing
-        return replace(self.apart, shared=self.apart.shared + np.outer(swing, swing))
+        """With the nation's error, as the last factor."""
+        loadings = np.column_stack([self.apart.loadings, self.nation.sd * self.swing])
+        return replace(self.apart, loadings=loadings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,11 +257,12 @@ def update(prior: Prior, polls: Sequence[tuple[pl.DataFrame, FittedErrors]]) -> 
     offices = [_prepared(rows, error, prior) for rows, error in polls if rows.height]
     if not offices:
         return Update(before, np.zeros_like(before.mean))
-    found, covariance = _joined(offices), before.covariance
-    polled, column, sd = found.polled, found.column, np.sqrt(covariance.diagonal())
+    found = _joined(offices)
+    polled, column, sd = found.polled, found.column, np.sqrt(before.variance)
     elapsed = np.zeros(len(polled))
     elapsed[column] = found.elapsed
-    seen, with_seen = _covariances(prior, polled, elapsed)
+    factors, factors_with_seen, seen = _as_polls_see(prior, polled, elapsed)
+    with_seen = factors @ factors_with_seen
     influence = Influence.of(with_seen, before.mean, sd, prior.contested)
 
     variance = found.error_variance()
@@ -278,7 +279,8 @@ def update(prior: Prior, polls: Sequence[tuple[pl.DataFrame, FittedErrors]]) -> 
     precision = np.bincount(column, found.response * whitened)
     own = before.own.copy()
     own[polled] /= 1 + own[polled] * precision
-    shared = covariance - with_seen @ fit.gain @ with_seen.T - np.diag(own)
+    kept = np.append(np.ones(before.loadings.shape[1]), 1 - own[polled] / before.own[polled])
+    left = np.diag(kept) - factors_with_seen @ fit.gain @ factors_with_seen.T
 
     # What a race's polls may not say of other races, they still say of their own.
     own_polls = np.zeros_like(own)
@@ -286,19 +288,26 @@ def update(prior: Prior, polls: Sequence[tuple[pl.DataFrame, FittedErrors]]) -> 
     mean = before.mean + with_seen @ fit.signal + own_polls
     own_polls[polled] += with_seen[polled].diagonal() * fit.signal[:-1]
     own_polls[polled] += with_seen[polled, -1] * np.bincount(column, found.national * fit.residual)
-    return Update(Belief(mean, (shared + shared.T) / 2, own), own_polls)
+    return Update(Belief(mean, factors @ square_root(left), own), own_polls)
 
 
-def _covariances(prior: Prior, polled: Ints, elapsed: Floats) -> tuple[Floats, Floats]:
-    """K and C, if each polled race is seen when ``elapsed`` of the cycle has passed."""
-    shared, own, national = prior.apart.shared, prior.apart.own, prior.nation.sd**2
-    among = shared[np.ix_(polled, polled)] * np.minimum.outer(elapsed, elapsed)
-    with_races = shared[:, polled] * elapsed
-    with_races[polled, np.arange(len(polled))] += own[polled]
-    return (
-        block_diag(among + np.diag(own[polled]), national),
-        np.column_stack([with_races, national * prior.swing]),
+def _as_polls_see(prior: Prior, polled: Ints, elapsed: Floats) -> tuple[Floats, Floats, Floats]:
+    """B, M and K, if each polled race is seen when ``elapsed`` of the cycle has passed. C = B·M.
+
+    B (shares, factors) has the prior's loadings, and then a factor for each polled race's own
+    error. M (factors, seen) is the covariance of those factors with what polls see.
+    """
+    shared, own_sd = prior.apart.loadings[polled], np.sqrt(prior.apart.own[polled])
+    own = np.zeros((len(prior.swing), len(polled)))
+    own[polled, np.arange(len(polled))] = own_sd
+    with_seen = np.vstack(
+        [
+            block_diag(shared.T * elapsed, prior.nation.sd),
+            np.column_stack([np.diag(own_sd), np.zeros(len(polled))]),
+        ]
     )
+    among = shared @ shared.T * np.minimum.outer(elapsed, elapsed) + np.diag(own_sd**2)
+    return np.hstack([prior.belief.loadings, own]), with_seen, block_diag(among, prior.nation.sd**2)
 
 
 def _prepared(polls: pl.DataFrame, fit: FittedErrors, prior: Prior) -> _Polls:

@@ -187,12 +187,11 @@ class Fundamentals:
         place = self.specification.predictors.index(predictor)
         return float(self.coefficients[place] * predictor.unit)
 
-    def shared(self, election: Election) -> Floats:
-        """(races, races): the covariance from the coefficients and the shocks."""
-        covariance: Floats = election.design @ self.covariance @ election.design.T
-        for loadings, sd in zip(election.loadings, self.shock_sd, strict=True):
-            covariance += sd**2 * loadings @ loadings.T
-        return self.calibration**2 * covariance
+    def loadings(self, election: Election) -> Floats:
+        """(races, factors): on the doubt about the coefficients, and then on each shock."""
+        shocks = (sd * each for sd, each in zip(self.shock_sd, election.loadings, strict=True))
+        doubt = election.design @ square_root(self.covariance)
+        return self.calibration * np.hstack([doubt, *shocks])
 
     def own_sd(self, election: Election) -> Floats:
         """(races,): the standard deviation of each race's own error, tails included."""
@@ -312,9 +311,9 @@ def _observe(
 
 def _log_miss(fit: Fundamentals, election: Election) -> float:
     """The log ratio of a forecast's errors to their expected size, given the national result."""
-    error, shared = election.vote - election.design @ fit.coefficients, fit.shared(election)
+    error, loadings = election.vote - election.design @ fit.coefficients, fit.loadings(election)
     if len(error) == 1:
         return 0.0
-    about_the_mean = shared.diagonal() - 2 * shared.mean(axis=0) + shared.mean()
+    about_the_mean = ((loadings - loadings.mean(axis=0)) ** 2).sum(axis=1)
     squares = (error - error.mean()) ** 2 / (about_the_mean + fit.own_sd(election) ** 2)
     return float(np.log((squares.sum() + PRIOR_RACES) / (len(error) - 1 + PRIOR_RACES)) / 2)

@@ -24,6 +24,12 @@ _DIVISIONS = (
 )
 # fmt: on
 _REGION_OF = {state: place for place, states in enumerate(_DIVISIONS) for state in states.split()}
+_NAMES_A_STATE = (pl.col("state") != pl.col("district")) | pl.col("state").str.contains(
+    "^[A-Z]{2}$"
+)
+SHARED_STATE = pl.when(_NAMES_A_STATE).then("state").otherwise(pl.lit(""))
+"""Races whose names have no state in them, such as "Ward 3", are all in one."""
+
 REGION = pl.col("state").replace_strict(_REGION_OF, default=None, return_dtype=pl.Int64)
 """The number of a race's division."""
 
@@ -151,7 +157,7 @@ def by_trait(column: pl.Expr) -> Callable[[pl.DataFrame], Floats]:
 
 def by_state(races: pl.DataFrame) -> Floats:
     """(races, states): one where a race is in a state."""
-    states = races["state"].fill_null("").to_numpy()
+    states = races.select(SHARED_STATE).to_series().to_numpy()
     return np.asarray(states[:, None] == np.unique(states), float)
 
 
