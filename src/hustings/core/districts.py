@@ -90,7 +90,7 @@ def district_name(state: str, number: int) -> str:
     return f"{state}-{max(number, 1):02d}"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def parse_district(text: str) -> str | None:
     """``PA-07`` from ``pa 7``, ``PA07``, ``Pennsylvania 7th`` or the like; else ``None``."""
     plain = _FILLERS.sub(" ", re.sub("[’‘ʼ]", "'", text.lower()))

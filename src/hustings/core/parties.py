@@ -1,6 +1,7 @@
 """The ways in which people spell the parties, and whom independents in Congress sat with."""
 
 import re
+from functools import lru_cache
 
 import polars as pl
 
@@ -31,6 +32,7 @@ _CAUCUSES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def party_code(text: str) -> str:
     """``D``, ``R`` or ``I`` for their usual spellings and codes; any other party as it is.
 

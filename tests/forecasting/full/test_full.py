@@ -137,11 +137,15 @@ def test_the_next_election_needs_no_hand_work(data):
     assert any(note.startswith("Assumed") for note in forecast.notes)
 
 
-def test_a_chamber_past_the_limit_is_refused_before_any_fitting():
-    names = [f"Ward {number}" for number in range(3001)]
+@pytest.mark.parametrize(
+    ("name", "count", "limit"),
+    [("Ward {}", 10_001, "10,000 races"), ("County {}-A", 3001, "up to 3,000 states")],
+)
+def test_a_chamber_past_the_limit_is_refused_before_any_fitting(name, count, limit):
+    names = [name.format(number) for number in range(count)]
     races = pl.concat(
         pl.DataFrame({"district": names}).with_columns(year=year, lean=0.0, dem_share=share)
         for year, share in ((2024, 0.55), (2026, pl.lit(None, pl.Float64)))
     )
-    with pytest.raises(hustings.InputError, match="up to 3,000 races"):
+    with pytest.raises(hustings.InputError, match=limit):
         hustings.forecast(2026, races=races)

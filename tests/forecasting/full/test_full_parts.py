@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from beliefs import covariance
 from scipy import sparse
 from scipy.optimize import minimize
 
@@ -56,7 +57,7 @@ PLACES = replace(DISTRICTS, shocks=DISTRICTS.shocks[:2])
 
 
 def _elections(years, random):
-    size, places = len(PLACES.predictors), pl.DataFrame({"state": list(STATES) * 8})
+    size, places = len(PLACES.predictors), pl.DataFrame({"state": list(STATES) * 8, "district": ""})
     slopes = random.normal(0, 0.5, size)
     for year in years:
         slopes = slopes + random.normal(0, 0.1, size)
@@ -168,12 +169,11 @@ def test_conditioning_on_polls_matches_a_regression_on_simulated_campaigns():
     regression = np.linalg.lstsq(design, truth)[0]
 
     no_seats_at_stake = np.zeros((1, 4), bool)
-    apart = Belief(mean, np.outer(state, state), own**2)
+    apart = Belief(mean, state[:, None], own**2)
     updated = update(Prior(apart, np.ones(4), nation, no_seats_at_stake), [(polls, error)])
     belief = updated.belief
     assert belief.mean == pytest.approx(np.append(1, polls["today"]) @ regression, abs=3e-4)
-    assert belief.covariance == pytest.approx(np.cov((truth - design @ regression).T), abs=8e-6)
-    assert np.linalg.eigvalsh(belief.shared).min() > -1e-15
+    assert covariance(belief) == pytest.approx(np.cov((truth - design @ regression).T), abs=8e-6)
     assert (updated.own_polls != 0).tolist() == [True, True, False, False]
 
 
@@ -181,12 +181,13 @@ def test_outcomes_keep_each_variance_and_the_variance_of_the_total():
     random = np.random.default_rng(2)
     [(election, _)] = _elections([2000], random)
     fit = fit_fundamentals([election], 2002, PLACES)
-    belief = Belief(0.5 + election.vote, fit.shared(election) + 1e-4, fit.own_sd(election) ** 2)
+    loadings = np.column_stack([fit.loadings(election), np.full(400, 0.01)])
+    belief = Belief(0.5 + election.vote, loadings, fit.own_sd(election) ** 2)
     outcomes, [last] = outcomes_of(belief, [np.ones(399)], fit.shape)
     variances = np.append(outcomes.total_sd**2, last.sd**2 + last.loadings @ last.loadings)
-    assert variances == pytest.approx(belief.covariance.diagonal(), rel=0.003)
+    assert variances == pytest.approx(belief.variance, rel=0.003)
     total = np.sum((outcomes.loadings.sum(axis=0) + last.loadings) ** 2)
-    assert total == pytest.approx(belief.shared.sum(), rel=0.01)
+    assert total == pytest.approx((loadings @ loadings.T).sum(), rel=0.01)
 
 
 def test_missing_receipts_are_predicted_and_not_read_as_zero():

@@ -33,13 +33,13 @@ def updated(polls, age=7, bounded=True):
         incumbent=0,
         variance=0.25 / 100_000,
     )
-    apart = Belief(MEAN, 0.015**2 * np.outer(IS_RACE, IS_RACE), 0.035**2 * IS_RACE)
+    apart = Belief(MEAN, 0.015 * IS_RACE[:, None], 0.035**2 * IS_RACE)
     prior = Prior(apart, np.ones(RACES + 1), NATION, IS_RACE[None] & bounded)
     return update(prior, [(rows, RACE_POLLS.prior())]).belief
 
 
 def seats_beside(race, belief):
-    chances = ndtr((belief.mean - 0.5) / np.sqrt(belief.covariance.diagonal()))[:RACES]
+    chances = ndtr((belief.mean - 0.5) / np.sqrt(belief.variance))[:RACES]
     return chances.sum() - chances[race]
 
 
@@ -75,7 +75,7 @@ def test_polls_of_many_races_still_move_the_nation():
 def test_a_poll_says_nothing_of_a_swing_that_is_still_to_come():
     early = updated([(race, f"firm {race}", 0.6) for race in range(1, RACES)], age=730)
     assert early.mean[[0, -1]] == pytest.approx(MEAN[[0, -1]])
-    assert early.covariance[-1, -1] == pytest.approx(NATION.sd**2)
+    assert early.variance[-1] == pytest.approx(NATION.sd**2)
     assert early.mean[1] > MEAN[1] + 0.005  # a race's own standing is already there to see
 
 
