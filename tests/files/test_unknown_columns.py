@@ -150,8 +150,8 @@ WIDE_READERS = {
 @pytest.mark.parametrize("read", WIDE_READERS.values(), ids=WIDE_READERS)
 def test_a_wide_table_lists_its_ordinary_columns(read):
     extras = {"county_fips": 39001, "Rank": pl.Series([1, 2, 3]), "moe": 3, "url": pl.lit("a.org")}
-    own = own_table(NAMED.with_columns(**extras), Renaming())
-    assert set(read(own)) == {"Ames", "Page", "Voter ID"}
+    own = own_table(NAMED.with_columns(**extras, MarkeyMemo="Page"), Renaming())
+    assert set(read(own)) == {"Ames", "Page", "Voter ID", "MarkeyMemo"}
 
 
 def test_a_transposed_table_may_describe_its_votes():

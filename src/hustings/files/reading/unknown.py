@@ -27,14 +27,19 @@ _ROW_NUMBERS = {
         *("index", "idx", "row", "row number", "row num", "row no", "row names", "line", "obs"),
     )
 }
-_ORDINARY = re.compile(
-    # A name's last words say what it holds: "Poll source" is a source, and "Source votes" is not.
-    r"\b(notes?|footnotes?|comments?|remarks?|memo|urls?|links?|website|sources?|citation|page"
-    r"|ids?|uuid|guid|(row|case|geo|obj|object)id|rank|ranking|moe|margin of error"
-    r"|\w*fips|statefp|countyfp|zip|zipcode|postal|phone|email|address|lat|latitude|lon|lng"
-    r"|longitude|updated|modified|retrieved|accessed|downloaded|timestamp|checked|verified"
-    r"|reviewed|entered)( (code|number|no|by|at|on|date))? ?\d*$"
+# A name's last words say what it holds: "Poll source" is a source, and "Source votes" is not.
+_CODES = (
+    r"ids?|uuid|guid|(row|case|geo|obj|object)id|rank|ranking|moe|margin of error"
+    r"|\w*fips|statefp|countyfp|zip|zipcode|postal|phone|lat|latitude|lon|lng|longitude"
 )
+_REMARKS = (
+    r"notes?|footnotes?|comments?|remarks?|memo|urls?|links?|website|sources?|citation|page|email"
+    r"|address|updated|modified|retrieved|accessed|downloaded|timestamp|checked|verified|reviewed"
+    r"|entered"
+)
+_ENDING = r"( (code|number|no|by|at|on|date))? ?\d*$"
+_ORDINARY = re.compile(rf"\b({_CODES}|{_REMARKS}){_ENDING}")
+_ENDS_IN_REMARK = re.compile(rf". ({_REMARKS}){_ENDING}")
 # In a wide table these may as well be a person, a party or an issue.
 _ALSO_NAMES = {"page", "link", "line", "lat", "lon", "x", "no", "voterid", "photoid", "realid"}
 _TELLING_ID = re.compile(r"\b(party|amend\w*|version|round|scenario) ids?$")
@@ -62,13 +67,22 @@ def is_ordinary(name: str) -> bool:
 
 
 def without_ordinary(table: Table, names: Sequence[str]) -> list[str]:
-    """A wide table's columns less the ordinary ones, which will be listed."""
+    """A wide table's columns less the ordinary ones, which will be listed.
+
+    Numbers under a name such as "Carter Page" or "MarkeyMemo" are no remark, and stay.
+    """
+
+    def is_named_oddly(name: str) -> bool:
+        ends_in_remark = _ENDS_IN_REMARK.search(column_words(name))
+        return bool(ends_in_remark and _figures(_distinct(table, name).drop_nulls()))
+
     return [
         name
         for name in names
         if not is_ordinary(name)
         or column_key(name) in _ALSO_NAMES
         or name in table.reading.answered
+        or is_named_oddly(name)
     ]
 
 

@@ -1,7 +1,7 @@
 """Incerti's (2015) two models, each a function from a day to a forecast."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import polars as pl
@@ -80,7 +80,7 @@ def incerti_model(data: IncertiData, *, seed: int) -> Model:
         table, notes = data.fundamentals(day)
         return forecast_fundamentals(table, data.year, as_of=day, seed=seed, notes=notes)
 
-    return lambda as_of: fitted(min(as_of, dt.date(data.year, 8, 31)))
+    return lambda as_of: replace(fitted(min(as_of, dt.date(data.year, 8, 31))), as_of=as_of)
 
 
 def incerti_polls_model(
