@@ -14,6 +14,7 @@ from .files.reading.own import Renamed as Renamed
 from .files.reading.own import columns as columns
 from .forecasting.backtests.backtest import backtest as backtest
 from .forecasting.backtests.scores import Backtest as Backtest
+from .forecasting.election_night import election_night as election_night
 from .forecasting.forecast import forecast as forecast
 from .forecasting.forecast import forecast_series as forecast_series
 from .forecasting.forecast import rerun_forecast as rerun_forecast

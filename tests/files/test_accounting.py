@@ -99,7 +99,7 @@ KINDS = {
         sums=("candidatevotes",),
     ),
     "calls": Kind(
-        lambda table: pl.DataFrame(list(read_calls([], table).items()), orient="row"),
+        read_calls,
         lambda seat, n: [{"district": seat, "winner": "DR"[n % 2]}],
     ),
     "forecast": Kind(read_shares, lambda seat, n: [{"district": seat, "dem_share": n}]),

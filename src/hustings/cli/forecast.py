@@ -9,12 +9,13 @@ from cyclopts import Parameter
 import hustings
 from hustings.cli.derive import options_of
 from hustings.cli.output import PRINT, Given, Output
-from hustings.core.offices import HOUSE, OFFICES, own_office
 from hustings.core.result import Result
 from hustings.core.views import Draws
 from hustings.errors import InputError
-from hustings.files.elections.calls import read_calls
+from hustings.files.elections.calls import typed_calls
+from hustings.forecasting.election_night import with_calls
 from hustings.forecasting.forecaster import OWN_FILES
+from hustings.forecasting.results import scenarios
 from hustings.forecasting.results.forecast import Forecast
 from hustings.output.files import FORECAST_ENDING
 
@@ -26,8 +27,10 @@ class Scenario:
 
     Attributes:
         national_vote: Fix the Democratic two-party share of the national vote, such as 0.52.
-        call: Give a race to a party, as PA-07=D, and update the rest. May be repeated.
-        calls: A file of such calls: district, winner.
+        call: Give a race to a party, as PA-07=D, or give the Democrat's final two-party share, as
+            PA-07=0.52. The other races are updated. May be repeated.
+        calls: A file of calls (district, winner), or election night's votes so far (district,
+            dem_votes, rep_votes, and the percent reporting).
     """
 
     national_vote: float | None = None
@@ -36,11 +39,10 @@ class Scenario:
 
     def applied_to(self, forecast: Forecast, given: Given) -> Forecast:
         """The forecast, given what is supposed."""
-        offices = [
-            OFFICES.get(x.office or HOUSE.key) or own_office(x.name) for x in forecast.chambers
-        ]
-        called = read_calls(self.call, self.calls and given.own(self.calls), offices)
-        return forecast.given(national_vote=self.national_vote, called=called)
+        vote, called = self.national_vote, typed_calls(self.call)
+        if self.calls is None:
+            return scenarios.scenario(forecast, vote, called)
+        return with_calls(forecast, given.own(self.calls), called, vote)
 
 
 @Parameter(name="*", group="In place of the table of races")

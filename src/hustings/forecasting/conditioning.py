@@ -1,4 +1,4 @@
-"""Conditioning the joint distribution of races on a national vote, or on winners."""
+"""Conditioning the joint distribution of races on a share that moves with them."""
 
 from dataclasses import dataclass, replace
 
@@ -98,39 +98,3 @@ def given_share(outcomes: Outcomes, linked: LinkedShare, value: float) -> Outcom
     moved = shared * surprise + np.sqrt(1 - shared) * deviation
     slope = (outcomes.weights * deviation) @ centred / variance
     return replace(outcomes, shocks=outcomes.shocks + np.outer(moved - deviation, slope))
-
-
-def given_winners(outcomes: Outcomes, sides: Floats) -> Outcomes:
-    """Given the winners where ``sides`` (races,) is 1 (Democrat) or −1 (Republican).
-
-    Each node is reweighted by its chance of those winners. A called race becomes certain, at
-    its expected share given all the calls.
-    """
-    from scipy.special import log_ndtr, logsumexp, softmax
-
-    called = sides != 0
-    outcomes = outcomes.with_nodes_for(called)
-    lead = sides[called] * (outcomes.mean[called] + outcomes.swings[:, called] - 0.5)
-    narrow = outcomes.scale[:, None] * outcomes.sd[called]
-    widths = np.stack([narrow, narrow * outcomes.tail_ratio])
-    with np.errstate(divide="ignore"):
-        log_parts = np.log([1 - outcomes.tail_weight, outcomes.tail_weight])[..., None]
-        log_weights = np.log(outcomes.weights)
-    log_chance = logsumexp(log_parts + log_ndtr(lead / widths), axis=0)
-    weights = softmax(log_weights + log_chance.sum(axis=1))
-    heights = np.exp(log_parts - 0.5 * (lead / widths) ** 2 - log_chance) / np.sqrt(2 * np.pi)
-    margin = weights @ (lead + (widths * heights).sum(axis=0))  # a truncated normal's mean
-    mean = outcomes.mean.copy()
-    mean[called] = 0.5 + sides[called] * np.clip(margin, 1e-6, 0.5)
-    return replace(
-        outcomes,
-        mean=mean,
-        sd=outcomes.sd * ~called,
-        loadings=outcomes.loadings * ~called[:, None],
-        weights=weights,
-    )
-
-
-def effective_nodes(outcomes: Outcomes) -> float:
-    """How many equally weighted nodes these are worth."""
-    return float(1 / (outcomes.weights**2).sum())

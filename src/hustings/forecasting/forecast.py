@@ -9,7 +9,7 @@ from hustings.core.notes import CHANGES, ROUTINE, Note
 from hustings.core.offices import HOUSE
 from hustings.data.cache.store import Store
 from hustings.errors import InputError, check_range
-from hustings.files.elections.calls import read_calls
+from hustings.files.elections.calls import typed_calls
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day
 from hustings.forecasting.forecaster import (
@@ -238,7 +238,7 @@ def rerun_forecast(
             f"{', '.join(differ)}. Their hashes are in its `inputs` table."
         )
     new = Forecaster(Store(pins=old.inputs), old.year, choices).explained(old.as_of)
-    called = read_calls([old.called] if old.called else [])
+    called = dict(typed_calls([old.called] if old.called else []))
     new = new.given(national_vote=old.supposed_vote, called=called)
     shares = abs(new.outcomes.expected - old.outcomes.expected).max()
     chances = abs(new.table["dem_win_prob"] - old.table["dem_win_prob"]).to_numpy().max()

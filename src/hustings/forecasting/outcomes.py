@@ -11,7 +11,7 @@ import numpy as np
 from hustings.errors import InputError
 from hustings.numerics import seats
 from hustings.numerics.arrays import Bools, Floats, Ints
-from hustings.numerics.nodes import in_opposite_pairs, kronecker, normal_nodes
+from hustings.numerics.nodes import normal_nodes
 from hustings.numerics.threads import over_rows
 
 MAX_RACES = 10_000
@@ -19,8 +19,7 @@ MAX_RACES = 10_000
 
 _LAST_STEP = 3e-4  # a step from a quantile whose chance is so near leaves it within a millionth
 _NODES = 1024  # for one shared swing
-_FINE_NODES = 3072  # once they must also cover what single races share
-_MOST_CELLS = 2_560_000  # nodes times races: 20 MB an array, and still 256 nodes at the limit
+MOST_CELLS = 2_560_000  # nodes times races: 20 MB an array, and still 256 nodes at the limit
 
 
 class Chances(NamedTuple):
@@ -106,7 +105,7 @@ class Outcomes:
     def with_national_swing(cls, mean: Floats, sd: Floats, national_sd: float) -> Outcomes:
         """Normal errors, and one normal swing that every uncertain race shares."""
         races = check_races(len(mean))
-        shocks, weights = normal_nodes(min(_NODES, 2 * (_MOST_CELLS // (2 * races))), 1)
+        shocks, weights = normal_nodes(min(_NODES, 2 * (MOST_CELLS // (2 * races))), 1)
         return cls(
             mean=mean,
             sd=sd,
@@ -128,6 +127,11 @@ class Outcomes:
         mean, sd, loadings = self.mean[places], self.sd[places], self.loadings[places]
         return replace(self, mean=mean, sd=sd, loadings=loadings)
 
+    def settled(self, races: Bools, shares: Floats) -> Outcomes:
+        """With some ``races`` certain at their ``shares`` (races,), and the others as they were."""
+        mean, loadings = np.where(races, shares, self.mean), self.loadings * ~races[:, None]
+        return replace(self, mean=mean, sd=self.sd * ~races, loadings=loadings)
+
     def thinned(self, nodes: int) -> Outcomes:
         """About ``nodes`` evenly spaced nodes, in opposite pairs, for work that repeats often."""
         total = len(self.weights)
@@ -140,31 +144,6 @@ class Outcomes:
             weights=self.weights[keep] / self.weights[keep].sum(),
             scale=self.scale[keep],
             tail_weight=self.tail_weight[keep],
-        )
-
-    def with_nodes_for(self, races: Bools) -> Outcomes:
-        """The same distribution, with all the spread that touches ``races`` moved into nodes.
-
-        Given a node, those races are then independent of every other.
-        """
-        from scipy.special import ndtri
-
-        exposure = self.loadings[races] @ self.spread
-        if not exposure.size:
-            return self
-        _, sizes, directions = np.linalg.svd(exposure)
-        touching, others = np.split(directions @ self.spread.T, [np.count_nonzero(sizes > 1e-12)])
-        touching *= np.where(((self.loadings @ touching.T) ** 3).sum(axis=0) < 0, -1, 1)[:, None]
-        copies = max(1, _FINE_NODES // len(self.weights))
-        node = np.repeat(np.arange(len(self.weights)), copies)
-        normals = in_opposite_pairs(ndtri(kronecker(len(node) // 2, len(touching))))
-        return replace(
-            self,
-            shocks=self.shocks[node] + normals @ touching,
-            weights=self.weights[node] / copies,
-            scale=self.scale[node],
-            tail_weight=self.tail_weight[node],
-            spread=others.T,
         )
 
     @cached_property

@@ -167,7 +167,7 @@ def race_names(table: Table, race: Column, offices: Sequence[Office] = (HOUSE,))
     marked = [office.key for office in marked_offices(offices)]
     typed_offices = office_keys(table, offices) if marked else [None] * len(names)
     for row, (name, flagged, key) in enumerate(zip(names, special, typed_offices, strict=True)):
-        place = _place(name, key, offices)
+        place = place_named(name, key, offices)
         if place and place.office not in (None, *keys):
             table.reject(row, race.require(table), f"is a race for {place.office}. Remove the row.")
         usual = Statewide(place.state, place.special or flagged).name if place else name
@@ -182,7 +182,7 @@ def _only_statewide(offices: Sequence[Office]) -> str | None:
     return keys[0] if len(keys) == 1 else None
 
 
-def _place(name: str, key: str | None, offices: Sequence[Office]) -> Statewide | None:
+def place_named(name: str, key: str | None, offices: Sequence[Office]) -> Statewide | None:
     """The statewide race that is named. ``ME-02`` is the House's, unless the office's ``key`` or
     the name itself says otherwise."""
     for office in offices:
@@ -202,7 +202,7 @@ def rows_for(table: Table, office: Office, among: Sequence[Office]) -> Table:
         return table
     otherwise = next(one for one in (office, *among) if one.statewide or one.is_own)
     names = values.districts(table, DISTRICT.require(table), house_only=False)
-    places = [_place(name, None, among) for name in names]
+    places = [place_named(name, None, among) for name in names]
     by_name = [
         (place and place.office) or (HOUSE.key if parse_district(name) else otherwise.key)
         for name, place in zip(names, places, strict=True)

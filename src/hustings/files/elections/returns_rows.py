@@ -158,10 +158,7 @@ def _of_public_office(table: Table, office: Office, among: Sequence[Office]) -> 
         office_rows.office_keys(table)
     keys = typed.replace_strict(labels, keys.fill_null(office_rows.OTHER), default=None)
     seats = by_value(table, SEAT)
-    in_names = {
-        name: (race := parse_statewide(name)) and race.office
-        for name in seats.drop_nulls().unique()
-    }
+    in_names = {name: _office_in(name, among) for name in seats.drop_nulls().unique()}
     keys = keys.fill_null(seats.replace_strict(in_names, default=None, return_dtype=pl.String))
     wanted = keys.is_in([each.key for each in among]).fill_null(True)
     table = _set_aside(table, ~wanted, not_of(among))
@@ -177,6 +174,12 @@ def _of_public_office(table: Table, office: Office, among: Sequence[Office]) -> 
     unknown = abroad & ~states.str.contains(r"(?i)^(dc|district of columbia|pr|gu|vi|as|mp)$")
     STATE.reject_where(table, unknown, "is not a state. Write it like PA or Pennsylvania.")
     return _set_aside(table, abroad, not_of([office]))
+
+
+def _office_in(name: str, among: Sequence[Office]) -> str | None:
+    """The office that a race's name holds, as ``GA-governor`` and ``ME-02-president`` do."""
+    race = office_rows.place_named(name, None, among)
+    return race and race.office
 
 
 def _offices_by_seat(table: Table, among: Sequence[Office]) -> pl.Series:

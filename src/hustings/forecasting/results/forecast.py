@@ -18,7 +18,7 @@ from hustings.errors import InputError, check_choice, check_range
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.archive import write_archive
 from hustings.forecasting.results.movement import Changes, changes
-from hustings.forecasting.results.scenarios import scenario
+from hustings.forecasting.results.scenarios import Call, scenario
 from hustings.forecasting.results.summary import Summary, percent
 from hustings.forecasting.results.tipping import Tipping, tipping
 from hustings.numerics.arrays import Floats, Ints
@@ -137,15 +137,16 @@ class Forecast(Summary):
         return f"Chance that Democrats control {which}: {percent(self.majority_probability)}."
 
     def given(
-        self, *, national_vote: float | None = None, called: Mapping[str, str] | None = None
+        self, *, national_vote: float | None = None, called: Mapping[str, Call] | None = None
     ) -> Forecast:
         """A scenario: this forecast, updated on what is supposed.
 
         Args:
             national_vote: The Democratic two-party share, on the scale of :attr:`national_vote`.
-            called: The winner, ``D`` or ``R``, by district.
+            called: By district, the winner, ``D`` or ``R``; or the Democrat's final share of the
+                two parties' vote, which says more.
         """
-        return scenario(self, national_vote, called or {})
+        return scenario(self, national_vote, (called or {}).items())
 
     def draws(self, count: int = 1000, *, seed: int = 0) -> pl.DataFrame:
         """Simulated elections, a row each: ``draw, dem_seats``, and every district's share."""
