@@ -13,9 +13,9 @@ from hustings.scaling.sessions import SeatIndex
 STEP = 0.15
 
 
-def wandering(cuts, members=30, sessions=6, items=50):
+def wandering(cuts, members=30, sessions=6, items=50, seed=0):
     """Long votes or answers of members on random walks, and the standardised truth."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     x = rng.normal(size=members) + rng.normal(0, STEP, (sessions, members)).cumsum(axis=0)
     slopes, intercepts = rng.normal(0, 2, (2, sessions, 1, items))
     utility = x[..., None] * slopes + intercepts / 2 + rng.normal(size=(*x.shape, items))
@@ -52,6 +52,24 @@ def test_simulated_movement_is_recovered_at_the_mode_and_with_draws(cuts, option
     assert drawn.to_arviz().posterior["id"].to_numpy()[0] == "0 1"
     assert mode.plot_careers(3).to_dict()["layer"]
     assert mode.plot_vote(mode.items["item"][0]).to_dict()
+
+
+def test_a_small_court_moves_as_much_as_it_truly_does():
+    """Its items hide about 30% of each step, which halves an estimate that ignores them."""
+    ratios, moves = [], []
+    for seed in range(6):
+        votes, truth, anchor = wandering([0], members=9, sessions=20, items=60, seed=seed)
+        fit = hustings.irt(votes, dynamic=True, anchor=anchor)
+        ratios.append(
+            fit.step_variance / truth.select(pl.col("truth").diff().over("id").var()).item()
+        )
+        both = fit.table.join(truth, on=["id", "session"])
+        moves.append(
+            both.select(pl.col("score", "truth") - pl.col("score", "truth").mean().over("id"))
+        )
+    assert 0.8 < np.mean(ratios) < 1.2
+    found, true = pl.concat(moves).to_numpy().T
+    assert found @ true / (found @ found) == pytest.approx(1, abs=0.07)
 
 
 def test_the_smoother_is_the_inverse_of_the_precision():

@@ -15,7 +15,7 @@ from hustings.scaling.irt.priors import Given, IrtPriors, PriorPlan
 from hustings.scaling.irt.probit_mode import probit_mode
 from hustings.scaling.irt.responses import Responses
 from hustings.scaling.irt.scale import ScoreScale
-from hustings.scaling.irt.uncertainty import Uncertainty, uncertainty
+from hustings.scaling.irt.uncertainty import Uncertainty, share_of_steps_seen, uncertainty
 from hustings.scaling.irt.updates import AnswerUpdates, Updates, VoteUpdates
 from hustings.scaling.irt.variational import VariationalFit, refit, variational_fit
 from hustings.scaling.screening import require_connected, require_room_for
@@ -23,6 +23,7 @@ from hustings.scaling.sessions import SeatIndex
 from hustings.scaling.starts import spectral_start
 
 MAX_DIMS = 10
+_ROUGH = 0.3  # the tolerance of a first fit, which only shows how much of a step the items hide
 _PINNED = 1e6  # the precision of a fixed position: an SD of 0.001
 
 
@@ -88,7 +89,13 @@ def point_estimate(
         fit = VariationalFit(*beliefs, priors, mode.sweeps, mode.converged)
         log_posterior = mode.log_posterior
     else:
-        fit = variational_fit(updates, plan, -start if leaning < 0 else start)
+        start = -start if leaning < 0 else start
+        if plan.walk is not None and plan.learns_step:
+            rough = variational_fit(updates, plan, start, tolerance=_ROUGH)
+            free = alignment is not None and alignment.free_agenda
+            seen = share_of_steps_seen(updates, rough, groups, free_agenda=free)
+            plan, start = replace(plan, walk=replace(plan.walk, seen=seen)), rough.positions.mean
+        fit = variational_fit(updates, plan, start)
 
     if alignment is not None:
         neutral = alignment.neutral(fit.items, updates.natural(fit.items.mean), fit.priors.items)

@@ -22,7 +22,7 @@ from scipy.sparse import csr_array, hstack
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.matrices import square_root
 from hustings.scaling.irt.normals import Belief, NormalTerms, block_diagonal
-from hustings.scaling.irt.updates import Curved
+from hustings.scaling.irt.updates import Curvature, Curved, Updates
 from hustings.scaling.irt.variational import VariationalFit
 
 PRIOR_ERROR = 0.6
@@ -30,6 +30,7 @@ PRIOR_ERROR = 0.6
 
 _MOST_KNOTS, _FEWEST_KNOTS = 9, 2
 _KNOTS_IN_ALL = 320  # many groups get fewer knots each, since H is inverted whole
+_LEAST_SEEN = 0.25  # of a walk's steps; the share is erratic where the votes determine hardly any
 _JITTER = 1e-7  # as a share of the diagonal: a small group's pieces may be collinear
 
 
@@ -79,9 +80,55 @@ def uncertainty(
     updates: Curved, fit: VariationalFit, groups: Ints, *, doubt_prior: bool
 ) -> Uncertainty:
     """``groups`` numbers the members' sessions or bodies, whose scales can move apart."""
+    size, dims = fit.positions.mean.shape
+    basis, curvature, given_items, follow = _on_basis(updates, fit, groups)
+    covariance = np.linalg.inv(given_items - (curvature.across.T @ follow).toarray())
+    shared, bend = covariance - np.linalg.inv(given_items), None
+    if doubt_prior:
+        count = len(fit.items.mean) / (groups.max() + 1)
+        sensitivity = (follow.T @ _item_precision(fit.items) @ follow).toarray()
+        bend = PRIOR_ERROR * np.sqrt(count) * covariance @ square_root(sensitivity)
+        shared += bend @ bend.T
+    evidence = NormalTerms(np.zeros((size, dims)), curvature.of_positions)
+    return Uncertainty(fit.priors.positions_given(evidence).covariance, basis, shared, bend)
+
+
+def share_of_steps_seen(
+    updates: Updates, fit: VariationalFit, sessions: Ints, *, free_agenda: bool
+) -> float:
+    """How many of the walk's steps the votes determine, as a share of what a sweep counts.
+
+    That number is Σ (1 − posterior / prior variance) over the steps. A sweep takes the items as
+    independent of the positions. But they follow any shift, stretch or bend of their session, and
+    so hide that part of each step: about 30% on a court of nine. As in restricted maximum
+    likelihood, the squared steps must be divided by the number that is left.
+    """
+    walk = fit.priors.walk
+    assert walk is not None
+    basis, curvature, given_items, follow = _on_basis(updates, fit, sessions)
+    information = given_items - (curvature.across.T @ follow).toarray()
+    if free_agenda:  # the items' prior says nothing of a session's zero
+        of_votes = information - (basis.T @ fit.priors.position_precision() @ basis).toarray()
+        shifts = np.repeat(np.eye(sessions.max() + 1), len(of_votes) // (sessions.max() + 1), 0)
+        moved = of_votes @ shifts
+        information -= moved @ np.linalg.solve(shifts.T @ moved, moved.T)
+    shared = np.linalg.inv(information) - np.linalg.inv(given_items)
+    hidden = np.vdot(shared, (basis.T @ walk.precision() @ basis).toarray())
+    at_means = NormalTerms(np.zeros(fit.positions.mean.shape), curvature.of_positions)
+    _, averaged = updates.step(fit.positions, fit.items, fit.priors.items)
+    determined, claimed = (
+        walk.steps() - walk.smooth(fit.priors.positions + evidence)[2]
+        for evidence in (at_means, averaged)
+    )
+    return float(np.clip((determined - hidden) / claimed, _LEAST_SEEN, 1))
+
+
+def _on_basis(
+    updates: Curved, fit: VariationalFit, groups: Ints
+) -> tuple[csr_array, Curvature, Floats, csr_array]:
+    """F, the curvature, FᵀTF, and VK, which is how the items follow each function."""
     positions, priors = fit.positions, fit.priors
-    size, dims = positions.mean.shape
-    basis = _basis(positions.mean, groups)
+    dims, basis = positions.mean.shape[1], _basis(positions.mean, groups)
     curvature = updates.curvature(positions, fit.items, priors.items, basis)
     precision = priors.position_precision(curvature.of_positions)
     given_items = np.block(
@@ -92,15 +139,7 @@ def uncertainty(
     )
     given_items += np.diag(_JITTER * (1 + given_items.diagonal()))
     follow = block_diagonal(curvature.item_covariance) @ curvature.across
-    covariance = np.linalg.inv(given_items - (curvature.across.T @ follow).toarray())
-    shared, bend = covariance - np.linalg.inv(given_items), None
-    if doubt_prior:
-        count = len(fit.items.mean) / (groups.max() + 1)
-        sensitivity = (follow.T @ _item_precision(fit.items) @ follow).toarray()
-        bend = PRIOR_ERROR * np.sqrt(count) * covariance @ square_root(sensitivity)
-        shared += bend @ bend.T
-    evidence = NormalTerms(np.zeros((size, dims)), curvature.of_positions)
-    return Uncertainty(priors.positions_given(evidence).covariance, basis, shared, bend)
+    return basis, curvature, given_items, follow
 
 
 def _item_precision(items: Belief) -> csr_array:

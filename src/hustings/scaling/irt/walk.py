@@ -27,11 +27,13 @@ class Walk:
         order: (seats,): each member's seats together, earliest first.
         closeness: In that order, 1 / the sessions since the member's last seat; 0 at their first.
         variance: Of one session's step.
+        seen: The share of its steps that the items do not hide, for estimating the variance.
     """
 
     order: Ints
     closeness: Floats
     variance: float
+    seen: float = 1.0
 
     @classmethod
     def of(cls, seats: SeatIndex, variance: float, relative: Floats | None = None) -> "Walk":
@@ -41,6 +43,10 @@ class Walk:
         continues = np.diff(seats.member[order]) == 0
         closeness = np.concatenate([[0.0], continues / elapsed])
         return cls(order, closeness if relative is None else closeness / relative[order], variance)
+
+    def steps(self) -> int:
+        """How many there are."""
+        return int(np.count_nonzero(self.closeness))
 
     def first_seats(self) -> Ints:
         """Where each career starts."""
@@ -75,7 +81,7 @@ class Walk:
 
         It has the fixed point of EM, and gets there much sooner.
         """
-        determined = np.count_nonzero(self.closeness) - unknown
+        determined = self.seen * (self.steps() - unknown)
         return float((moved * self.variance + USUAL_STEP_VARIANCE) / (determined + 1))
 
 
