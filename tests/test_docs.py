@@ -8,7 +8,9 @@ import pytest
 import hustings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+MANUAL = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("docs/guides/*.md")])
+BENCHMARKS = sorted(ROOT.glob("docs/benchmarks/*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL, *BENCHMARKS]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -26,3 +28,12 @@ def test_links_lead_somewhere(page):
 def test_the_api_page_names_every_public_function():
     page = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in hustings.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+@pytest.mark.parametrize(
+    ("pages", "index"), [(MANUAL, "mkdocs.yml"), (BENCHMARKS, "docs/benchmarks.md")]
+)
+def test_a_reader_can_find_every_page(pages, index):
+    listed = (ROOT / index).read_text("utf-8")
+    names = [page.relative_to(ROOT / "docs").as_posix() for page in pages]
+    assert [name for name in names if name not in listed] == []
