@@ -134,7 +134,7 @@ def test_simulated_elections_have_the_beliefs_covariance(belief, outcomes):
     for apart in (0, 1, STATES):
         pairs = neighbours, neighbours + apart
         assert covariance[pairs].mean() == pytest.approx(
-            (belief.loadings @ belief.loadings.T)[pairs].mean(), rel=0.04
+            (belief.loadings @ belief.loadings.T + np.diag(belief.own))[pairs].mean(), rel=0.04
         )
 
 
