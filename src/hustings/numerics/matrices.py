@@ -1,4 +1,4 @@
-"""Covariance matrices that may be singular."""
+"""Roots of covariance matrices."""
 
 import numpy as np
 
@@ -10,3 +10,8 @@ def square_root(covariance: Floats) -> Floats:
     values, vectors = np.linalg.eigh(covariance)
     root: Floats = vectors * np.sqrt(values.clip(0))
     return root
+
+
+def inverse_roots(precisions: Floats) -> Floats:
+    """For each of (..., n, n) ``precisions``, R with RRᵀ its inverse."""
+    return np.linalg.inv(np.linalg.cholesky(precisions)).mT

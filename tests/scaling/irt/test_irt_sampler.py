@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 from hustings.numerics.convergence import Convergence, convergence
+from hustings.scaling.chains import rank_columns
 from hustings.scaling.irt.model import ItemResponseModel
-from hustings.scaling.irt.posterior import rank_columns
 from hustings.scaling.irt.priors import IrtPriors
 from hustings.scaling.irt.sampler import PosteriorDensity, warmed_up
 

@@ -14,7 +14,7 @@ from hustings.errors import some
 from hustings.scaling.bridge.local import LocalFit
 from hustings.scaling.bridge.maps import Bridge, CommonDraws, common_draws, fit_bridge
 from hustings.scaling.bridge.seat_links import SeatLinks, link_seats
-from hustings.scaling.irt.posterior import interval_columns
+from hustings.scaling.chains import interval_columns
 from hustings.scaling.orientation import Anchors, orient
 from hustings.scaling.scores import Scores
 from hustings.wording import option

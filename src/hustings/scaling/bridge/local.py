@@ -14,8 +14,8 @@ from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError
 from hustings.numerics.arrays import Floats
 from hustings.numerics.jobs import run_jobs
+from hustings.scaling.chains import Sampling
 from hustings.scaling.irt.estimate import fit_irt
-from hustings.scaling.irt.posterior import Sampling
 from hustings.scaling.irt.responses import screened
 from hustings.wording import command
 

@@ -15,10 +15,10 @@ from hustings.files.votes import prior_tables
 from hustings.files.votes.answers import Items, read_answers
 from hustings.files.votes.prior_tables import FixedPositions
 from hustings.files.votes.vote_codes import Codes
+from hustings.scaling.chains import Sampling
 from hustings.scaling.irt.assumptions import Assumptions
 from hustings.scaling.irt.dynamic import by_seat
 from hustings.scaling.irt.estimate import IrtScores, fit_irt
-from hustings.scaling.irt.posterior import Sampling
 from hustings.scaling.irt.responses import by_person
 from hustings.scaling.irt.scree import Scree, fit_scree
 from hustings.scaling.orientation import Anchors
@@ -135,7 +135,7 @@ def irt(
         )
     stated = any(each is not None for each in (item_variance, step_variance, position_priors))
     learn = _learns_priors(priors, stated=stated, covariates=bool(covariates))
-    sampling = _sampling(draws, max_draws, chains, seed)
+    sampling = Sampling.asked(draws, max_draws, chains, seed)
 
     store = Store()
     which = WhichVotes(
@@ -242,17 +242,6 @@ def _learns_priors(priors: Priors | None, *, stated: bool, covariates: bool) -> 
             "Give one kind or the other."
         )
     return learn
-
-
-def _sampling(draws: int | None, max_draws: int | None, chains: int, seed: int) -> Sampling | None:
-    """``None`` for the mode."""
-    if draws is not None:
-        return Sampling(draws=draws, max_draws=max_draws, chains=chains, seed=seed)
-    if max_draws is not None:
-        raise InputError(
-            f"{option('max_draws')} limits the posterior's draws. Give {option('draws')} too."
-        )
-    return None
 
 
 def _votes_or_answers(

@@ -11,6 +11,7 @@ from hustings.core.result import Value, diagnostic, setting
 from hustings.errors import InputError
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.threads import serial_blas
+from hustings.scaling.chains import Posterior, Sampling, interval_columns, rank_columns
 from hustings.scaling.fit import (
     SessionFit,
     cutting_lines,
@@ -22,13 +23,7 @@ from hustings.scaling.irt.assumptions import Assumptions
 from hustings.scaling.irt.dynamic import seat_index, session_rows, unstacked
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.point import PointEstimate, point_estimate
-from hustings.scaling.irt.posterior import (
-    IrtPosterior,
-    Sampling,
-    interval_columns,
-    rank_columns,
-    sample_posterior,
-)
+from hustings.scaling.irt.posterior import sample_posterior
 from hustings.scaling.irt.responses import Responses
 from hustings.scaling.irt.scale import mapped_items
 from hustings.scaling.orientation import Anchors, Orientation, orient
@@ -224,7 +219,7 @@ def _from_draws(
     people: pl.DataFrame,
     bodies: list[Ints],
     point: PointEstimate,
-    posterior: IrtPosterior,
+    posterior: Posterior,
     anchor: Anchors,
 ) -> _Estimate:
     """Signs the posterior's draws in place. Ranks are within each of ``bodies``, lists of rows."""
@@ -251,7 +246,7 @@ def _from_draws(
 
 
 def _with_draws(
-    shared: dict[str, Any], posterior: IrtPosterior, responses: Responses
+    shared: dict[str, Any], posterior: Posterior, responses: Responses
 ) -> PosteriorScores:
     chains, length, _, dims = posterior.draws.shape
     if posterior.item_draws is not None and responses.ordered is not None:

@@ -1,98 +1,22 @@
-"""Several chains, run until they agree, and what their draws say about each member."""
+"""The posterior of probit ideal points, from a start at the point estimate."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from hustings.core.notes import CHANGES, Note
-from hustings.core.tables.rollcalls import BRIDGE
-from hustings.errors import InputError, check_range
-from hustings.numerics.arrays import Floats, Ints
-from hustings.numerics.convergence import Convergence, convergence, run_until_converged
-from hustings.numerics.jobs import run_jobs
-from hustings.scaling.fit import numbered
+from hustings.numerics.arrays import Floats
+from hustings.numerics.chains import HamiltonianChain
+from hustings.scaling.chains import Posterior, PosteriorSize, Sampling, run_chains
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.point import PointEstimate
-from hustings.scaling.irt.sampler import HamiltonianChain, PosteriorDensity, warmed_up
+from hustings.scaling.irt.sampler import PosteriorDensity, warmed_up
 from hustings.scaling.irt.scale import best_affine_map, mapped_items
-from hustings.wording import option
-
-MAX_NUMBERS = 250_000_000  # stored draws of positions, or entries of the curvature
-_USUAL_MAX_DRAWS = 20_000
-_FEWEST_PER_CHAIN = 10
-_GROWTH = 1.6
-_PROBE = 1100  # members judged first, since judging all of a large survey is slow
-_ROUND_CELLS = 100_000_000  # answers times draws in one job: about a second's work
-_ROUND_NUMBERS = 4_000_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sampling:
-    """How long to run. ``draws`` and ``max_draws`` count all chains together."""
-
-    draws: int
-    max_draws: int | None = None
-    chains: int = 4
-    seed: int = 0
-    max_rhat: float = 1.01
-    min_ess: float = 400
-
-    def __post_init__(self) -> None:
-        check_range("draws", self.draws, 1)
-        check_range("chains", self.chains, 2, 64)
-        check_range("seed", self.seed, 0)
-        if self.max_draws is not None:
-            check_range("max_draws", self.max_draws, self.draws)
-
-
-@dataclass(frozen=True)
-class IrtPosterior:
-    """Each draw is put on the scores' scale.
-
-    Attributes:
-        draws: (chains, draws, members, dims).
-        items: The posterior means of (items, slopes then intercepts).
-        item_sd: Their standard deviations.
-        item_draws: (chains, draws, items, terms), unless they would pass ``MAX_NUMBERS``.
-    """
-
-    draws: Floats
-    items: Floats
-    item_sd: Floats
-    item_draws: Floats | None
-    convergence: Convergence
-    converged: bool
-    acceptance: float
-
-    def shortfall(self) -> Note:
-        """A plain statement that the chains do not yet agree."""
-        return Note(
-            "chains-not-converged",
-            CHANGES,
-            "The chains have NOT converged after {draws:,} draws: the largest R-hat is "
-            "{max_rhat:.3f} and the smallest effective sample size {min_ess:,.0f}. Do not rely on "
-            "the intervals.",
-            f"Raise {option('max_draws')} or lower {option('dims')}.",
-            draws=math.prod(self.draws.shape[:2]),
-            max_rhat=float(self.convergence.rhat.max()),
-            min_ess=float(self.convergence.ess.min()),
-        )
-
-
-@dataclass(frozen=True)
-class _Batch:
-    chain: HamiltonianChain
-    scores: Floats
-    items: Floats
-    accepted: float
 
 
 def sample_posterior(
     model: ItemResponseModel, start: PointEstimate, sampling: Sampling
-) -> IrtPosterior:
+) -> Posterior:
     """Draw at least ``sampling.draws``, and more until converged or at ``max_draws``."""
-    wanted, most = _lengths(model, sampling)
     positions, items = start.fit.positions.mean, start.fit.items.mean
     if start.log_posterior is not None:  # the bulk lies at another scale than the joint mode
         variance = 1 / start.fit.priors.items.precision[0, 0, 0]
@@ -100,117 +24,25 @@ def sample_posterior(
         positions, items = best_affine_map(positions, items, variance, volume=volume)
     density = PosteriorDensity(model, start.fit.priors)
     centre = np.concatenate([positions.ravel(), items.ravel()])
-    stride = max(1, min(_ROUND_CELLS // len(model.cells.members), _ROUND_NUMBERS // len(centre)))
-    seeds = np.random.SeedSequence(sampling.seed).spawn(sampling.chains)
-    chains = run_jobs(_warm_up, [(density, centre, seed) for seed in seeds], "Warming up")
-    moments, accepted = np.zeros((2, *items.shape)), 0.0
-    item_batches: list[Floats] = []
-    limits = {"max_rhat": sampling.max_rhat, "min_ess": sampling.min_ess}
-
-    def draw(count: int) -> Floats:
-        nonlocal chains, moments, accepted
-        batches = run_jobs(_draw, [(one, count, start) for one in chains], "Sampling")
-        chains = [batch.chain for batch in batches]
-        drawn = np.array([batch.items for batch in batches])
-        moments += [drawn.sum(axis=(0, 1)), np.square(drawn).sum(axis=(0, 1))]
-        if most * sampling.chains * items.size <= MAX_NUMBERS:
-            item_batches.append(drawn.astype(np.float32))
-        accepted += sum(batch.accepted for batch in batches)
-        return np.array([batch.scores for batch in batches])
-
-    def judge(draws: Floats) -> Convergence:
-        if (every := model.size // _PROBE) > 1 and draws.shape[1] < most:
-            probe = convergence(draws[:, :, ::every])
-            if not probe.reached(**limits):
-                return probe
-        return convergence(draws)
-
-    def longer(length: int, verdict: Convergence) -> int:
-        needed = max(_GROWTH, min(1.2 * sampling.min_ess / verdict.ess.min(), 8))
-        return min(most, math.ceil(length * needed))
-
-    draws, verdict = run_until_converged(
-        draw, judge, longer, length=wanted, stride=stride, **limits
-    )
-    converged, total = verdict.reached(**limits), sampling.chains * draws.shape[1]
-    mean, square = moments / total
-    sd = np.sqrt(np.maximum(square - mean**2, 0))
-    item_draws = np.concatenate(item_batches, axis=1) if item_batches else None
-    return IrtPosterior(draws, mean, sd, item_draws, verdict, converged, accepted / total)
+    size = PosteriorSize(model.size, model.dims, *items.shape, len(model.cells.members))
+    return run_chains(_Sampler(density, centre, start), size, sampling)
 
 
-def _lengths(model: ItemResponseModel, sampling: Sampling) -> tuple[int, int]:
-    """The fewest and the most draws in each chain."""
-    width = model.size * model.dims
-    if width * model.used.size > MAX_NUMBERS:
-        raise InputError(
-            f"{model.size:,} members by {len(model.used):,} items is too large for draws. Leave "
-            f"out {option('draws')} for the mode, or scale sessions apart and join them with "
-            f"{BRIDGE}."
-        )
-    room = MAX_NUMBERS // width
-    most = sampling.max_draws or max(sampling.draws, min(_USUAL_MAX_DRAWS, room))
-    if most > room:
-        raise InputError(
-            f"{most:,} draws of {width:,} positions is past the limit of {MAX_NUMBERS:,} numbers. "
-            f"Ask for {room:,} or fewer."
-        )
-    least, most = (
-        max(_FEWEST_PER_CHAIN, math.ceil(n / sampling.chains)) for n in (sampling.draws, most)
-    )
-    return least, most
+@dataclass(frozen=True)
+class _Sampler:
+    density: PosteriorDensity
+    centre: Floats
+    start: PointEstimate
 
+    def warmed_up(self, seed: np.random.SeedSequence) -> HamiltonianChain:
+        return warmed_up(self.density, self.centre, seed)
 
-def _warm_up(task: tuple[PosteriorDensity, Floats, np.random.SeedSequence]) -> HamiltonianChain:
-    return warmed_up(*task)
-
-
-def _draw(task: tuple[HamiltonianChain, int, PointEstimate]) -> _Batch:
-    chain, count, start = task
-    model = chain.density.model
-    chain, points, acceptance = chain.draw(count)
-    positions, items = model.split(points)
-    centre, to_scores = start.scale.of_draws(positions, start.scores())
-    items = mapped_items(model.natural(items), centre, to_scores)
-    if start.errors.bend is not None:
-        positions = positions + start.errors.bends(count, chain.rng)
+    def scaled(self, points: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        model, start = self.density.model, self.start
+        positions, items = model.split(points)
         centre, to_scores = start.scale.of_draws(positions, start.scores())
-    scores = start.scale.exact((positions - centre[:, None]) @ to_scores)
-    return _Batch(chain, scores.astype(np.float32), items, acceptance * count)
-
-
-def interval_columns(draws: Floats) -> dict[str, Floats]:
-    """``score, se, lower, upper``, numbered by dimension, from (draws, members, dims)."""
-    lower, upper = np.quantile(draws, [0.025, 0.975], axis=0).astype(np.float64)
-    figures = {
-        "score": draws.mean(axis=0, dtype=np.float64),
-        "se": draws.std(axis=0, ddof=1).astype(np.float64),
-        "lower": lower,
-        "upper": upper,
-    }
-    return {
-        key: part for name, all_ in figures.items() for key, part in numbered(name, all_).items()
-    }
-
-
-def rank_columns(draws: Floats) -> dict[str, Floats | Ints]:
-    """The median ``rank`` from the left, its 95% interval and ``p_median``, from (draws, members).
-
-    In a body of even size the two middle members are each half the median.
-    """
-    count, size = draws.shape
-    ranks, medians = np.empty((size, count), np.int32), np.zeros(size)
-    places = np.arange(1, size + 1, dtype=np.int32)
-    for number, draw in enumerate(draws):
-        order = draw.argsort()
-        ranks[order, number] = places
-        medians[order[(size - 1) // 2]] += 0.5
-        medians[order[size // 2]] += 0.5
-    ranks.sort(axis=1)
-    tail = int(0.025 * count)
-    return {
-        "rank": ranks[:, count // 2].astype(np.int64),
-        "rank_lower": ranks[:, tail].astype(np.int64),
-        "rank_upper": ranks[:, -1 - tail].astype(np.int64),
-        "p_median": medians / count,
-    }
+        items = mapped_items(model.natural(items), centre, to_scores)
+        if start.errors.bend is not None:
+            positions = positions + start.errors.bends(len(points), rng)
+            centre, to_scores = start.scale.of_draws(positions, start.scores())
+        return start.scale.exact((positions - centre[:, None]) @ to_scores), items

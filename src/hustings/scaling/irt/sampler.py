@@ -1,22 +1,21 @@
-"""Hamiltonian Monte Carlo over all positions and items at once: its density, chain and metric.
+"""Hamiltonian Monte Carlo over all positions and items at once: its density and its metric.
 
-The metric comes from the posterior's average curvature.
 Given the items, members are independent, and the reverse. What is slow is the few ways in which
-the whole space can shift, stretch or bend while the items follow. They are the leading singular
-vectors of the whitened curvature across members and items: a singular value s marks a direction
-of variance 1/(1 − s), and the metric takes steps of that size along it.
+the whole space can shift, stretch or bend while the items follow. The metric finds them in the
+posterior's average curvature.
 """
 
-import copy
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
 from hustings.numerics.arrays import Floats, Ints
-from hustings.numerics.hamiltonian import ChainState, Factor, Metric, transition
+from hustings.numerics.chains import HamiltonianChain, coupled_metric
+from hustings.numerics.hamiltonian import ChainState, Metric
+from hustings.numerics.matrices import inverse_roots
 from hustings.scaling.irt.likelihood import binary_log_likelihood, ordered_derivatives
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.normals import block_diagonal
@@ -25,17 +24,8 @@ from hustings.scaling.irt.priors import IrtPriors
 _DENSE = 0.2  # above this share of cells filled, whole rows are faster than lists of cells
 _NO_INFORMATION = np.empty((0, 0, 0)), np.empty((0, 0, 0)), np.empty((0, 0, 0), np.float32)
 
-_WINDOWS = (12, 20, 36)  # warm-up trajectories before each new metric
-_TUNING = 40
-_CURVATURE_POINTS = 12
-_ACCEPTANCE = 0.8
-_DURATION = 1.8  # in posterior standard deviations
-
 _RANK_PER_DIMENSION = 12
 _RANK_WITH_A_WALK = 32  # each stretch of time can shift and stretch by itself
-_POWER_STEPS = 6
-_WORTH_CORRECTING = 0.5
-_LEAST_PRECISION = 1e-4
 _FILLED = 0.1  # above this share, the curvature is multiplied faster as a dense matrix
 
 
@@ -86,8 +76,8 @@ def _whole_rows(answers: Ints) -> tuple[Ints, Ints] | None:
 
 
 @dataclass(frozen=True)
-class HamiltonianChain:
-    """All that is needed to go on drawing.
+class _Target:
+    """A ``numerics.chains.Target``.
 
     Where rotating the space changes no prior, the chain keeps to one orientation:
     that in which ``frame.T @ positions`` is symmetric. It stands for all others if it is weighted
@@ -97,28 +87,26 @@ class HamiltonianChain:
 
     density: PosteriorDensity
     frame: Floats
-    metric: Metric
-    state: ChainState
-    step: float
-    rng: np.random.Generator
 
-    def draw(self, count: int, *, tune: bool = False) -> tuple["HamiltonianChain", Floats, float]:
-        """The chain ``count`` draws on, the draws (count, parameters) and the acceptance rate."""
-        rng, state, step = copy.deepcopy(self.rng), self.state, self.step
-        density, weight = self.density, self._orbit(state)
-        points, steps, accepted = np.empty((count, len(state.point))), [], 0.0
-        for done in range(count):
-            offer, chance = transition(density, self.metric, state, step, _DURATION, rng)
-            if (offered := self._orbit(offer)) > weight * rng.random():
-                state, weight = offer, offered
-            points[done] = state.point
-            accepted += chance
-            if tune:
-                step *= math.exp((chance - _ACCEPTANCE) / math.sqrt(1 + done))
-                steps.append(step)
-        if tune:
-            step = float(np.exp(np.log(steps[count // 2 :]).mean()))
-        return replace(self, state=state, step=step, rng=rng), points, accepted / count
+    def metric(self, points: Floats) -> Metric:
+        """A space that could rotate is held to ``frame``."""
+        density, frame = self.density, self.frame
+        model, priors = density.model, density.priors
+        positions, items = model.split(points)
+        curvature = model.derivatives(list(positions), items, priors.items, cross=True)
+        of_members = _position_root(priors, curvature.position_information)
+        of_items = block_diagonal(inverse_roots(curvature.item_information))
+        cross = curvature.cross
+        if cross.nnz > _FILLED * np.prod(cross.shape):
+            cross = cross.toarray()
+        turns = _rotations(frame) if density.rotatable else np.empty((frame.size, 0))
+        rank = _RANK_WITH_A_WALK if priors.walk else _RANK_PER_DIMENSION * model.dims
+        return coupled_metric(of_members, of_items, cross, rank, turns)
+
+    def after_trajectory(
+        self, before: ChainState, reached: ChainState, rng: np.random.Generator
+    ) -> ChainState:
+        return reached if self._orbit(reached) > self._orbit(before) * rng.random() else before
 
     def _orbit(self, state: ChainState) -> float:
         if not self.density.rotatable:
@@ -138,72 +126,18 @@ def warmed_up(
     information = model.derivatives([positions], items, priors.items).position_information
     precision = priors.position_precision(information).diagonal().reshape(positions.shape)
     positions += rng.standard_normal(positions.shape) / np.sqrt(precision)
-    frame, state = positions.copy(), ChainState.at(density, point)
-    metric = metric_at(density, point[None], frame)
-    chain = HamiltonianChain(density, frame, metric, state, 0.5 * len(point) ** -0.25, rng)
-    for window in _WINDOWS:
-        chain, points, _ = chain.draw(window, tune=True)
-        recent = points[window // 3 :: max(1, 2 * window // (3 * _CURVATURE_POINTS))]
-        chain = replace(chain, metric=metric_at(density, recent, frame))
-    return chain.draw(_TUNING, tune=True)[0]
-
-
-def metric_at(density: PosteriorDensity, points: Floats, frame: Floats) -> Metric:
-    """From ``points`` (draws, parameters). A space that could rotate is held to ``frame``."""
-    model, priors = density.model, density.priors
-    positions, items = model.split(points)
-    curvature = model.derivatives(list(positions), items, priors.items, cross=True)
-    of_members = _position_root(priors, curvature.position_information)
-    of_items = block_diagonal(_inverse_roots(curvature.item_information))
-    cross = curvature.cross
-    if cross.nnz > _FILLED * np.prod(cross.shape):
-        cross = cross.toarray()
-
-    def forward(vectors: Floats) -> Floats:
-        return np.asarray(of_items.T @ (cross @ (of_members @ vectors).astype(np.float32)))
-
-    def backward(vectors: Floats) -> Floats:
-        return np.asarray(of_members.T @ (cross.T @ (of_items @ vectors).astype(np.float32)))
-
-    turns = _rotations(frame) if density.rotatable else np.empty((frame.size, 0))
-    fixed = np.linalg.qr(of_members.T @ turns)[0]
-    rank = _RANK_WITH_A_WALK if priors.walk else _RANK_PER_DIMENSION * model.dims
-    rank = min(rank, cross.shape[0], len(fixed) - fixed.shape[1])
-    basis: Floats = np.random.default_rng(0).standard_normal((len(fixed), rank))
-    for step in range(_POWER_STEPS + 1):
-        basis = backward(forward(basis)) if step else basis
-        basis = np.linalg.qr(np.column_stack([fixed, basis]))[0][:, fixed.shape[1] :]
-    followers, strengths, turn = np.linalg.svd(forward(basis), full_matrices=False)
-    slow = strengths > _WORTH_CORRECTING
-    directions = np.column_stack(
-        [
-            np.vstack([basis @ turn.T, -followers])[:, slow] / np.sqrt(2),
-            np.pad(fixed, ((0, len(followers)), (0, 0))),
-        ]
-    )
-    variances = 1 / np.maximum(1 - strengths[slow], _LEAST_PRECISION)
-    variances = np.pad(variances, (0, fixed.shape[1]))[:, None]
-    root = csr_array(block_diag([of_members, of_items], format="csr"))
-    moves = (root @ directions).T
-    return Metric(
-        covariance=Factor.of(root @ root.T, moves, (variances - 1) * moves),
-        root=Factor.of(root, moves, (np.sqrt(variances) - 1) * directions.T),
-    )
+    return HamiltonianChain.warmed_up(_Target(density, positions.copy()), point, rng)
 
 
 def _position_root(priors: IrtPriors, information: Floats) -> csr_array:
     """R, with RRᵀ the positions' covariance given the items: a block for each member or career."""
     if priors.walk is None:
-        return block_diagonal(_inverse_roots(priors.positions.precision + information))
+        return block_diagonal(inverse_roots(priors.positions.precision + information))
     order = priors.walk.order
     precision = priors.position_precision(information)[order][:, order]
     ends = np.cumsum([0, *map(len, priors.walk.careers())])
-    roots = [_inverse_roots(precision[a:b, a:b].toarray()) for a, b in pairwise(ends)]
+    roots = [inverse_roots(precision[a:b, a:b].toarray()) for a, b in pairwise(ends)]
     return csr_array(block_diag(roots, format="csr"))[np.argsort(order)]
-
-
-def _inverse_roots(precisions: Floats) -> Floats:
-    return np.linalg.inv(np.linalg.cholesky(precisions)).mT
 
 
 def _rotations(frame: Floats) -> Floats:
