@@ -2,6 +2,7 @@
 
 import datetime as dt
 import pickle
+from dataclasses import replace
 
 import polars as pl
 
@@ -74,6 +75,11 @@ def test_the_finding_comes_first_then_the_rows_then_three_notes_and_none_is_lost
     assert (page.alerts, page.notes) == (every[:3], every[3:])
     places = [result._repr_html_().index(x) for x in ("leads", "<table", "Number 4", "<details")]
     assert places == sorted(places) and places[-1] < result._repr_html_().index("Number 5")
+
+
+def test_one_kind_of_note_does_not_crowd_out_another():
+    notes = tuple(Note(code, CHANGES, code) for code in ("stale", "stale", "stale", "unofficial"))
+    assert replace(RESULT, notes=notes).key_notes() == ["stale", "unofficial", "stale"]
 
 
 def test_a_note_reaches_another_process_whole():

@@ -1,13 +1,16 @@
 """Pages as a reader meets them, in Chromium, at a desktop's width and at a phone's."""
 
 import datetime as dt
+import io
 import re
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 import hustings
 from hustings.reporting import report as building
@@ -18,10 +21,15 @@ from hustings.wording import option
 
 SCRIPT, FORMULA = "</script><script>alert(1)</script><img src=x>", "=1+1"
 DESKTOP, PHONE = 1200, 390
+FIRST_SCREEN = 664  # the height that Safari leaves on a phone of that width
 NAMES = {
     "AK-01": "Mary Sattler Peltola",
     "CA-01": "Anthony P. D’Esposito",
     "PA-07": "Nydia Velázquez",
+    "NY-01": "Michael Lawler",
+    "NY-02": "SANDERS, Bernard",
+    "NY-03": "Chris Pappas",
+    "NY-04": "Virginia R. Foxx",
     "PA-01": "Alexandria Ocasio-Cortez",
 }
 WORLD = simulate_elections(year=2026, earlier=4)
@@ -50,13 +58,30 @@ def report(forecast, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def scores(tmp_path_factory):
+    votes = legislature(60, 60).wide()
+    made = hustings.irt(votes.with_columns(pl.col("name").replace("Simulated member 1", SCRIPT)))
+    table = made.table.with_columns(state=pl.Series(["TX"] * 10 + ["OH"] * 50))
+    replace(made, table=table).save(path := tmp_path_factory.mktemp("scores") / "scores.html")
+    return path
+
+
 def shown(page):
     return page.locator("#races [data-district]").all_text_contents()
+
+
+def assert_answer_first(page):
+    """The title and the finding, with any odds, end within what a small phone's browser shows."""
+    parts = page.locator("header h1, header .lead, header .standing:first-child")
+    bottoms = parts.evaluate_all("all => all.map(x => x.getBoundingClientRect().bottom + scrollY)")
+    assert len(bottoms) > 1 and max(bottoms) <= FIRST_SCREEN
 
 
 def assert_readable(page, width):
     """Nothing scrolls sideways, no chart is shrunk, and the words are a reader's."""
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert_answer_first(page)
     page.wait_for_function(
         """[...document.querySelectorAll('main .chart svg')].every(
             svg => svg.getBoundingClientRect().width > 0.9 * svg.getAttribute('width'))"""
@@ -78,6 +103,7 @@ def test_search_and_sort(report, visit):
         "pa 7th": "PA-07",
         "velazquez nydia": "PA-07",
         "ocasio cortez": "PA-01",
+        "Christopher Pappas": "NY-03",
     }
     for query, race in queries.items():
         search.fill(query)
@@ -89,6 +115,25 @@ def test_search_and_sort(report, visit):
         expect(page.locator("#races tbody tr").first).to_contain_text(first)
     page.get_by_role("button", name="Closest first").click()
     assert shown(page) == closest
+
+
+def test_search_by_rating_and_state(report, forecast, visit):
+    page = visit(report, PHONE)  # which shows neither column
+
+    def found(query):
+        page.locator("#races input").fill(query)
+        if (more := page.locator("#races .more")).is_visible() and "all" in more.inner_text():
+            more.click()
+        return set(shown(page))
+
+    def races(*conditions):
+        return set(forecast.table.filter(*conditions)["district"])
+
+    safe_r, safe_d = pl.col("dem_win_prob") <= 0.05, pl.col("dem_win_prob") >= 0.95
+    texas, virginia = (pl.col("district").str.starts_with(code) for code in ("TX", "VA"))
+    assert found("Safe R") == races(safe_r) and found("safe Democratic") == races(safe_d)
+    assert found("Texas") == races(texas) and found("texas safe r") == races(texas, safe_r)
+    assert found("Virginia") == races(virginia) | {"NY-04"}
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
@@ -126,6 +171,7 @@ def test_the_chosen_plan_is_whole_and_survives_back(report, forecast, visit, tmp
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this plan").click()
     plan = pl.read_csv(download.value.path())
+    assert download.value.suggested_filename.startswith("house-forecast-2026-as-of-1-november-2026")
     assert plan["amount"].sum() == pytest.approx(5e6, abs=plan.height)
     assert page.locator(".chooser [data-district]").all_text_contents() == list(plan["district"])
     expect(page.locator("#sources tr", has_text="finance reports")).to_contain_text("124")
@@ -150,6 +196,69 @@ def test_print_keeps_the_choice_the_bars_and_the_columns(report, visit):
     assert page.locator("#races th:visible").count() == page.locator("#races th").count()
 
 
+def printed(page):
+    """The words on each sheet of paper."""
+    sheets = PdfReader(io.BytesIO(page.pdf(format="A5"))).pages
+    return [" ".join(sheet.extract_text().split()) for sheet in sheets]
+
+
+def test_an_open_race_prints_once_and_whole(chromium, report, visit):
+    page = visit(report, address="#PA-07")
+    expect(page.locator("dialog svg")).to_be_visible()
+    words = " ".join(printed(page))
+    assert words.count("PA-07 · Pennsylvania") == 1 and "Race by race" not in words
+    assert "that of similar races" in words and "Made with hustings" in words
+
+
+def test_every_printed_page_of_a_table_has_its_headings(chromium, scores, visit):
+    page = visit(scores)
+    page.get_by_role("button", name="Show all").first.click()
+    with_rows = [sheet for sheet in printed(page) if sheet.count("%") > 5]
+    assert len(with_rows) > 1
+    assert [sheet for sheet in with_rows if "Name Party" not in sheet] == []
+
+
+def test_the_letters_in_a_states_tile_open_its_race(visit, tmp_path):
+    shares = pl.DataFrame({"district": ["GA", "OH", "TX"], "dem_share": [0.5, 0.48, 0.4]})
+    hustings.report(forecast=shares, budgets=[1e6]).save(path := tmp_path / "states.html")
+    page = visit(path)
+    page.mouse.click(*middle(page.locator("#map text", has_text="OH")))
+    expect(page.locator("dialog h2")).to_contain_text("Ohio")
+
+
+def middle(mark):
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_a_tap_on_a_chart_says_what_is_there(report, visit):
+    page = visit(report, PHONE)
+    tooltip = page.locator("#page-tooltip")
+    bars = page.locator("#odds .chart").first.locator(".role-mark path[aria-label]")
+    tallest = bars.nth(int(np.argmax(bars.evaluate_all("all => all.map(x => x.getBBox().height)"))))
+    x, y = middle(tallest)
+    page.touchscreen.tap(x, y)
+    expect(tooltip).to_be_visible()
+    expect(tooltip).to_contain_text(re.compile(r"\d%"))
+    box = tooltip.bounding_box()
+    assert 0 <= box["x"] <= PHONE - box["width"]
+    page.locator("#odds h2").tap()
+    expect(tooltip).to_be_hidden()
+
+
+def test_a_chart_is_the_same_when_the_browser_darkens_pages(chromium, scores, visit):
+    page = visit(scores)
+    chart = page.locator(".chart svg")
+    light = chart.screenshot()
+    darken = ("Emulation.setAutoDarkModeOverride", {"enabled": True})
+    page.emulate_media(color_scheme="dark")
+    page.context.new_cdp_session(page).send(*darken)
+    assert chart.screenshot() == light
+    page.emulate_media(forced_colors="active")
+    expect(chart).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
 def test_names_stay_text_in_a_report_of_any_chamber(visit, tmp_path):
     shares = pl.DataFrame({"district": [SCRIPT, FORMULA, "Ward 3"], "dem_share": [0.5, 0.51, 0.4]})
     positions = pl.DataFrame(
@@ -162,7 +271,7 @@ def test_names_stay_text_in_a_report_of_any_chamber(visit, tmp_path):
     expect(page.locator("dialog")).to_contain_text(f"{SCRIPT} (D)")
     page.keyboard.press("Escape")
     with page.expect_download() as download:
-        page.get_by_role("button", name="districts.csv").click()
+        page.get_by_role("button", name="Districts (CSV)").click()
     assert f"\n'{FORMULA}," in download.value.path().read_text()
 
 
@@ -182,11 +291,17 @@ def test_an_audits_search_sees_every_row(forecast, visit, tmp_path):
     assert_readable(page, PHONE)
 
 
-def test_pages_of_scores_say_which_end_is_liberal(visit, tmp_path):
-    votes = legislature(30, 60).wide()
-    scores = hustings.irt(votes.with_columns(pl.col("name").replace("Simulated member 1", SCRIPT)))
-    scores.save(path := tmp_path / "scores.html")
-    page = visit(path, PHONE)
+def test_a_page_of_scores_finds_members_by_state_and_names_its_download(scores, visit):
+    page = visit(scores)
+    page.locator("#results input").fill("Texas")
+    expect(page.locator("#results tbody tr")).to_have_count(10)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Results (CSV)").click()
+    assert download.value.suggested_filename == "probit-ideal-points-results.csv"
+
+
+def test_pages_of_scores_say_which_end_is_liberal(scores, visit):
+    page = visit(scores, PHONE)
     expect(page.locator("#results")).to_contain_text("Lower positions are more liberal")
     page.locator("#results input").fill("alert")
     expect(page.locator("#results tbody")).to_contain_text(SCRIPT)

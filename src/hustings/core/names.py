@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import permutations
+from itertools import groupby, permutations
 from typing import NamedTuple
 
 import polars as pl
@@ -46,6 +46,11 @@ theodore ted teddy; theresa teresa terri; thomas tom tommy; victoria vicky vicki
 vincent vince; virginia ginny; walter wally; william bill billy willie; zachary zack zak
 """
 _FORMS = {pair for family in _FAMILIES.split(";") for pair in permutations(family.split(), 2)}
+NICKNAMES = {
+    name: [name, *(other for _, other in pairs)]
+    for name, pairs in groupby(sorted(_FORMS), key=lambda pair: pair[0])
+}
+"""Each given name, in lower case, with its other forms."""
 
 
 class Name(NamedTuple):

@@ -9,6 +9,7 @@ import polars as pl
 
 from hustings.core import clock
 from hustings.core.districts import STATES
+from hustings.core.names import NICKNAMES
 from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note, Weight
 from hustings.errors import InputError, check_choice, some
 from hustings.output.atomic import PathLike, write_bytes
@@ -172,8 +173,11 @@ class Result:
             lead=self.headline(),
             alerts=[note.worded("page") for note in self.key_notes()],
             notes=[note.worded("page") for note in self.other_notes()],
-            sections=table_sections(chart, {MAIN: self.table, **tables}, self.glossary),
+            sections=table_sections(
+                chart, self.preview(), {MAIN: self.table, **tables}, self.glossary
+            ),
             states=STATES,
+            nicknames=NICKNAMES,
             footer=self.source_line(),
         )
 
@@ -252,9 +256,9 @@ class Result:
             *_unused_columns(self.dropped.filter(kind == OWN_COLUMN)),
         ]
         return [
-            *(note for note in self.notes if note.weight == CHANGES),
+            *_each_kind_first(note for note in self.notes if note.weight == CHANGES),
             *_as_notes(_LEFT_OUT, ASSUMPTION, own_losses),
-            *(note for note in self.notes if note.weight == ASSUMPTION),
+            *_each_kind_first(note for note in self.notes if note.weight == ASSUMPTION),
             *_as_notes(_LEFT_OUT, ASSUMPTION, _by_reason(self.dropped.filter(~own, ~public))),
             *(note for note in self.notes if note.weight == ROUTINE),
             *_as_notes(_LEFT_OUT, ROUTINE, _screened(self.dropped.filter(public))),
@@ -306,6 +310,13 @@ class Result:
         """
         cut = shown.height < self.table.height and self.table.columns[0] in self.preview().columns
         return [f"({shown.height:,} of {self.table.height:,} rows)"] if cut else []
+
+
+def _each_kind_first(notes: Iterable[Note]) -> list[Note]:
+    """One note of each code before a second of any, so that one kind cannot crowd out the rest."""
+    firsts: dict[str, Note] = {}
+    repeats = [note for note in notes if firsts.setdefault(note.code, note) is not note]
+    return [*firsts.values(), *repeats]
 
 
 def _as_notes(code: str, weight: Weight, lines: Iterable[str]) -> list[Note]:

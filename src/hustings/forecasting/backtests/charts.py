@@ -24,5 +24,5 @@ def calibration(bands: pl.DataFrame, title: str) -> Chart:
         .encode(x="p:Q", y="p:Q")
     )
     chart = alt.layer(base.mark_line(point=True, strokeWidth=1.5), diagonal)
-    subtitle = "A calibrated forecast follows the diagonal"
+    subtitle = "A calibrated forecast follows the diagonal. Each line covers its own years."
     return finish(chart.properties(width=420, height=420), title, subtitle)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from hustings.core import clock
+from hustings.core.notes import CHANGES, Note
 from hustings.core.offices import HOUSE
 from hustings.data.cache.store import Store
 from hustings.data.record.race_table import unofficial_notes
@@ -97,7 +98,11 @@ def postmortem(
     store, choices = Store(), choices.for_scoring(year, offices)
     history = pl.concat(truth_of(store, [year], each, offices, choices).races for each in offices)
     result = compared(judged or Forecaster(store, year, choices)(as_of), history, year)
-    notes = (*unofficial_notes(history.filter(year=year)), *result.notes)
+    unofficial = [  # every verdict here rests on them
+        Note(note.code, CHANGES, note.template, note.remedy, **note.facts)
+        for note in unofficial_notes(history.filter(year=year))
+    ]
+    notes = (*unofficial, *result.notes)
     return store.credited(replace(result, notes=tuple(dict.fromkeys(notes))))
 
 

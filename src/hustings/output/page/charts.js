@@ -4,6 +4,7 @@ const PHONE = 560; // below this many pixels, panels stand one above another
 const SMALL = 400; // and below this, legends and labels are cut to fit
 const AXIS_ROOM = 70;
 const LARGEST_SQUARE = 420;
+const FINGER = 30; // how many pixels from a mark a tap may land
 const views = new Map();
 
 // A part of a chart whose plot, with its axes, is about `room` wide.
@@ -42,6 +43,31 @@ function fitted(spec, room, narrow) {
   return { ...widened(spec, room, narrow), config };
 }
 
+// Every mark that has a tooltip, with how many pixels it is from a pointer.
+function marksAround({ clientX, clientY }, box) {
+  return all("g.role-mark", box).flatMap((group) => {
+    const { marktype, items = [] } = group.firstElementChild?.__data__?.mark ?? {};
+    const onScreen = group.getScreenCTM();
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(onScreen.inverse());
+    return items.filter((item) => item.tooltip != null).map((item) => {
+      const joined = marktype === "line" || marktype === "area"; // their points have no bounds of their own
+      const { x1, x2, y1, y2 } = joined ? { x1: item.x, x2: item.x, y1: item.y, y2: item.y2 ?? item.y } : item.bounds;
+      const outside = (at, one, other) => Math.max(Math.min(one, other) - at, at - Math.max(one, other), 0);
+      return { item, distance: onScreen.a * Math.hypot(outside(x, x1, x2), outside(y, y1, y2)) };
+    });
+  });
+}
+
+// A finger cannot hover, nor hit a thin line, so a tap describes the nearest mark. Of marks that
+// overlap, the last is on top.
+function describeNearest(event, box, view) {
+  const closer = (best, mark) => (mark.distance <= best.distance ? mark : best);
+  const { item } = marksAround(event, box).reduce(closer, { distance: FINGER });
+  if (item) view.tooltip()(null, event, item, item.tooltip);
+}
+
+const hideTooltips = () => all(".tooltip").forEach((tooltip) => tooltip.classList.remove("visible"));
+
 async function draw(box, store) {
   const figure = store.figures[box.dataset.figure];
   const width = box.clientWidth;
@@ -58,6 +84,7 @@ async function draw(box, store) {
     views.get(box)?.finalize();
     views.set(box, view);
     view.addEventListener("click", (_, item) => openRace(item?.datum?.district, store));
+    box.onclick = (event) => describeNearest(event, box, view);
     box.querySelector("svg").setAttribute("aria-hidden", "true");
     return Number(box.querySelector("svg").getAttribute("width"));
   }

@@ -24,7 +24,7 @@ function choose(chooser, store) {
 function download(name, store) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([store.files[name]], { type: "text/csv" }));
-  link.download = `${name}.csv`;
+  link.download = `${[store.stem, name].filter(Boolean).join("-")}.csv`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 1000);
 }
@@ -32,8 +32,8 @@ function download(name, store) {
 // Paper has its own width. Printing does not wait for the queue, so all is drawn at once.
 function layOut(onPaper, store) {
   document.documentElement.classList.toggle("paper", onPaper);
-  all(".listing table").forEach(fitTable);
-  if (onPaper) all("main .chart").forEach((box) => draw(box, store));
+  all(".listing table, .sheets table").forEach(fitTable);
+  if (onPaper) all(".chart").forEach((box) => draw(box, store));
 }
 
 const store = await unpacked(document.getElementById("store").textContent);
@@ -51,6 +51,8 @@ const charts = new ResizeObserver((entries) => entries.forEach(({ target }) => r
 all(".chart").forEach((box) => charts.observe(box));
 addEventListener("resize", () => all(".listing table, .sheets table").forEach(fitTable));
 addEventListener("toggle", ({ target }) => all(".listing table", target).forEach(fitTable), true);
+addEventListener("pointerdown", hideTooltips, true);
+addEventListener("scroll", hideTooltips, true);
 addEventListener("beforeprint", () => layOut(true, store));
 addEventListener("afterprint", () => layOut(false, store));
 if (dialog) startPanels(store);

@@ -29,6 +29,7 @@ function addSheet({ heading, columns, rows, note }, holder) {
 
 function followAddress(store) {
   const name = raceInAddress(store);
+  hideTooltips();
   if (name === undefined) return dialog.close();
   const { title, summary, sheets } = store.panels[name];
   dialog.querySelector("h2").textContent = title;

@@ -63,7 +63,8 @@ class Column:
 class Listing:
     """A whole table that can be sorted, and searched when it is long.
 
-    A race's name in the column ``district`` opens its panel, if the page has one.
+    A race's name in the column ``district`` opens its panel, if the page has one. A search also
+    sees the columns ``district``, ``state``, ``rating`` and ``ballot`` where they are not on show.
 
     Attributes:
         columns: The columns to show; by default all that hold anything.
@@ -109,7 +110,7 @@ class Chooser:
 
 @dataclass(frozen=True)
 class Downloads:
-    """Tables to save as CSV, by file name without its ending."""
+    """Tables to save as CSV, by a word or two. A file's name is the page's and then those."""
 
     tables: Mapping[str, pl.DataFrame]
 
@@ -182,6 +183,7 @@ class Page:
         panels: By the race's name, which is also the panel's address.
         panel_figure: A chart with a variant for each race that has one.
         states: Each state's name by its code, so that a search can take either.
+        nicknames: Every form of each given name, so that a search can take any.
     """
 
     title: str
@@ -194,4 +196,5 @@ class Page:
     panels: Mapping[str, Panel] = field(default_factory=dict)
     panel_figure: Figure | None = None
     states: Mapping[str, str] = field(default_factory=dict)
+    nicknames: Mapping[str, Sequence[str]] = field(default_factory=dict)
     footer: str = ""

@@ -3,6 +3,8 @@
 import base64
 import gzip
 import json
+import re
+import textwrap
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,6 +32,8 @@ _SCRIPTS = ("search.js", "tables.js", "charts.js", "panel.js", "page.js")
 MOST_CELLS, MOST_FOLDED_CELLS = 500_000, 100_000
 
 _DIGITS = 10
+_ALWAYS_SEARCHED = ("district", "state", "rating", "ballot")  # even where they are not on show
+_LONGEST_STEM = 80
 
 
 def render(page: Page) -> str:
@@ -101,7 +105,12 @@ class PageData:
         if frame.height * len(shown) > (MOST_FOLDED_CELLS if listing.folded else MOST_CELLS):
             return None
         columns = [_column(listing, name, column) for name, column in shown.items()]
-        self._tables.append({"columns": columns, "order": listing.order})
+        unseen = [
+            {"name": name, "texts": listing.glossary[name].texts(frame[name])}
+            for name in _ALWAYS_SEARCHED
+            if name in filled and name not in shown
+        ]
+        self._tables.append({"columns": columns, "unseen": unseen, "order": listing.order})
         return {"number": len(self._tables) - 1, "columns": columns}
 
     def choices(self, chooser: Chooser) -> dict[str, Any] | None:
@@ -135,9 +144,17 @@ class PageData:
             "files": self._files,
             "panels": {name: asdict(panel) for name, panel in self._page.panels.items()},
             "states": self._page.states,
+            "nicknames": self._page.nicknames,
+            "stem": _file_stem(self._page.kicker or self._page.title),
         }
         text = json.dumps(content, separators=(",", ":"), default=str)
         return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+
+
+def _file_stem(title: str) -> str:
+    """How the names of a page's downloads begin: ``house-races-of-2018``."""
+    words = re.findall(r"[^\W_]+", title.lower().replace(",", ""))
+    return textwrap.shorten(" ".join(words), _LONGEST_STEM, placeholder="").replace(" ", "-")
 
 
 def _column(listing: Listing, name: str, column: Column) -> dict[str, Any]:

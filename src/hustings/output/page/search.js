@@ -1,6 +1,7 @@
 // Which rows a search finds: word by word, without accents or punctuation, and races exactly.
 
 const SEPARATORS = /[^\p{L}\p{N}]+/u;
+const RATING = /\b(safe|likely|lean)s?\s+(d(?:em\w*)?|r(?:ep\w*)?)\b/;
 const RACE = /^([A-Z]{2})(?:-(\d+)|-[a-z-]+)?$/;
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -17,10 +18,15 @@ function hasWord(words, typed) {
   return words.some((word) => word.startsWith(typed));
 }
 
-// What a row can be found by. `race` is its cell in the column of races, if it has one.
-function searchable(texts, race, states) {
-  const [, state, number] = RACE.exec(race ?? "") ?? [];
-  return { state, number: Number(number), words: wordsOf([...texts, states[state] ?? ""].join(" ")) };
+// "Michael" is also found as "Mike". `families` has the forms of each given name.
+const withNicknames = (words, families) => words.flatMap((word) => (Object.hasOwn(families, word) ? families[word] : word));
+
+// What a row can be found by: its `texts`, and its cells in the columns `district`, `state` and `rating`.
+function searchable(texts, { district, state: place, rating }, { states, nicknames }) {
+  const [, code, number] = RACE.exec(district ?? "") ?? [];
+  const state = code ?? Object.keys(states).find((each) => place === each || place === states[each]);
+  const words = withNicknames(wordsOf(texts.join(" ")), nicknames);
+  return { state, number: Number(number), rating: plain(rating ?? ""), words, placeWords: wordsOf(`${place ?? ""} ${states[state] ?? ""}`) };
 }
 
 // The state, and the district if any, that a query names; and the rest of the query.
@@ -34,12 +40,25 @@ function placeIn(query, states) {
   return { state: codes.get(found[1]), number: Number(found[2]) || 1, rest: query.replace(found[0], " ") };
 }
 
-// A test of a row. Places count only in a table that has races.
-function matcher(typed, states) {
-  const { state, number, rest } = placeIn(plain(typed).trim(), states);
+// The rating that a query names, as in "Safe R" or "lean Democratic"; and the rest of the query.
+function ratingIn(query) {
+  const found = RATING.exec(query);
+  return found ? { rating: `${found[1]} ${found[2][0]}`, rest: query.replace(found[0], " ") } : { rest: query };
+}
+
+// A test of a row. With `loosely`, "Christopher" also finds "Chris", which is tried if nothing else fits.
+function matcher(typed, states, loosely = false) {
+  const { state, number, rest: unplaced } = placeIn(plain(typed).trim(), states);
+  const { rating, rest } = ratingIn(unplaced);
   const wanted = rest.split(/\s+/).map(partsOf).filter((parts) => parts.length);
+  const namedState = Object.keys(states).find((code) => plain(states[code]) === rest.trim());
+  const shortened = (words, part) => loosely && wanted.length > 1 && words.some((word) => word.length > 2 && part.startsWith(word));
+  const fits = (words) =>
+    wanted.every((parts, place) => hasWord(words, parts.join("")) || parts.every((part) => hasWord(words, part) || (place === 0 && shortened(words, part))));
   return (row) =>
     (!state || row.state === state) &&
     (!number || row.number === number) &&
-    wanted.every((parts) => hasWord(row.words, parts.join("")) || parts.every((part) => hasWord(row.words, part)));
+    (!rating || row.rating === rating) &&
+    // "Virginia" is the state or a person, and not West Virginia.
+    (namedState ? row.state === namedState || fits(row.words) : fits([...row.words, ...row.placeWords]));
 }

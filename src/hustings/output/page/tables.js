@@ -60,19 +60,24 @@ function comparer({ texts, ranks }, sign) {
 
 // Fill a listing with one of the store's tables, in place of any that it showed before.
 function showTable(listing, number, store, whole = false) {
-  const { columns, order } = store.tables[number];
+  const { columns, unseen, order } = store.tables[number];
   const [tools, search, count, unsort, table, more] = [".tools", "input", "output", ".unsort", "table", ".more"].map((part) => listing.querySelector(part));
   const indices = (columns[0]?.texts ?? []).map((_, index) => index);
-  const races = columns.find((column) => column.name === "district");
+  const placed = [...columns, ...unseen].some(({ name }) => name === "district" || name === "state");
   const first = whole || indices.length <= SHORT_TABLE ? Infinity : FIRST_ROWS;
   let [sorted, limit, findable] = [indices, first, null];
 
   function found() {
     if (!search.value.trim()) return sorted;
-    const words = columns.filter((column) => !column.figure);
-    findable ??= indices.map((index) => searchable(words.map((column) => column.texts[index]), races?.texts[index], store.states));
-    const matches = matcher(search.value, findable.some((row) => row.state) ? store.states : {});
-    return sorted.filter((index) => matches(findable[index]));
+    findable ??= indices.map((index) => {
+      const cells = Object.fromEntries([...columns, ...unseen].map(({ name, texts }) => [name, texts[index]]));
+      const words = [...columns, ...unseen].filter(({ name, figure }) => !figure && name !== "state");
+      return searchable(words.map(({ texts }) => texts[index]), cells, store);
+    });
+    const states = findable.some((row) => row.state) ? store.states : {}; // places count only where rows have them
+    const fitting = (matches) => sorted.filter((index) => matches(findable[index]));
+    const rows = fitting(matcher(search.value, states));
+    return rows.length ? rows : fitting(matcher(search.value, states, true));
   }
 
   function show() {
@@ -105,6 +110,7 @@ function showTable(listing, number, store, whole = false) {
   for (const column of columns) {
     const heading = element("th", "", head, classesOf(column).join(" "));
     heading.scope = "col";
+    heading.dataset.label = column.label;
     const button = element("button", column.label, heading);
     button.title = column.definition;
     button.onclick = () => sortBy(column, heading);
@@ -112,7 +118,7 @@ function showTable(listing, number, store, whole = false) {
   const body = table.createTBody();
   body.onclick = (event) => event.target.closest("a") || event.target.closest("tr")?.querySelector("a")?.click();
   tools.classList.toggle("short", indices.length <= SHORT_TABLE);
-  search.placeholder = races ? "Search by race, state or name" : "Search";
+  search.placeholder = placed ? "Search by name or place" : "Search";
   search.value = "";
   search.oninput = show;
   unsort.textContent = order;
