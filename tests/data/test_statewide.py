@@ -63,7 +63,7 @@ def test_the_seats_not_up_are_held_by_voteviews_parties(senate):
     for year in SENATE.elections(1976, 2024):
         seated = members.filter(congress=congress_elected_in(year) - 1)
         seated = set(seated.select("state", pl.col("party") == "R").rows())
-        for seat, party in senate.not_up(year).rows():
+        for seat, party, _ in senate.not_up(year).rows():
             # Voteview keeps Jeffords and Campbell under both parties, so each has a match.
             assert (seat.partition("-")[0], party == "R") in seated, (year, seat)
 

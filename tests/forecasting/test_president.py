@@ -164,7 +164,7 @@ def test_congress_and_the_presidency_alone_agree_with_the_federal_forecast(feder
     )
     alone = hustings.forecast(office="president").majority_probability
     assert alone == pytest.approx(federal.office("president").majority_probability, abs=0.01)
-    assert "Chance of a trifecta" in federal.headline()[-1]
+    assert "Chance of a trifecta" in federal.headline()[1]
 
 
 def test_a_called_state_moves_its_other_races_most(federal):

@@ -17,6 +17,13 @@ def chance(value: float) -> str:
     return "<1%" if value < 0.01 else ">99%" if value > 0.99 else f"{value:.0%}"
 
 
+def chance_phrase(value: float) -> str:
+    """``an 87% chance``, ``a better than 99% chance``."""
+    figure = chance(value).replace(">", "better than ").replace("<", "less than ")
+    article = "an" if figure.startswith("8") or figure in ("11%", "18%") else "a"
+    return f"{article} {figure} chance"
+
+
 def money(dollars: float | None) -> str:
     """``$1.2M``, ``$350K``, or a dash for what is not known."""
     if dollars is None:

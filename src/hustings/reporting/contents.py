@@ -9,7 +9,6 @@ from hustings.core.notes import Note
 from hustings.core.result import Result
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.plans.result import Plan
-from hustings.output.figures import chance
 
 ASSUMED = " (assumed)"
 
@@ -66,13 +65,6 @@ class Contents:
 def on_page(notes: Iterable[Note]) -> list[str]:
     """Notes in their wording for a page."""
     return [note.worded("page") for note in notes]
-
-
-def chance_phrase(value: float) -> str:
-    """``an 87% chance``, ``a better than 99% chance``."""
-    figure = chance(value).replace(">", "better than ").replace("<", "less than ")
-    article = "an" if figure.startswith("8") or figure in ("11%", "18%") else "a"
-    return f"{article} {figure} chance"
 
 
 def margin(dem_share: float) -> str:

@@ -12,7 +12,7 @@ from hustings.core.result import Result
 from hustings.forecasting.charts.forecast import tipping_bars
 from hustings.forecasting.charts.tiles import electoral_map, tile_map
 from hustings.forecasting.results.forecast import Forecast
-from hustings.output.figures import chance, long_date
+from hustings.output.figures import long_date
 from hustings.output.glossary import MAIN, Glossary
 from hustings.output.page.parts import Block, Figure, Page, Pair, Section, Text
 from hustings.reporting import odds
@@ -37,6 +37,9 @@ class Report(Result):
 
     def preview(self) -> pl.DataFrame:
         return self.contents.forecast.preview()
+
+    def under_rows(self, shown: pl.DataFrame) -> list[str]:
+        return self.contents.forecast.under_rows(shown)
 
     def glossary(self, table: str = MAIN) -> Glossary:
         return self.contents.forecast.glossary(table)
@@ -68,9 +71,9 @@ class Report(Result):
             Section("Sources", "Sources and data", source_blocks(contents, tipping)),
         ]
         return Page(
-            title=odds.title(contents),
+            title=odds.title(forecast),
             kicker=_kicker(contents),
-            lead=[*forecast.sweep_lines(chance), *map(odds.lead, contents.chambers.values())],
+            lead=odds.lead(forecast),
             alerts=on_page(noted.key_notes()),
             notes=on_page(noted.other_notes()),
             standings=odds.standings(contents),

@@ -7,14 +7,14 @@ import polars as pl
 
 from hustings.core.districts import STATES
 from hustings.core.tables.races import SIDES
+from hustings.core.tables.ratings import rating
 from hustings.forecasting.charts.forecast import cause_steps, causes
-from hustings.forecasting.charts.tiles import rating
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.names import candidate
 from hustings.output.chart_style import data
-from hustings.output.figures import money, short_date
+from hustings.output.figures import chance_phrase, money, short_date
 from hustings.output.page.parts import Block, Column, Figure, Listing, Panel, Sheet, Text
-from hustings.reporting.contents import ASSUMED, Contents, chance_phrase, margin, position
+from hustings.reporting.contents import ASSUMED, Contents, margin, position
 
 Row = dict[str, Any]
 

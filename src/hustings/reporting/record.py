@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from hustings.core.tables.polls import NATION
+from hustings.core.tables.ratings import rating
 from hustings.forecasting.backtests.charts import calibration
 from hustings.forecasting.backtests.scores import Backtest
 from hustings.output.figures import short_date
@@ -67,8 +68,9 @@ def source_blocks(contents: Contents, tipping: pl.DataFrame) -> list[Block]:
     if contents.sources is not None:
         blocks.append(Listing(contents.sources, "Every source, and its terms", folded=True))
     tables = {
-        "districts": forecast.table,
+        "districts": forecast.table.with_columns(rating=rating(pl.col("dem_win_prob"))),
         "seats": forecast.seats,
+        "seats-not-up": forecast.not_up,
         "tipping-points": tipping,
         "over-time": _by_office({key: each.table for key, each in contents.series.items()}),
         "plans": plan_table(contents.plans) if contents.plans else None,

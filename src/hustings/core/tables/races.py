@@ -124,8 +124,8 @@ class Races:
         dropped: What was left out on the way.
         notes: What a reader must know.
         office: What the races are for.
-        holders: ``seat, day, party`` each time that a seat was won or changed hands, with the
-            ``name`` for a public office. By default the table's winners.
+        holders: ``seat, day, party, name`` each time that a seat was won or changed hands. By
+            default the table's winners.
         events: What became of each of a user's events, as ``events.LOG``; ``None`` if none
             were given.
     """
@@ -173,20 +173,19 @@ class Races:
         return int((parties == "D").sum()), int((parties == "R").sum())
 
     def not_up(self, year: int) -> pl.DataFrame:
-        """``seat, party`` of the seats whose terms run past ``year``. An unknown party is null."""
+        """``seat, party, name`` of the seats whose terms run past ``year``, where each is known."""
         if self.office.term == self.office.interval:
-            return pl.DataFrame(schema={"seat": pl.String, "party": pl.String})
+            return pl.DataFrame(schema=dict.fromkeys(("seat", "party", "name"), pl.String))
         holders = self.holders
         if holders is None:
-            party = pl.coalesce("winner", "certain")
-            holders = self.before(year).select("seat", day="election", party=party)
+            holders = winners(self.before(year))
         holders = holders.filter(pl.col("day") <= self.office.election_day(year))
         seats = holders.sort("day", maintain_order=True).group_by("seat", maintain_order=True)
         last_race = self.before(year).group_by("seat").agg(pl.max("year"))
         ended = last_race.filter(pl.col("year") <= year - self.office.term)
         up = (frame.filter(year=year) for frame in (self.table, self.omitted))
         gone = pl.concat(frame.select("seat") for frame in (ended, *up))
-        parties = seats.agg(pl.col("party").drop_nulls().last())
+        parties = seats.agg(pl.col("party", "name").filter(pl.col("party").is_not_null()).last())
         return parties.join(gone, on="seat", how="anti").sort("seat")
 
     def undecided(self, year: int) -> pl.DataFrame:
@@ -200,6 +199,13 @@ class Races:
             last = last.join(since, on="seat").filter(pl.col("day") < pl.col("election"))
         seats = last.select("year", "district", "seat").join(self.not_up(year), on="seat")
         return seats.sort("seat")
+
+
+def winners(races: pl.DataFrame) -> pl.DataFrame:
+    """``seat, day, party, name`` of each race's winner, as far as that is known."""
+    party = pl.coalesce("winner", "certain")
+    name = pl.when(party == "D").then("dem_name").when(party == "R").then("rep_name")
+    return races.select("seat", day="election", party=party, name=name)
 
 
 def placed(frame: pl.DataFrame, office: Office) -> pl.DataFrame:

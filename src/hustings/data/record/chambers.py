@@ -9,7 +9,7 @@ import polars as pl
 from hustings.core import calendar, slates
 from hustings.core.districts import parse_chamber, parse_district, parse_statewide
 from hustings.core.offices import HOUSE, UNNAMED, Office, offices_named, own_office
-from hustings.core.tables.races import STATE, Races, conformed, placed
+from hustings.core.tables.races import STATE, Races, conformed, placed, winners
 from hustings.data.record.schedule import NEARLY_ALL, with_due_races
 from hustings.data.record.sources import SOURCES
 from hustings.errors import InputError, check_range
@@ -96,9 +96,7 @@ def own_races(rows: pl.DataFrame, office: Office, year: int, as_of: dt.date | No
     apart = pl.col("special") & (~general | seat_is_up).fill_null(pl.col("year") < year)
     party = pl.coalesce("winner", "certain")
     won = rows.filter(party.is_not_null(), ~(apart & (day > (as_of or dt.date.max))))
-    holders = won.sort("election", _REGULAR, maintain_order=True).select(
-        "seat", day=day, party=party
-    )
+    holders = winners(won.sort("election", _REGULAR, maintain_order=True))
     return Races(rows.filter(~apart), public=False, office=office, holders=holders)
 
 

@@ -62,11 +62,9 @@ def with_events(
     table = pl.concat([others, still_assumed(pl.DataFrame(rows, COLUMNS))])
     if races.holders is not None:
         day = min(as_of, races.office.election_day(year))
-        seated = [(seat, day, party) for seat, party in election.seated.items()]
-        new = pl.DataFrame(
-            seated, races.holders.select("seat", "day", "party").schema, orient="row"
-        )
-        races = replace(races, holders=pl.concat([races.holders, new], how="diagonal"))
+        seated = [(x, day, party, election.not_up.get(x)) for x, party in election.seated.items()]
+        new = pl.DataFrame(seated, races.holders.schema, orient="row")
+        races = replace(races, holders=pl.concat([races.holders, new]))
     notes = tuple(note for note in races.notes if note.facts.get("seat") not in election.told)
     return replace(races, table=table, events=log, notes=notes)
 

@@ -6,8 +6,9 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from hustings.core.tables.ratings import rating
 from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.charts.tiles import RATINGS, rating
+from hustings.forecasting.charts.tiles import COLOURS
 from hustings.output.chart_style import DEMOCRAT, INK, NEUTRAL, REPUBLICAN, Chart, data, finish
 from hustings.output.figures import chance
 
@@ -98,7 +99,7 @@ def by_margin(table: pl.DataFrame, chamber: Chamber, title: str) -> Chart:
     )
     color = side_color("dem_share")
     chart = alt.layer(
-        base.transform_filter("datum.decides").mark_rect(color=RATINGS["Toss-up"]),
+        base.transform_filter("datum.decides").mark_rect(color=COLOURS["Toss-up"]),
         even_line(x=0),
         base.mark_rule(strokeWidth=4, opacity=0.4).encode(x=lead, x2="upper80:Q", color=color),
         base.mark_circle(size=50, opacity=1).encode(x="dem_share:Q", color=color),
@@ -278,7 +279,7 @@ def _tipping_bars(races: pl.DataFrame, *, named: bool) -> Chart:
     chance = pl.col("tipping_prob")
     shown = races.filter(chance > 0).head(_TIPPING_ROWS)
     shown = shown.select("district", chance, rating=rating(pl.col("dem_win_prob")).cast(pl.String))
-    used = [name for name in RATINGS if name in shown["rating"]]
+    used = [name for name in COLOURS if name in shown["rating"]]
     axis = f"{races['office'][0].capitalize()}: chance" if named else "Chance"
     room = 1.12 * max(shown["tipping_prob"], default=1)  # for the longest bar's label
     base = alt.Chart(data(shown)).encode(
@@ -288,7 +289,7 @@ def _tipping_bars(races: pl.DataFrame, *, named: bool) -> Chart:
         y=alt.Y("district:N", sort=None, title=None),
     )
     bars = base.mark_bar(cursor="pointer").encode(
-        color=alt.Color("rating:N", title=None).scale(domain=used, range=[RATINGS[x] for x in used])
+        color=alt.Color("rating:N", title=None).scale(domain=used, range=[COLOURS[x] for x in used])
     )
     labels = base.mark_text(align="left", dx=4, color=INK).encode(
         text=alt.Text("tipping_prob:Q", format=".1%")

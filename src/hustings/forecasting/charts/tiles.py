@@ -5,19 +5,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hustings.core.tables.ratings import RATINGS, rating
 from hustings.output.chart_style import DEMOCRAT, INK, REPUBLICAN, RULE, Chart, data, finish
 from hustings.output.figures import chance
 
-RATINGS = {
-    "Safe D": DEMOCRAT,
-    "Likely D": "#6aa3d5",
-    "Lean D": "#b9d5ec",
-    "Toss-up": "#e3dcc3",
-    "Lean R": "#f8c3b4",
-    "Likely R": "#ec8a72",
-    "Safe R": REPUBLICAN,
-}
-_FAVOURITE = (0.6, 0.75, 0.95)  # the chances at which a race becomes lean, likely and safe
+_SHADES = (DEMOCRAT, "#6aa3d5", "#b9d5ec", "#e3dcc3", "#f8c3b4", "#ec8a72", REPUBLICAN)
+COLOURS = dict(zip(RATINGS, _SHADES, strict=True))
 _KEY = "A favourite leans from 60%, is likely from 75% and safe from 95%."
 _WIDTH, _PHONE_WIDTH = 960, 330
 _LARGEST_TILE, _LARGEST_STATE = 36, 56
@@ -60,15 +53,6 @@ _NEIGHBOUR_GAP = 0.8  # of the room that two neighbours need
 _OVERLAP_STEP, _NEIGHBOUR_STEP = 0.25, 0.02  # of each shortfall, made good in a round
 _HOME_STEPS = (0.1, 0.001)  # of the way back to its true place, in the first round and the last
 _GRID_SHAPE = 2.5  # a plain grid's width over its height
-
-
-def rating(chance: pl.Expr) -> pl.Expr:
-    """The key of ``RATINGS`` for the Democrat's ``chance``. It sorts from Safe D to Safe R."""
-    favourite = pl.max_horizontal(chance, 1 - chance)
-    strength = pl.sum_horizontal(favourite >= step for step in _FAVOURITE).cast(pl.Int64)
-    toss_up = list(RATINGS).index("Toss-up")
-    place = toss_up + pl.when(chance > 0.5).then(-strength).otherwise(strength)
-    return place.replace_strict(dict(enumerate(RATINGS)), return_dtype=pl.Enum(list(RATINGS)))
 
 
 def tile_map(table: pl.DataFrame, title: str, *, phone: bool = False) -> Chart:
@@ -172,12 +156,12 @@ class _Grid:
         tiles = tiles.join(races, on="district", maintain_order="left")
         worth = pl.sum("weight").cast(int) if "weight" in tiles.columns else pl.len()
         counts = dict(tiles.group_by("rating").agg(worth).iter_rows())
-        keys = {name: f"{name} {counts.get(name, 0)}" for name in RATINGS}
+        keys = {name: f"{name} {counts.get(name, 0)}" for name in COLOURS}
         tiles = tiles.with_columns(key=pl.col("rating").replace(keys))
         legend = alt.Legend(symbolType="square", symbolSize=260, labelFontSize=14, columnPadding=16)
         if self._is_narrow:
             legend = alt.Legend(symbolType="square", columns=3)
-        scale = alt.Scale(domain=list(keys.values()), range=list(RATINGS.values()))
+        scale = alt.Scale(domain=list(keys.values()), range=list(COLOURS.values()))
         return self.rectangles(tiles).encode(
             color=alt.Color("key:N", title=None, scale=scale, legend=legend),
             tooltip=["district:N", "rating:N", "dem_win_prob:N"],

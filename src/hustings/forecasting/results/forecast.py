@@ -19,7 +19,7 @@ from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.archive import write_archive
 from hustings.forecasting.results.movement import Changes, changes
 from hustings.forecasting.results.scenarios import Call, scenario
-from hustings.forecasting.results.summary import Summary, percent
+from hustings.forecasting.results.summary import Summary
 from hustings.forecasting.results.tipping import Tipping, tipping
 from hustings.numerics.arrays import Floats, Ints
 from hustings.output.atomic import PathLike
@@ -91,7 +91,7 @@ class Forecast(Summary):
         if chart == "causes":
             if len(races) > 1:
                 raise InputError("A chart of causes shows one race. Name only one.")
-            name = races[0] if races else self.preview()["district"][0]
+            name = races[0] if races else self.closest()["district"][0]
             check_choice(
                 "The district of a chart of causes", name, table["district"].unique().sort()
             )
@@ -104,7 +104,8 @@ class Forecast(Summary):
             table = table.filter(pl.col("district").is_in(races))
         match chart:
             case "seats":
-                return seat_distribution(table, self.chambers, self.title, self._control_line())
+                finding = [*self.sweep_lines(), *self.headline()][0]
+                return seat_distribution(table, self.chambers, self.title, finding)
             case "races":
                 return charts.closest_races(table, self.title)
             case "trend":
@@ -126,15 +127,6 @@ class Forecast(Summary):
 
     def named_table(self, name: str) -> pl.DataFrame:
         return self.tipping().table if name == _TIPPING else super().named_table(name)
-
-    def _control_line(self) -> str:
-        if (
-            sum(each.needed is not None for each in self.chambers) < 2
-            or self.majority_probability is None
-        ):
-            return self.headline()[-1]
-        which = "both" if len(self.chambers) == 2 else "every chamber"
-        return f"Chance that Democrats control {which}: {percent(self.majority_probability)}."
 
     def given(
         self, *, national_vote: float | None = None, called: Mapping[str, Call] | None = None

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,11 +20,15 @@ from hustings.errors import InputError, check_choice
 from hustings.forecasting.chamber import TIE, Chamber, race_summaries, seat_tables, with_tie_breaks
 from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes
+from hustings.forecasting.results.findings import Odds, listed, verdict
 from hustings.forecasting.results.names import with_marked_names
+from hustings.output.figures import chance
 from hustings.version import __version__
 
 _ELECTORS = 538
-_PARTIES = {"D": "Democrats", "R": "Republicans", TIE: "a tie"}
+_CONTROL = {"D": "Democratic", "R": "Republican", TIE: "Tied"}
+_FEWEST_ROWS, _MOST_ROWS = 5, 15
+_LONG_ODDS, _RARE_TIE = 0.05, 0.001
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -44,6 +49,7 @@ class Summary(Result):
         version: The release of hustings that made it.
         seats: ``dem_seats, probability``, and ``office`` if there are several chambers.
         control: The ``probability`` of each party's control of each chamber, if that is defined.
+        not_up: ``office, seat, party, name`` of the seats that are not up, if there are any.
         money: The receipts that were used.
         causes: ``district, cause, effect``: each share's distance from one half, in parts.
         polls: The polls that were used.
@@ -78,6 +84,7 @@ class Summary(Result):
     coefficients: pl.DataFrame | None = detail(optional=True)
     seats: pl.DataFrame = detail()
     control: pl.DataFrame | None = detail(optional=True)
+    not_up: pl.DataFrame | None = detail(optional=True)
     own_national_vote: float | None = diagnostic(optional=True, name="national_vote")
     national_sd: float | None = diagnostic(optional=True)
     mean_district_share: float | None = diagnostic(optional=True)
@@ -140,8 +147,10 @@ class Summary(Result):
             None if part is None else part.filter(mine)
             for part in (self.causes, self.polls, self.money)
         )
+        held = None if self.not_up is None else self.not_up.filter(office=key)
         alone = replace(
             self,
+            not_up=held if held is not None and held.height else None,
             title=f"{self.title}: the {chamber.prize}",
             table=table,
             outcomes=self.outcomes.of_races(chamber.places),
@@ -189,98 +198,83 @@ class Summary(Result):
         fewest = self.chamber.dem_held + self.chamber.held_changes[0]
         return int(fewest + low), int(fewest + high)
 
-    def headline(self) -> list[str]:
+    @cached_property
+    def odds(self) -> tuple[Odds, ...]:
+        """How each chamber stands."""
         if len(self.chambers) > 1:
-            return self._joint_headline()
-        return self._chamber_lines(self._nation_lines())
+            return tuple(self.office(chamber.office).odds[0] for chamber in self.chambers)
+        control = {} if self.control is None else dict(self.control.rows())
+        return (Odds(self.chamber, self.expected_seats, self.seat_interval(), control),)
 
-    def _nation_lines(self) -> list[str]:
-        """The national vote at the centre, unless it is supposed or has a line of its own."""
+    def headline(self) -> list[str]:
+        first, *others = self.odds
+        lines = [f"{verdict(sorted(self.odds, key=lambda x: not x.chamber.popular_vote))}."]
+        if not others:
+            return [*lines, first.range_line(), *first.standing_lines(), *self._vote_lines()]
+        lines += self.sweep_lines()
+        if any(odds.control for odds in self.odds):
+            seats = [f"{odds.expected('D')} {odds.counted}" for odds in self.odds]
+            lines.append(f"Democrats can expect {listed(seats)}.")
+        not_up = [odds.standing_lines() for odds in self.odds if odds.standing_lines()]
+        return lines + (not_up[0] if len(not_up) == 1 else [])
+
+    def remarks(self) -> list[str]:
+        lines, several = [], len(self.odds) > 1
+        for odds in self.odds:
+            chamber = odds.chamber
+            lines.append(
+                f"Democrats can expect {odds.dem_seats:.1f} of {chamber.size} {odds.counted}, and "
+                f"Republicans {chamber.size - odds.dem_seats:.1f}."
+            )
+            if several:
+                lines.append(" ".join([odds.range_line(), *odds.standing_lines()]))
+            if undecided := len(chamber.undecided) - 1:
+                lines.append(
+                    f"No result is known yet for {undecided} of the {odds.counted} not up, so each "
+                    "counts by its chance in the forecast of that race."
+                )
+            if chamber.popular_vote is not None:
+                alone = self.office(chamber.office)
+                lines += alone._vote_lines() if several else []
+                lines += alone._popular_lines(chamber.popular_vote)
+        return lines + (self._vote_lines() if several else [])
+
+    def _vote_lines(self) -> list[str]:
+        """The national vote at the forecast's centre, unless a scenario supposes one."""
         first = self.chambers[0]
-        if (
-            not self.nation
-            or self.supposed_vote
-            or first.popular_vote
-            or first.office not in OFFICES
-        ):
+        if not self.nation or self.supposed_vote or first.office not in OFFICES:
             return []
         vote = self.nation.as_race(self.outcomes)
         mean, low, high = (
             f"{'D' if share >= 0.5 else 'R'}+{200 * abs(share - 0.5):.1f}"
             for [share] in (vote.expected, vote.quantile(0.1), vote.quantile(0.9))
         )
-        return [f"This centres on a national House vote of {mean} (80% interval {low} to {high})."]
-
-    def _chamber_lines(self, nation: Sequence[str] = ()) -> list[str]:
-        (low, high), chamber = self.seat_interval(), self.chamber
-        verb = "hold" if chamber.size > chamber.seats_up else "win"
-        lines = [
-            f"Democrats are expected to {verb} {self.expected_seats:.1f} of {chamber.size} "
-            f"{chamber.unit} (80% interval {low} to {high}), Republicans "
-            f"{chamber.size - self.expected_seats:.1f}."
-        ]
-        if chamber.size > chamber.seats_up:
-            lines.append(
-                f"That counts {chamber.dem_held} Democratic and {chamber.rep_held} Republican "
-                f"seats that are not up; {chamber.seats_up} are."
-            )
-        if undecided := len(chamber.undecided) - 1:
-            lines.append(
-                f"No result is known yet for {undecided} of those not up, so each counts by its "
-                "chance in the forecast of that race."
-            )
-        lines += nation
-        if chamber.popular_vote is not None:
-            lines += self._popular_lines(chamber.popular_vote)
-        if self.control is not None:
-            chances = [f"{_PARTIES[who]} {percent(chance)}" for who, chance in self.control.rows()]
-            prize = f"{chamber.needed} or more" if chamber.popular_vote else "a majority"
-            lines.append(f"Chance of {prize}: {', '.join(chances)}.")
-        return lines
+        kind = "popular vote" if first.popular_vote else "national House vote"
+        return [f"The forecast centres on a {kind} of {mean} (80% interval {low} to {high})."]
 
     def _popular_lines(self, popular: LinkedShare) -> list[str]:
         outcomes, chamber = self.outcomes, self.chamber
-        vote = popular.as_race(outcomes)
-        [mean], [low], [high] = vote.expected, vote.quantile(0.1), vote.quantile(0.9)
-        lines = [
-            f"Democrats are expected to win {mean:.1%} of the two-party popular vote "
-            f"(80% interval {low:.1%} to {high:.1%})."
-        ]
-        if (control := chamber.control(outcomes, chamber.seat_counts(outcomes))) is not None:
-            ahead = popular.win_chance(outcomes.shocks)
-            dem = float(outcomes.weights @ (control.dem * (1 - ahead)))
-            rep = float(outcomes.weights @ (control.rep * ahead))
-            lines.append(
-                f"Chance of winning without it: Democrats {percent(dem)}, "
-                f"Republicans {percent(rep)}."
-            )
-        return lines
-
-    def _joint_headline(self) -> list[str]:
-        lines = [
-            f"{chamber.name}: {' '.join(self.office(chamber.office)._chamber_lines())}"
-            for chamber in self.chambers
-        ]
-        lines += self._nation_lines()
-        words = {"D": "Democratic", "R": "Republican", TIE: "tied"}
-        bodies = [chamber for chamber in self.chambers if chamber.needed is not None]
-        if self.control is None or len(bodies) == 1:
-            return lines
-        splits = self.control
-        if len(bodies) > 2:  # there are too many ties to list
-            splits = splits.remove(pl.any_horizontal(pl.exclude("probability") == TIE))
-        for *parties, chance in splits.rows():
-            *parts, last = (f"{words[p]} {x.name}" for p, x in zip(parties, bodies, strict=True))
-            lines.append(f"{', '.join(parts)} and {last}: {percent(chance)}.")
-        return [*lines, *self.sweep_lines(percent)]
-
-    def sweep_lines(self, worded: Callable[[float], str]) -> list[str]:
-        """A line on each party's chance of winning everything, if there are over two prizes."""
-        prizes = 0 if self.control is None else self.control.width - 1
-        if prizes <= 2:
+        control = chamber.control(outcomes, chamber.seat_counts(outcomes))
+        if control is None:
             return []
-        dem, rep = (worded(self._sweep(party)) for party in "DR")
-        what = "a trifecta" if prizes == 3 else "a sweep"
+        ahead = popular.win_chance(outcomes.shocks)
+        dem, rep = (control.dem * (1 - ahead), control.rep * ahead)
+        return [
+            f"The chance of winning the {chamber.prize} without the popular vote is "
+            f"{percent(outcomes.weights @ dem)} for Democrats and "
+            f"{percent(outcomes.weights @ rep)} for Republicans.",
+            f"The chance of a tie at {chamber.size // 2} is "
+            f"{percent(outcomes.weights @ control.tie)}. The House would then choose, with one "
+            "vote for each state, which is not forecast.",
+        ]
+
+    def sweep_lines(self) -> list[str]:
+        """A line on each party's chance of winning everything, if there are several prizes."""
+        prizes = 0 if self.control is None else self.control.width - 1
+        if prizes < 2:
+            return []
+        dem, rep = (chance(self._sweep(party)) for party in "DR")
+        what = {2: "winning both", 3: "a trifecta"}.get(prizes, "winning them all")
         return [f"Chance of {what}: Democrats {dem}, Republicans {rep}."]
 
     def _sweep(self, party: str) -> float:
@@ -288,14 +282,47 @@ class Summary(Result):
         everywhere = pl.all_horizontal(pl.exclude("probability") == party)
         return float(self.control.filter(everywhere)["probability"].sum())
 
+    def splits(self) -> pl.DataFrame | None:
+        """``control`` in words, likeliest first, if there are several prizes to split.
+
+        The many ways of having a tie are listed only where they are likely enough to show.
+        """
+        if self.control is None or self.control.width <= 2:
+            return None
+        parties, likelihood = pl.exclude("probability"), pl.col("probability")
+        splits = self.control.remove(pl.any_horizontal(parties == TIE), likelihood < _RARE_TIE)
+        splits = splits.sort(likelihood, descending=True, maintain_order=True)
+        return splits.with_columns(parties.replace(_CONTROL))
+
+    def closest(self) -> pl.DataFrame:
+        """``table``, with the closest races first."""
+        return self.table.sort((pl.col("dem_win_prob") - 0.5).abs(), maintain_order=True)
+
     def preview(self) -> pl.DataFrame:
-        """The closest races."""
-        closest = self.table.sort((pl.col("dem_win_prob") - 0.5).abs(), maintain_order=True)
-        closest = with_marked_names(closest)
-        names = [name for name in ("dem_name", "rep_name") if closest[name].count()]
-        return closest.head(15).select(
-            "district", *names, "dem_share", "lower", "upper", "dem_win_prob"
-        )
+        """The splits of control if there are several prizes, or else the closest races."""
+        if (splits := self.splits()) is not None:
+            shown = pl.col("probability").map_elements(percent, pl.String)
+            return splits.with_columns(shown.str.pad_start(shown.str.len_chars().max()))
+        in_doubt = pl.col("dem_win_prob").is_between(_LONG_ODDS, 1 - _LONG_ODDS)
+        closest = self.closest().filter(in_doubt | (pl.int_range(pl.len()) < _FEWEST_ROWS))
+        closest = with_marked_names(closest.head(_MOST_ROWS))
+        about = [name for name in ("dem_name", "rep_name") if closest[name].count()]
+        if all(chamber.popular_vote for chamber in self.chambers):  # one ticket runs everywhere
+            closest, about = closest.rename({"weight": "electoral_votes"}), ["electoral_votes"]
+        return closest.select("district", *about, "dem_share", "lower80", "upper80", "dem_win_prob")
+
+    def under_rows(self, shown: pl.DataFrame) -> list[str]:
+        if self.splits() is None:
+            return super().under_rows(shown)
+        lines = []
+        for chamber in self.chambers:
+            races = self.table[chamber.places].sort((pl.col("dem_win_prob") - 0.5).abs())
+            closest = ", ".join(
+                f"{name.removesuffix(f'-{chamber.office}')} {chance(dem)}"
+                for name, dem in races.head(_FEWEST_ROWS)["district", "dem_win_prob"].rows()
+            )
+            lines.append(f"{chamber.name}, closest races (Dem. chance): {closest}.")
+        return lines
 
     def tables(self) -> dict[str, pl.DataFrame]:
         schema = {"name": pl.String, "sha256": pl.String}
@@ -320,9 +347,9 @@ class Summary(Result):
         raise InputError(f"The forecast has no race {typed!r}. Write it like {example}.")
 
 
-def percent(chance: float) -> str:
+def percent(value: float) -> str:
     """A chance as a percentage that never rounds to a certainty."""
-    return "under 0.1%" if chance < 0.001 else "over 99.9%" if chance > 0.999 else f"{chance:.1%}"
+    return "under 0.1%" if value < 0.001 else "over 99.9%" if value > 0.999 else f"{value:.1%}"
 
 
 def plain_chamber(races: pl.DataFrame, seats_needed: int | None) -> Chamber:
