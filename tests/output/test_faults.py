@@ -3,13 +3,16 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 import hustings
-from hustings.output.files import write_table
+from hustings.output.files import RESULT_ENDINGS, write_table
+from hustings.simulate.elections import simulate_elections
 from hustings.simulate.rollcalls import legislature
 
 TABLE = pl.DataFrame({"id": ["a"], "score": [0.5]})
@@ -24,7 +27,7 @@ def votes(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "code", "message"),
     [
-        (OSError(errno.ENOSPC, "No space left on device"), 1, "No space left"),
+        (OSError(errno.ENOSPC, "No space left on device"), 1, "the disk is full"),
         (KeyboardInterrupt(), 130, "Interrupted"),
     ],
 )
@@ -43,6 +46,78 @@ def test_a_write_that_breaks_off_leaves_the_old_file_whole(
     assert stopped[0] == code and message in stopped[2]
     assert out.read_text() == "last week's"
     assert sorted(path.name for path in out.parent.iterdir()) == ["scores.csv", "votes.csv"]
+
+
+@contextmanager
+def room_for(size):
+    """Let no file grow past ``size`` bytes, so that writes fail as they do on a full disk."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+@pytest.fixture(scope="module")
+def forecast():
+    world = simulate_elections(year=2026, earlier=4)
+    return hustings.forecast(2026, as_of="2026-11-01", races=world.races, polls=world.polls)
+
+
+@pytest.mark.parametrize("ending", [*RESULT_ENDINGS, ".forecast"])
+def test_a_disk_that_fills_is_a_plain_error_in_every_format(forecast, tmp_path, ending):
+    result = forecast if ending == ".forecast" else hustings.irt(legislature(60, 40).wide())
+    result.save(path := tmp_path / f"result{ending}")
+    whole = path.read_bytes()
+    for size in (0, len(whole) - 20):
+        with (
+            pytest.raises(hustings.HustingsError, match=r"Cannot write .*result\."),
+            room_for(size),
+        ):
+            result.save(path)
+        assert path.read_bytes() == whole and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's device that is full")
+def test_printing_to_a_full_disk_is_a_plain_error():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "hustings", "data", "list", "fec-weball"]
+        job = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert job.returncode == 1
+    assert job.stderr == "Error: the disk is full. Free some space, and run this again.\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows waits a day")
+def test_the_next_run_clears_what_a_killed_run_left_and_spares_a_live_one(tmp_path):
+    script = (
+        "import sys; from hustings.output.atomic import replacing\n"
+        "with replacing(sys.argv[1]) as part: part.write_text('half'); print(flush=True); input()"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "slow.csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        job.stdout.readline()
+        write_table(TABLE, tmp_path / "out.csv")
+        assert len(list(tmp_path.glob(".part-*"))) == 1
+        job.kill()
+    write_table(TABLE, tmp_path / "out.csv")
+    assert [path.name for path in tmp_path.iterdir()] == ["out.csv"]
+
+
+def test_scratch_files_of_unknown_writers_are_cleared_after_a_day(tmp_path):
+    elsewhere = ".part-0123456789ab-00000000-999999999"
+    hours = {
+        f"{elsewhere}.csv": 25,
+        ".part-0123456789ab.gz": 25,
+        f"{elsewhere}.json": 23,
+        ".part-of-my-thesis.txt": 1000,
+    }
+    for name, age in hours.items():
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (time.time() - 3600 * age,) * 2)
+    write_table(TABLE, tmp_path / "out.csv")
+    assert {path.name for path in tmp_path.glob(".*")} == set(list(hours)[2:])
 
 
 def test_an_input_is_never_replaced(cli, votes):

@@ -11,6 +11,7 @@ from cyclopts import App, Parameter
 
 import hustings
 from hustings.errors import HustingsError
+from hustings.output.atomic import DISK_FULL
 from hustings.version import __version__
 from hustings.wording import worded
 
@@ -133,11 +134,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         build_app().meta(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         sys.exit(141)
     except HustingsError as error:
         sys.exit(f"Error: {worded(error.message, 'terminal')}")
     except OSError as error:
+        if error.errno in DISK_FULL:
+            _discard_output()
+            sys.exit("Error: the disk is full. Free some space, and run this again.")
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         print("Interrupted. No file was left half written.", file=sys.stderr)
@@ -151,6 +155,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
             f"Error: hustings failed unexpectedly ({type(error).__name__}: {error}). "
             "This is a bug; HUSTINGS_DEBUG=1 shows the traceback for a report."
         )
+
+
+def _discard_output() -> None:
+    """Python would try again on its way out to write what is left, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _register(app: App, commands: dict[str, tuple[str, str]]) -> None:

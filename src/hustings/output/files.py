@@ -1,8 +1,10 @@
 """Tables as files, in the format that the name ends with, and as pandas frames."""
 
+import errno
+import gzip
 import io
+import os
 import re
-import tempfile
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +13,7 @@ import polars as pl
 import polars.selectors as cs
 
 from hustings.errors import InputError, some
-from hustings.output.atomic import PathLike, write_bytes
+from hustings.output.atomic import PathLike, replacing
 from hustings.output.text import latex_table, markdown_table
 
 if TYPE_CHECKING:
@@ -44,6 +46,15 @@ def ending_of(path: PathLike, allowed: Collection[str]) -> str:
 def write_table(frame: pl.DataFrame, path: PathLike) -> None:
     """Write CSV, TSV, Parquet, JSON, Excel, Stata, R, Markdown or LaTeX, atomically."""
     ending = ending_of(path, TABLE_ENDINGS)
+    with replacing(path) as scratch:
+        if ending == ".dta":
+            _write_stata(frame, scratch)
+        else:
+            scratch.write_bytes(_table_bytes(frame, ending, Path(path).name))
+
+
+def _table_bytes(frame: pl.DataFrame, ending: str, name: str) -> bytes:
+    """Made in memory, since each library has its own way to report a disk's faults."""
     buffer = io.BytesIO()
     match ending:
         case ".csv" | ".tsv":
@@ -53,16 +64,14 @@ def write_table(frame: pl.DataFrame, path: PathLike) -> None:
         case ".json":
             frame.write_json(buffer)
         case ".xlsx":
-            _write_excel(frame, buffer, Path(path).name)
-        case ".dta":
-            buffer.write(_stata_bytes(frame))
+            _write_excel(frame, buffer, name)
         case ".rds":
             buffer.write(_rds_bytes(frame))
         case ".md":
             buffer.write(markdown_table(frame).encode())
         case ".tex":
             buffer.write(latex_table(frame).encode())
-    write_bytes(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def csv_text(frame: pl.DataFrame, separator: str = ",") -> str:
@@ -122,22 +131,28 @@ def _write_excel(frame: pl.DataFrame, buffer: io.BytesIO, name: str) -> None:
         sheet.autofit()
 
 
-def _stata_bytes(frame: pl.DataFrame) -> bytes:
+def _write_stata(frame: pl.DataFrame, path: Path) -> None:
     """A ``.dta`` file. A name that Stata forbids is changed, and kept as the variable's label."""
     import pyreadstat
 
     plain = _plain(frame).with_columns(cs.boolean().cast(pl.Int32), cs.string().fill_null(""))
     plain.columns = _stata_names(frame.columns)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.dta")
+    path.touch()  # so that the system, and not pyreadstat, says why a place cannot be written
+    try:
         pyreadstat.write_dta(plain, str(path), column_labels=frame.columns)
-        return path.read_bytes()
+    except pyreadstat.ReadstatError as error:
+        if "Unable to write" not in str(error):
+            raise
+    # pyreadstat does not notice a disk that fills during its last block.
+    if not path.read_bytes().endswith(b"</stata_dta>"):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def _rds_bytes(frame: pl.DataFrame) -> bytes:
     """A ``data.frame`` for R's ``readRDS``. Dates are text, as ``2024-11-05``."""
     import pandas as pd
-    import rdata
+    from rdata.conversion import convert_python_to_r_data
+    from rdata.unparser import unparse_data
 
     def column(values: pl.Series) -> Any:
         if values.dtype.is_float():
@@ -148,10 +163,7 @@ def _rds_bytes(frame: pl.DataFrame) -> bytes:
     plain = _plain(frame).with_columns(cs.temporal().cast(pl.String))
     table = pd.DataFrame({values.name: column(values) for values in plain})
     table.index = pd.RangeIndex(1, frame.height + 1)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.rds")
-        rdata.write_rds(path, table)
-        return path.read_bytes()
+    return gzip.compress(unparse_data(convert_python_to_r_data(table)), mtime=0)
 
 
 def _plain(frame: pl.DataFrame) -> pl.DataFrame:

@@ -13,7 +13,7 @@ import hustings
 from hustings.core.result import Result, setting
 from hustings.errors import InputError
 from hustings.files.reading.unpack import sha256
-from hustings.output.atomic import PathLike, write_bytes
+from hustings.output.atomic import PathLike, clear_abandoned, write_bytes
 from hustings.output.files import csv_text, write_table
 from hustings.progress import progress
 from hustings.reporting.page import SIMULATED
@@ -96,6 +96,7 @@ def demo(out: PathLike = "demo", *, seed: int = 0) -> Demo:
 
 def _write_inputs(folder: Path, world: Country) -> None:
     mark = folder / _MARK
+    clear_abandoned(folder)
     if folder.is_dir() and any(folder.iterdir()) and not mark.is_file():
         raise InputError(f"{folder} holds other files. Give the demo a new or empty folder.")
     paths = [folder / "inputs" / f"{name}.csv" for name in world.files]
