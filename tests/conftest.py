@@ -29,7 +29,7 @@ def _isolated(tmp_path_factory):
         patch.setenv("HUSTINGS_CACHE", str(tmp_path_factory.mktemp("cache")))
         # Notices of slow work would come and go with the machine's load and the tests' order.
         patch.setattr(progress, "_DELAY_SECONDS", 3600)
-        patch.setattr(jit._CompileNotice, "said", True)
+        patch.setattr(jit, "_say_compiling", lambda: None)
         if folder := os.environ.get("HUSTINGS_DATA"):
             patch.setenv("HUSTINGS_DATA", str(Path(folder).resolve()))
         yield

@@ -7,10 +7,10 @@ import llvmlite.binding as llvm
 import numpy as np
 import polars as pl
 import pytest
-from numba.core.registry import CPUDispatcher
 
 import hustings
 from hustings.numerics import regression, seats
+from hustings.numerics.jit import Deferred
 from hustings.scaling.followers import likelihood as follows
 from hustings.scaling.irt import likelihood, updates
 from hustings.scaling.nominate import kernels
@@ -51,7 +51,8 @@ def _compiled():
 
 def optimised(kernel):
     """The code of each compiled form. ``inspect_llvm`` cannot see what came from the cache."""
-    return [str(form.library._get_module_for_linking()) for form in kernel.overloads.values()]
+    forms = getattr(kernel.compiled, "overloads", {})  # an intrinsic has none of its own
+    return [str(form.library._get_module_for_linking()) for form in forms.values()]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_every_kernel_in_use_compiles_for_arm():
     llvm.initialize_all_asmprinters()
     arm = llvm.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine(opt=0)
     modules = [module for name, module in sys.modules.items() if name.startswith("hustings.")]
-    found = {x for module in modules for x in vars(module).values() if isinstance(x, CPUDispatcher)}
+    found = {x for module in modules for x in vars(module).values() if isinstance(x, Deferred)}
     codes = [code for kernel in found for code in optimised(kernel)[:1]]
     assert len(codes) >= len(HOT_LOOPS)
     for code in codes:

@@ -4,11 +4,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from hustings.numerics.jit import inline
+from hustings.numerics.jit import inline, intrinsic
 
 Text = NDArray[np.uint8]
 WIDTH = 64
@@ -26,9 +24,11 @@ def places(text: Text, at: int, byte: int) -> Any:
     return _matches(text, held, byte) >> np.uint64(at - held)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def lowest_bit(_typing: Any, _bits: Any) -> Any:
     """The place of the lowest bit that is set, or ``WIDTH`` if none is."""
+
+    from numba import types
 
     def build(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         return builder.cttz(given[0], ir.IntType(1)(0))
@@ -75,8 +75,10 @@ def _word(text: Text, at: int) -> Any:
     return _eight_bytes(text, held) >> np.uint64(8 * (at - held))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _eight_bytes(_typing: Any, text: Any, _at: Any) -> Any:
+    from numba import types
+
     def build(context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         data = context.make_array(text)(context, builder, given[0]).data
         return _load(builder, data, given[1], ir.IntType(64))
@@ -84,8 +86,10 @@ def _eight_bytes(_typing: Any, text: Any, _at: Any) -> Any:
     return types.uint64(text, types.int64), build
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _matches(_typing: Any, text: Any, _at: Any, _byte: Any) -> Any:
+    from numba import types
+
     def build(context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         data = context.make_array(text)(context, builder, given[0]).data
         vector = ir.VectorType(ir.IntType(8), WIDTH)

@@ -12,9 +12,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+
+from hustings.numerics.jit import intrinsic
 
 # Chebyshev interpolants of Φ(−a)·exp(a²/2)/t in u = 2t − 1, where t = 4/(4 + a).
 # fmt: off
@@ -93,6 +92,9 @@ class _Real:
 
 def _scalar_function(formula: Callable[[_Real], _Real | tuple[_Real, ...]], outputs: int) -> Any:
     def typer(_context: Any, x: Any) -> Any:
+        from numba import types
+        from numba.core import cgutils
+
         if not isinstance(x, types.Float):
             return None
 

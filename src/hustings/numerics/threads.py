@@ -48,6 +48,8 @@ def serial_blas() -> Iterator[None]:
     Its idle threads spin after each call, which takes the cores from threaded kernels, and its
     sums change with its thread count.
     """
+    import scipy.linalg  # noqa: F401 - its own copy of the library must be loaded first
+
     with _blas_lock:
         _blas_limits.append(None if _blas_limits else _blas(len(sys.modules)).limit(limits=1))
     try:

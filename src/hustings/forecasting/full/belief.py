@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag
+import scipy
 
 from hustings.numerics.arrays import Floats, Ints
 
@@ -45,6 +45,6 @@ def side_by_side(beliefs: Sequence[Belief]) -> Belief:
     """Independent beliefs as one. Each keeps its own factors, in turn."""
     return Belief(
         np.concatenate([belief.mean for belief in beliefs]),
-        block_diag(*(belief.loadings for belief in beliefs)),
+        scipy.linalg.block_diag(*(belief.loadings for belief in beliefs)),
         np.concatenate([belief.own for belief in beliefs]),
     )

@@ -13,9 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import sparse
-from scipy.linalg import lapack
-from scipy.sparse.linalg import splu
+import scipy
 
 from hustings.numerics.arrays import Floats, Ints
 
@@ -199,6 +197,7 @@ class _Sample:
 
     def precision(self, variances: Floats) -> Floats:
         covariance = np.tensordot(variances, self.patterns, 1) + np.diag(self.sampling_variance)
+        lapack = scipy.linalg.lapack
         lower = lapack.dpotri(lapack.dpotrf(covariance, lower=True)[0], lower=True)[0]
         inverse: Floats = lower + np.tril(lower, -1).T
         return inverse
@@ -272,8 +271,8 @@ class Effects:
         self.loadings, self.columns = _assembled(blocks, rows.height)
         self._weighted = self.loadings.T.tocsr()
         self._weighted.data /= self.noise[self._weighted.indices]
-        precision = sparse.eye_array(self.loadings.shape[1]) + self._weighted @ self.loadings
-        self._factor = splu(
+        precision = scipy.sparse.eye_array(self.loadings.shape[1]) + self._weighted @ self.loadings
+        self._factor = scipy.sparse.linalg.splu(
             precision.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
         )
 
@@ -301,10 +300,10 @@ class Effects:
         precision: Floats = -explained / self.noise[:, None]
         return precision
 
-    def information(self, design: sparse.csr_array) -> Floats:
+    def information(self, design: scipy.sparse.csr_array) -> Floats:
         """(columns, columns): A'·V⁻¹·A, for a sparse design A."""
         through = self._weighted @ design
-        direct = design.T @ sparse.diags_array(1 / self.noise) @ design
+        direct = design.T @ scipy.sparse.diags_array(1 / self.noise) @ design
         information: Floats = direct.toarray() - through.T @ self._factor.solve(through.toarray())
         return information
 
@@ -334,7 +333,7 @@ def _values(rows: pl.DataFrame, part: Component, size: Floats) -> Floats:
     return size[:, None] * walk_loadings(ages, ages.max())
 
 
-def _assembled(blocks: list[_Block], rows: int) -> tuple[sparse.csr_array, dict[str, slice]]:
+def _assembled(blocks: list[_Block], rows: int) -> tuple[scipy.sparse.csr_array, dict[str, slice]]:
     """The blocks side by side, and where each one is."""
     places, columns, width = {}, [], 0
     for name, groups, values in blocks:
@@ -344,6 +343,8 @@ def _assembled(blocks: list[_Block], rows: int) -> tuple[sparse.csr_array, dict[
         width = places[name].stop
     values = np.hstack([block.values for block in blocks])
     starts = np.arange(rows + 1) * values.shape[1]
-    loadings = sparse.csr_array((values.ravel(), np.hstack(columns).ravel(), starts), (rows, width))
+    loadings = scipy.sparse.csr_array(
+        (values.ravel(), np.hstack(columns).ravel(), starts), (rows, width)
+    )
     loadings.eliminate_zeros()
     return loadings, places

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri
+import scipy
 
 from hustings.core import slates
 from hustings.core.calendar import PRESIDENTIAL_TERM
@@ -245,7 +245,8 @@ def _place_score() -> pl.Expr:
     It is zero too where a past election gives only one share for the whole district.
     """
     seats = pl.col("seats").fill_null(1)
-    score = ((seats - slates.PLACE + 0.625) / (seats + 0.25)).map_batches(ndtri, pl.Float64)
+    quantile = (seats - slates.PLACE + 0.625) / (seats + 0.25)
+    score = quantile.map_batches(scipy.special.ndtri, pl.Float64)
     shares = pl.col("dem_share")
     one_share = ((shares.n_unique() == 1) & (shares.count() > 1)).over("year", slates.DISTRICT)
     return pl.when(one_share).then(0.0).otherwise(score)

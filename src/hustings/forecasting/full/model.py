@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtr
+import scipy
 
 from hustings.core.calendar import vice_president
 from hustings.core.notes import ROUTINE, Note
@@ -238,7 +238,7 @@ def _chances(alone: list[Estimate]) -> pl.Series:
     mean = np.concatenate([each.belief.mean[:-1] for each in alone])
     variance = np.concatenate([each.belief.variance[:-1] for each in alone])
     with np.errstate(divide="ignore"):  # a certain seat has no error
-        return pl.Series(ndtr((mean - 0.5) / np.sqrt(variance)))
+        return pl.Series(scipy.special.ndtr((mean - 0.5) / np.sqrt(variance)))
 
 
 def _beside(linked: LinkedShare, gap: tuple[float, float]) -> LinkedShare:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy.linalg import solve_triangular
+import scipy
 
 from hustings.core.tables.polls import NATIONWIDE
 from hustings.forecasting.full.belief import Belief
@@ -115,7 +115,9 @@ def with_coattails(
 def _bounded(across: Floats, one: Floats, other: Floats) -> Floats:
     """The covariance between two sets of shares, with its canonical correlations held in bounds."""
     left, right = (np.linalg.cholesky(x + 1e-12 * np.eye(len(x))) for x in (one, other))
-    whitened = solve_triangular(left, solve_triangular(right, across.T, lower=True).T, lower=True)
+    whitened = scipy.linalg.solve_triangular(
+        left, scipy.linalg.solve_triangular(right, across.T, lower=True).T, lower=True
+    )
     u, correlations, v = np.linalg.svd(whitened, full_matrices=False)
     bounded: Floats = left @ (u * np.minimum(correlations, _MOST_CORRELATION)) @ v @ right.T
     return bounded

@@ -8,8 +8,7 @@ The rest is a normal spread about each node, over which a race's chance is avera
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import eigh, null_space
-from scipy.special import ndtr
+import scipy
 
 from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.full.belief import Belief
@@ -53,7 +52,7 @@ def outcomes_of(
         scale=scale / np.sqrt(weights @ scale**2),
         tail_weight=np.full(_NODES, shape.tail_weight),
         tail_ratio=shape.tail_ratio,
-        spread=null_space(directions),
+        spread=scipy.linalg.null_space(directions),
     )
     shares = zip(belief.mean[races:], np.sqrt(own[races:]), loadings[races:], strict=True)
     return outcomes, [LinkedShare(float(mean), float(sd), row) for mean, sd, row in shares]
@@ -80,7 +79,7 @@ def _factors(belief: Belief, importance: Floats) -> Floats:
     rest = shared - np.outer(swing, direction)
     count = min(loadings.shape[1], rest.shape[1])
     weighted = rest * np.sqrt(closeness)[:, None]
-    _, axes = eigh(
+    _, axes = scipy.linalg.eigh(
         weighted.T @ weighted, subset_by_index=(len(direction) - count, len(direction) - 1)
     )
     loadings[uncertain, :count] = np.column_stack([swing, rest @ axes[:, :0:-1]])
@@ -97,7 +96,7 @@ def _seat_gradients(
     """
     sd = np.sqrt((loadings[:, 1:] ** 2).sum(axis=1) + own + 1e-24)
     z = (mean - 0.5 + np.outer(_SWINGS, loadings[:, 0])) / sd
-    density, variance = np.exp(-0.5 * z**2) / sd, ndtr(z) * ndtr(-z)
+    density, variance = np.exp(-0.5 * z**2) / sd, scipy.special.ndtr(z) * scipy.special.ndtr(-z)
     rows = []
     for stop, worth in zip(np.cumsum([len(x) for x in chambers]), chambers, strict=True):
         chamber = slice(stop - len(worth), stop)
@@ -114,9 +113,9 @@ def _directions(loadings: Floats, national: Floats, gradients: Floats) -> Floats
     ``gradients``. Their signs depend on neither the races' order nor the factors' own signs.
     """
     swing_and_nation = np.vstack([np.eye(loadings.shape[1])[0], national])
-    rest = null_space(swing_and_nation, rcond=1e-10)
+    rest = scipy.linalg.null_space(swing_and_nation, rcond=1e-10)
     main = np.linalg.svd(gradients @ rest, full_matrices=False).Vh[:_SEAT_DIRECTIONS] @ rest.T
-    covered = np.vstack([null_space(rest.T).T, main])
+    covered = np.vstack([scipy.linalg.null_space(rest.T).T, main])
     directions: Floats = np.linalg.svd(gradients @ covered.T).Vh @ covered
     skew = ((loadings @ directions.T) ** 3).sum(axis=0)
     return directions * np.where(skew < 0, -1, 1)[:, None]

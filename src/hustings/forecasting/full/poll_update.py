@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from scipy import sparse
-from scipy.linalg import block_diag, lu_factor, lu_solve
+import scipy
 
 from hustings.forecasting.full.belief import Belief
 from hustings.forecasting.full.components import EACH_ROW, Component, Effects, FittedErrors
@@ -191,10 +190,12 @@ class _Polls:
         """Which of those each poll is of."""
         return np.searchsorted(self.polled, self.rows["race"].to_numpy())
 
-    def design(self) -> sparse.csr_array:
+    def design(self) -> "scipy.sparse.csr_array":
         """(polls, seen): A."""
-        to_races = sparse.csr_array((self.response, (np.arange(self.rows.height), self.column)))
-        return sparse.hstack([to_races, self.national[:, None]], format="csr")
+        to_races = scipy.sparse.csr_array(
+            (self.response, (np.arange(self.rows.height), self.column))
+        )
+        return scipy.sparse.hstack([to_races, self.national[:, None]], format="csr")
 
     def error_variance(self) -> Floats:
         """That of each poll's whole error."""
@@ -221,12 +222,14 @@ class _Fit:
         self._design, self._influence = polls.design(), influence
         information = self._errors.information(self._design)
         score = self._design.T @ self._errors.whiten(polls.surprise)
-        damping = lu_factor(np.eye(len(seen)) + information @ seen)
-        self.gain = lu_solve(damping, information)
-        self.held_back = race_variance(self.gain, lu_solve(damping, score), polls.polled, influence)
+        damping = scipy.linalg.lu_factor(np.eye(len(seen)) + information @ seen)
+        self.gain = scipy.linalg.lu_solve(damping, information)
+        self.held_back = race_variance(
+            self.gain, scipy.linalg.lu_solve(damping, score), polls.polled, influence
+        )
         self._seen = seen + np.diag(self.held_back)
-        self._damping = lu_factor(np.eye(len(seen)) + information @ self._seen)
-        self.signal = lu_solve(self._damping, score)
+        self._damping = scipy.linalg.lu_factor(np.eye(len(seen)) + information @ self._seen)
+        self.signal = scipy.linalg.lu_solve(self._damping, score)
         fitted = self._design @ (self._seen @ self.signal)
         self.residual = self._errors.whiten(polls.surprise - fitted)
 
@@ -238,7 +241,7 @@ class _Fit:
         """
         precision = self._errors.precision(checked)
         scores = self._design.T @ precision
-        signals = lu_solve(self._damping, scores)
+        signals = scipy.linalg.lu_solve(self._damping, scores)
         explained = (scores * (self._seen @ signals)).sum(axis=0)
         variance = 1 / (precision[checked].diagonal() - explained)  # given all other polls
         added = signals * self.residual[checked] * variance / _POLL_ALLOWANCE
@@ -302,12 +305,16 @@ def _as_polls_see(prior: Prior, polled: Ints, elapsed: Floats) -> tuple[Floats, 
     own[polled, np.arange(len(polled))] = own_sd
     with_seen = np.vstack(
         [
-            block_diag(shared.T * elapsed, prior.nation.sd),
+            scipy.linalg.block_diag(shared.T * elapsed, prior.nation.sd),
             np.column_stack([np.diag(own_sd), np.zeros(len(polled))]),
         ]
     )
     among = shared @ shared.T * np.minimum.outer(elapsed, elapsed) + np.diag(own_sd**2)
-    return np.hstack([prior.belief.loadings, own]), with_seen, block_diag(among, prior.nation.sd**2)
+    return (
+        np.hstack([prior.belief.loadings, own]),
+        with_seen,
+        scipy.linalg.block_diag(among, prior.nation.sd**2),
+    )
 
 
 def _prepared(polls: pl.DataFrame, fit: FittedErrors, prior: Prior) -> _Polls:
@@ -347,7 +354,7 @@ def _joined(offices: list[_Polls]) -> _Polls:
         national=np.concatenate([office.national for office in offices]),
         elapsed=np.concatenate([office.elapsed for office in offices]),
         sizes=_joined_sizes(offices),
-        slope_doubt=block_diag(*(office.slope_doubt for office in offices)),
+        slope_doubt=scipy.linalg.block_diag(*(office.slope_doubt for office in offices)),
     )
 
 
