@@ -14,7 +14,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 from benchmarks.harness import Measurement, command, memory, seconds, speedup
+from hustings.simulate.elections import simulate_elections
 
 HEADINGS = ("Case", "hustings", "Beside it", "Result", "Target")
 
@@ -27,6 +31,7 @@ class Case:
         words: What follows ``hustings``. In it, ``{folder}`` is a new folder.
         inputs: Writes the command's files into that folder.
         first: Whether to measure the extra of a first run.
+        beside: Whether to time the release too, where the target is ``under``.
     """
 
     name: str
@@ -35,6 +40,21 @@ class Case:
     under: float | None = None
     inputs: Callable[[Path], object] | None = None
     first: bool = False
+    beside: bool = False
+
+
+def _own_chamber(seats, under=15, beside=False):
+    """A forecast from seven simulated elections of so many seats."""
+
+    def write(folder):
+        lean = np.random.default_rng(seats).normal(0, 0.13, seats).clip(-0.4, 0.4)
+        names = [f"Ward {seat % 20}-{seat}" for seat in range(seats)]
+        world = simulate_elections(pl.DataFrame({"district": names, "lean": lean}), seed=seats)
+        world.races.write_csv(folder / "races.csv")
+
+    words = "forecast --races {folder}/races.csv --office Assembly"
+    name = f"Your own chamber of {seats:,} seats"
+    return Case(name, words, under=under, inputs=write, beside=beside)
 
 
 _REPORT = "report --out {folder}/report.html"
@@ -43,6 +63,14 @@ CASES = (
     Case("`report`, both chambers", f"{_REPORT} --office congress", times=3),
     Case("Extra of a first `allocate`", "allocate --party D --budget 5m", times=2, first=True),
     Case("Extra of a first `report`", _REPORT, times=2, first=True),
+    _own_chamber(1000, beside=True),
+    _own_chamber(2000, beside=True),
+    _own_chamber(3000),
+    _own_chamber(10_000),
+    *(
+        Case(f"A short command: `{words}`", words, under=0.5, beside=True)
+        for words in ("--help", "forecast --help", "data list", "data status", "races --year 2024")
+    ),
 )
 
 
@@ -56,11 +84,13 @@ def run():
             if case.inputs:
                 case.inputs(folder)
             took, peak = _wait(case, folder, Path(__file__).parents[1])
+            compared = release and (case.times or case.beside)
+            theirs = _wait(case, folder, Path(release))[0] if compared else None
             if case.under:
                 target, met = f"under {case.under:g} s", took < case.under
-                yield Measurement(case.name, seconds(took), "", memory(peak), target, met)
+                beside = f"the release: {seconds(theirs)}" if theirs else ""
+                yield Measurement(case.name, seconds(took), beside, memory(peak), target, met)
             else:
-                theirs = _wait(case, folder, Path(release))[0] if release else None
                 yield speedup(case.name, took, theirs, "the release", case.times)
 
 
