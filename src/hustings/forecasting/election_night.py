@@ -118,8 +118,8 @@ def _count(forecast: Forecast, table: Table, offices: Sequence[Office]) -> pl.Da
     finished = pl.col("dem_share").is_not_null() | (pl.col("reporting") == 100)
     status = pl.when(~winner).then(pl.lit(HELD_BACK)).when(finished).then(pl.lit(FINAL))
     count = pl.concat(parts).filter(winner | pl.col("has_votes"))
-    status = status.otherwise(pl.lit(CALLED)).alias("status")
-    return count.select("district", status, pl.exclude("district"))
+    named = status.otherwise(pl.lit(CALLED)).alias("status")
+    return count.select("district", named, pl.exclude("district"))
 
 
 def _held_back(count: pl.DataFrame, table: Table) -> list[Note]:

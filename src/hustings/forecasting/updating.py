@@ -5,7 +5,7 @@ the results put the shocks. Expectation propagation (Minka 2001) finds a normal 
 the posterior's mean and covariance. The first factor, which is the national swing, then gets its
 own skew and tails back (Cseke and Heskes 2011).
 
-``reporting/scenario.js`` does the same for winners in a reader's browser.
+``output/page/updating.js`` does the same for winners in a reader's browser.
 """
 
 from dataclasses import dataclass, replace
@@ -17,10 +17,10 @@ from hustings.forecasting.outcomes import MOST_CELLS, Outcomes
 from hustings.numerics.arrays import Bools, Floats
 from hustings.numerics.nodes import normal_nodes
 
-_SCALES = np.linspace(-4.8, 4.8, 17)  # the sizes of error that are tried, in standard deviations
-_SWINGS = np.linspace(-6.4, 6.4, 65)  # and the swings, in those of their posterior
-_SMOOTHING = 0.2  # the width of the kernel that makes a density of the old nodes' swings
-_STEP, _SETTLED, _MOST_STEPS = 0.6, 1e-4, 100  # whole steps overshoot when many races agree
+SCALES = np.linspace(-4.8, 4.8, 17)  # the sizes of error that are tried, in standard deviations
+SWINGS = np.linspace(-6.4, 6.4, 65)  # and the swings, in those of their posterior
+SMOOTHING = 0.2  # the width of the kernel that makes a density of the old nodes' swings
+STEP, SETTLED, MOST_STEPS = 0.6, 1e-4, 100  # whole steps overshoot when many races agree
 _NODES = 1536  # they leave no spread, and so must cover every factor
 _LEAST_LEAD = 1e-6  # of a winner
 
@@ -129,7 +129,7 @@ def given_results(outcomes: Outcomes, sides: Floats, shares: Floats) -> Outcomes
     if not known.any():
         return outcomes
     prior, final = Prior.of(outcomes), ~np.isnan(shares[known])
-    log_scales = prior.log_scale + prior.log_scale_sd * _SCALES
+    log_scales = prior.log_scale + prior.log_scale_sd * SCALES
     widths = np.outer(np.exp(log_scales), [1, outcomes.tail_ratio])
     results = _Results(
         lead=outcomes.expected[known] - np.where(final, shares[known], 0.5),
@@ -174,14 +174,14 @@ def _propagated(results: _Results) -> _Fit:
     exposure = results.exposure
     precision, shift = np.zeros((2, len(exposure)))
     before = np.full(exposure.shape[1], np.inf)
-    for _ in range(_MOST_STEPS):
+    for _ in range(MOST_STEPS):
         covariance = np.linalg.inv(np.eye(len(before)) + (exposure.T * precision) @ exposure)
         mean = covariance @ (shift @ exposure)
         variances = ((exposure @ covariance) * exposure).sum(axis=1)
         centre, variance = _without(exposure @ mean, variances, precision, shift)
         log_chance, slope, curvature = results.likelihood(centre, variance)
         by_scale = np.logaddexp(log_chance[..., 0], log_chance[..., 1])
-        given_all = by_scale.sum(axis=0) - 0.5 * _SCALES**2
+        given_all = by_scale.sum(axis=0) - 0.5 * SCALES**2
         log_scales = log_softmax(given_all - by_scale, axis=1)
         parts = softmax(log_chance + log_scales[..., None], axis=(1, 2))
         pull = (parts * slope).sum(axis=(1, 2))
@@ -189,11 +189,11 @@ def _propagated(results: _Results) -> _Fit:
         bend = np.maximum((parts * (curvature - slope**2)).sum(axis=(1, 2)) + pull**2, 0)
         new_precision, new_shift = np.array([bend, pull + centre * bend]) / (1 - bend * variance)
         state = mean + covariance.diagonal()
-        if np.abs(state - before).max() < _SETTLED:
+        if np.abs(state - before).max() < SETTLED:
             break
         before = state
-        precision = precision + _STEP * (new_precision - precision)
-        shift = shift + _STEP * (new_shift - shift)
+        precision = precision + STEP * (new_precision - precision)
+        shift = shift + STEP * (new_shift - shift)
     own = (parts * slope * results.variance).sum(axis=(1, 2))
     leads = results.lead + centre + variance * pull + own
     root = np.linalg.cholesky(covariance)
@@ -209,20 +209,20 @@ def _without(
 
 
 def _swing_log_density(results: _Results, fit: _Fit, old: Floats, weights: Floats) -> Floats:
-    """At ``_SWINGS``: the fit's normal, times all that it left out of the prior and the results.
+    """At ``SWINGS``: the fit's normal, times all that it left out of the prior and the results.
 
     Args:
         old: (nodes,): the prior's swings, which have these ``weights``.
     """
     from scipy.special import logsumexp
 
-    swings = fit.mean[0] + fit.root[0, 0] * _SWINGS
-    apart = (swings[:, None] - old * np.sqrt(1 - _SMOOTHING**2)) / _SMOOTHING
+    swings = fit.mean[0] + fit.root[0, 0] * SWINGS
+    apart = (swings[:, None] - old * np.sqrt(1 - SMOOTHING**2)) / SMOOTHING
     prior = logsumexp(-0.5 * apart**2, b=weights, axis=1)
-    log_density: Floats = prior + 0.5 * (swings**2 - _SWINGS**2)
+    log_density: Floats = prior + 0.5 * (swings**2 - SWINGS**2)
     exposure, precision, shift = results.exposure @ fit.root, fit.precision, fit.shift
     means, variances = results.exposure @ fit.mean, (exposure[:, 1:] ** 2).sum(axis=1)
-    for place, swing in enumerate(_SWINGS):
+    for place, swing in enumerate(SWINGS):
         centre, variance = _without(means + swing * exposure[:, 0], variances, precision, shift)
         log_chance = results.likelihood(centre, variance)[0] + fit.log_scales[..., None]
         stand_in = (shift * centre - 0.5 * precision * centre**2) / (1 + precision * variance)
@@ -231,13 +231,13 @@ def _swing_log_density(results: _Results, fit: _Fit, old: Floats, weights: Float
 
 
 def _quantiles(log_density: Floats, normals: Floats) -> Floats:
-    """Carry standard ``normals`` to the distribution with this density at ``_SWINGS``."""
+    """Carry standard ``normals`` to the distribution with this density at ``SWINGS``."""
     from scipy.special import ndtri, softmax
 
     mass = np.maximum(softmax(log_density), 1e-300)
     below, above = np.cumsum(mass)[:-1], np.cumsum(mass[::-1])[::-1][1:]
     scores = np.sign(above - below) * ndtri(np.minimum(below, above))
-    return np.interp(normals, scores, (_SWINGS[:-1] + _SWINGS[1:]) / 2)
+    return np.interp(normals, scores, (SWINGS[:-1] + SWINGS[1:]) / 2)
 
 
 def _moments(values: Floats, weights: Floats) -> tuple[float, float]:

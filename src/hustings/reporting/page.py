@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from hustings.core.districts import STATES
+from hustings.core.names import NICKNAMES
 from hustings.core.notes import CHANGES, Note
 from hustings.core.result import Result
 from hustings.forecasting.charts.forecast import tipping_bars
@@ -20,6 +21,7 @@ from hustings.reporting.contents import Contents, on_page, position
 from hustings.reporting.plans import plan_blocks
 from hustings.reporting.races import cause_figure, race_blocks, race_panels
 from hustings.reporting.record import record_blocks, source_blocks
+from hustings.reporting.what_if import what_if_blocks
 
 SIMULATED = Note(
     "simulated", CHANGES, "This country is simulated. No candidate, poll or result here is real."
@@ -65,6 +67,7 @@ class Report(Result):
             Section("Map", "Every race", _maps(contents)),
             Section("Tipping", "The races that could decide it", _tipping(contents, tipping)),
             Section("Races", "Race by race", race_blocks(contents, tipping)),
+            Section("Scenarios", "What if?", what_if_blocks(forecast)),
             Section("Money", "Where the next dollar does most", plan_blocks(contents)),
             Section("Ideology", "How the next House would lean", _ideology(contents.next_house)),
             Section("Record", "How the model has done", record_blocks(contents)),
@@ -81,6 +84,7 @@ class Report(Result):
             panels=race_panels(contents, tipping),
             panel_figure=cause_figure(forecast),
             states=STATES,
+            nicknames=NICKNAMES,
             footer=f"{self.source_line()} Model: {forecast.model}.",
         )
 

@@ -49,7 +49,7 @@ Part = TypeVar("Part")
 _FORTNIGHTS = 8  # of the forecast over time; each is a whole forecast
 _EARLIER_ELECTIONS = 3
 _FIRST_BACKTEST, _FIRST_OF_INCERTI = 2012, 2000
-_STAGES = 5
+_STAGES = 4
 _MOST_BUDGETS = 6  # as many buttons as fit across a phone
 _PREDICTED = (HOUSE.key, "")  # whom ``predict`` places; format 1 saved the House with no key
 
@@ -116,9 +116,7 @@ def report(
         >>> page.table["district"].to_list()
         ['A', 'B', 'C']
     """
-    store, left_off = Store(), _LeftOff()
-    check_range("The number of budgets", len(budgets), 1, _MOST_BUDGETS)
-    amounts = sorted({dollars("budget", budget, 1) for budget in budgets})
+    store, amounts = Store(), checked_budgets(budgets)
     saved = source_list(forecast)
     inputs = (as_of, races, polls, add_polls, results, ratings, events, returns)
     if saved and any(each is not None for each in inputs):
@@ -138,27 +136,66 @@ def report(
         events=events,
         returns=returns,
     )
+    if saved:
+        days = _loaded(saved, year, office, seats_needed)
+    else:
+        days = _modelled(store, year, choices, as_of)
+    offices = [chamber.office for chamber in days[-1].chambers] if len(days) > 1 else []
+    return report_on(
+        store,
+        days[-1],
+        over_time={office: _over_time(days, office) for office in offices},
+        choices=None if saved else choices,
+        budgets=amounts,
+        spent=spent,
+        positions=positions,
+        seed=seed,
+        simulated=simulated,
+    )
+
+
+def checked_budgets(budgets: Sequence[Dollars]) -> list[float]:
+    """The budgets that a page offers plans for, in dollars."""
+    check_range("The number of budgets", len(budgets), 1, _MOST_BUDGETS)
+    return sorted({dollars("budget", budget, 1) for budget in budgets})
+
+
+def report_on(
+    store: Store,
+    latest: Forecast,
+    *,
+    over_time: Mapping[str, Result],
+    choices: Choices | None,
+    budgets: Sequence[float],
+    spent: Source | None,
+    positions: Source | None,
+    seed: int,
+    simulated: bool,
+) -> Report:
+    """The page of a forecast that is already made.
+
+    Args:
+        over_time: Each office's series, if it has more than one day.
+        choices: What the forecast was made from; ``None`` for one that was saved.
+        budgets: With none, the page has no plans.
+    """
+    left_off = _LeftOff()
     with progress("Building the report", _STAGES) as advance:
-        if saved:
-            days = _loaded(saved, year, office, seats_needed)
-        else:
-            days = _modelled(store, year, choices, as_of)
-        latest = days[-1]
         chambers = {chamber.office: latest.office(chamber.office) for chamber in latest.chambers}
-        advance()
         money = _others_money(store, spent, latest, left_off)
         advance()
-        plans = _plans(latest, money.bases, amounts)
+        plans = _plans(latest, money.bases, budgets)
         advance()
         candidates, ideology = _ideology(store, positions, chambers, seed, left_off)
         advance()
         # A saved forecast of the user's own races has no record: its history is not at hand.
-        has_record = not saved or (_is_public(latest) and chambers.keys() <= OFFICES.keys())
-        records = _records(store, choices, latest, left_off) if has_record else {}
+        if choices is None and _is_public(latest) and chambers.keys() <= OFFICES.keys():
+            choices = Choices(seed=seed)
+        records = {} if choices is None else _records(store, choices, latest, left_off)
     contents = Contents(
         forecast=latest,
         chambers=chambers,
-        series={office: _over_time(days, office) for office in chambers if len(days) > 1},
+        series=over_time,
         plans=plans,
         money=money.table,
         money_notes=money.notes,

@@ -184,7 +184,7 @@ class Summary(Result):
     @property
     def majority_probability(self) -> float | None:
         """The chance that Democrats have control; of every chamber, if there are several."""
-        return None if self.control is None else self._sweep("D")
+        return None if self.control is None else self.sweep_chance("D")
 
     @property
     def national_vote(self) -> float:
@@ -273,11 +273,12 @@ class Summary(Result):
         prizes = 0 if self.control is None else self.control.width - 1
         if prizes < 2:
             return []
-        dem, rep = (chance(self._sweep(party)) for party in "DR")
+        dem, rep = (chance(self.sweep_chance(party)) for party in "DR")
         what = {2: "winning both", 3: "a trifecta"}.get(prizes, "winning them all")
         return [f"Chance of {what}: Democrats {dem}, Republicans {rep}."]
 
-    def _sweep(self, party: str) -> float:
+    def sweep_chance(self, party: str) -> float:
+        """The chance that ``D`` or ``R`` wins every prize. Control must be defined."""
         assert self.control is not None
         everywhere = pl.all_horizontal(pl.exclude("probability") == party)
         return float(self.control.filter(everywhere)["probability"].sum())

@@ -122,7 +122,26 @@ class Pair:
     figures: Sequence[Figure]
 
 
-Block = Text | Figure | Listing | Chooser | Downloads | Pair
+@dataclass(frozen=True)
+class Scenarios:
+    """Controls by which a reader calls races or sets the national vote. A page has at most one.
+
+    Attributes:
+        chambers: Each one's name, and whether a party can control it.
+        sweep: What winning all of them is called; empty if there is only one to win.
+        vote: What the national vote is called; empty if it cannot be set.
+        margins: The least and the most that it can be set to, as a Democratic lead in points.
+        model: What ``updating.js`` works on.
+    """
+
+    chambers: Sequence[tuple[str, bool]]
+    sweep: str
+    vote: str
+    margins: tuple[int, int]
+    model: Mapping[str, Any]
+
+
+Block = Text | Figure | Listing | Chooser | Downloads | Pair | Scenarios
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import json
 import re
 import textwrap
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
@@ -21,7 +21,7 @@ from hustings.folders import cache_folder
 from hustings.output.atomic import write_bytes
 from hustings.output.chart_files import chart_spec
 from hustings.output.files import csv_text
-from hustings.output.page.parts import Chooser, Column, Figure, Listing, Page
+from hustings.output.page.parts import Chooser, Column, Figure, Listing, Page, Scenarios
 
 _HERE = Path(__file__).parent
 _EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
@@ -44,14 +44,22 @@ def render(page: Page) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
+    style, script = _text_of("page.css"), _text_of(*_SCRIPTS)
+    if any(isinstance(block, Scenarios) for part in page.sections for block in part.blocks):
+        style += _text_of("scenario.css")
+        script += f"{{\n{_text_of('updating.js', 'scenario.js')}}}"  # in a scope of their own
     return environment.get_template("page.html").render(
         page=page,
         store=PageData(page),
         kind=lambda block: type(block).__name__,
         vega=Markup(_vega()),
-        style=Markup((_HERE / "page.css").read_text("utf-8")),
-        script=Markup("\n".join((_HERE / name).read_text("utf-8") for name in _SCRIPTS)),
+        style=Markup(style),
+        script=Markup(script),
     )
+
+
+def _text_of(*names: str) -> str:
+    return "\n".join((_HERE / name).read_text("utf-8") for name in names)
 
 
 @cache
@@ -77,6 +85,7 @@ class PageData:
         self._tables: list[dict[str, Any]] = []
         self._choices: dict[str, dict[str, Any]] = {}
         self._files: dict[str, str] = {}
+        self._scenario: Mapping[str, Any] = {}
 
     def figure(self, figure: Figure) -> dict[str, Any]:
         """Keep a chart, and give back its number and its title, which HTML can wrap."""
@@ -126,6 +135,10 @@ class PageData:
             }
         return tables[chooser.initial]
 
+    def scenario(self, controls: Scenarios) -> None:
+        """Keep the model that the controls work on."""
+        self._scenario = controls.model
+
     def file(self, name: str, frame: pl.DataFrame) -> bool:
         """Keep a table as CSV, and say whether it was small enough."""
         if frame.height * frame.width > (MOST_FOLDED_CELLS if self._files else MOST_CELLS):
@@ -142,6 +155,7 @@ class PageData:
             "tables": self._tables,
             "choices": self._choices,
             "files": self._files,
+            "scenario": self._scenario,
             "panels": {name: asdict(panel) for name, panel in self._page.panels.items()},
             "states": self._page.states,
             "nicknames": self._page.nicknames,
