@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from cyclopts import Parameter
 
 import hustings
 from hustings.cli.derive import options_of
-from hustings.cli.output import PRINT, Given, Output
+from hustings.cli.output import PRINT, Given, Output, Repeated
 from hustings.core.result import Result
 from hustings.core.views import Draws
 from hustings.errors import InputError
@@ -34,7 +34,7 @@ class Scenario:
     """
 
     national_vote: float | None = None
-    call: Annotated[tuple[str, ...], Parameter(consume_multiple=False)] = ()
+    call: Repeated = ()
     calls: Path | None = None
 
     def applied_to(self, forecast: Forecast, given: Given) -> Forecast:

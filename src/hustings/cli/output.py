@@ -105,7 +105,7 @@ class Output:
         district: Keep only this race's rows, or a state's. May be repeated.
     """
 
-    out: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = ()
+    out: Annotated[tuple[Path, ...], Parameter(consume_multiple=False, show_default=False)] = ()
     table: str | None = None
     district: Repeated = ()
 
