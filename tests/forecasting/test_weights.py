@@ -54,7 +54,7 @@ def test_a_file_of_states_gives_an_electoral_college(tmp_path):
     for party, chance in forecast.control.rows():
         assert chance == pytest.approx(simulated[party].mean(), abs=0.01) and chance > 0.05
     assert forecast.expected_seats == pytest.approx(votes.mean(), abs=1)
-    assert "of 538 votes" in forecast.remarks()[0]
+    assert "They need 270; the chance of a tie is" in forecast.headline()[1]
 
 
 def test_other_weights_need_their_majority_named():
