@@ -11,7 +11,7 @@ from loopback import place, served_bytes
 
 import hustings
 from hustings.core import clock
-from hustings.data import catalogue
+from hustings.data import catalogue, remembered
 from hustings.data.cache import download
 from hustings.data.cache.derived import derived
 from hustings.data.cache.entry import FOREVER, Entry, github
@@ -349,3 +349,27 @@ def test_no_flipped_bit_changes_a_derived_table(server):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
         assert derived("shares", [], lambda: table).equals(table)
     assert derived("shares", [], lambda: None).equals(table)
+
+
+def test_a_job_is_remembered_until_a_file_that_it_read_or_lacked_changes(tmp_path, monkeypatch):
+    monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
+    first, later = (entry(SimpleNamespace(url=""), name, updated_until=FOREVER) for name in "ab")
+    (tmp_path / "area").mkdir()
+    (tmp_path / first.path).write_bytes(GOOD)
+    monkeypatch.setattr(remembered, "catalogue", lambda: [first, later])
+    runs = []
+
+    def job(store):
+        runs.append(store.optional(later))
+        return {"scores": pl.DataFrame({"score": store.load(first)})}
+
+    def account():
+        store = Store()
+        [table] = remembered.remembered(store, "job", job, ["scores"])
+        return table["score"].to_list(), set(store.read), store.gaps, len(runs)
+
+    assert account() == account() == (["0.5"], {"a"}, {"b"}, 1)
+    (tmp_path / first.path).write_bytes(GOOD.replace(b"5", b"75"))
+    assert account() == (["0.7"], {"a"}, {"b"}, 2)
+    (tmp_path / later.path).write_bytes(GOOD)
+    assert account() == account() == (["0.7"], {"a", "b"}, set(), 3)

@@ -1,18 +1,17 @@
 """What a report reads beside its forecast: the public track record, and credit for each file."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from hustings.core.offices import OFFICES
-from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store, dated_copies, day_of, find
 from hustings.data.catalogue import catalogue
 from hustings.data.publishers import returns
+from hustings.data.remembered import remembered
 from hustings.forecasting.backtests.backtest import run_backtest
-from hustings.forecasting.backtests.scores import Backtest
 from hustings.forecasting.forecaster import Choices
 from hustings.numerics.jobs import run_jobs
 from hustings.output.figures import long_date
@@ -40,22 +39,15 @@ def public_record(
 
 
 def _one_year(office: str, model: str, seed: int, year: int) -> tuple[TrackRecord, list[str]]:
-    """One election's record, and the names of the public files that it read or lacked."""
-    entries = {entry.name: entry for entry in catalogue()}
+    """One election's record, and the names of the public files that it read."""
 
-    @cache
-    def run() -> tuple[Backtest, pl.DataFrame]:
-        store = Store()
-        result = run_backtest(store, [year], Choices(office=office, model=model, seed=seed))
-        names = sorted({*store.read, *store.gaps} & entries.keys())
-        return result, pl.DataFrame({"name": names}, {"name": pl.String})
+    def job(own: Store) -> dict[str, pl.DataFrame]:
+        result = run_backtest(own, [year], Choices(office=office, model=model, seed=seed))
+        return {"scores": result.table, "calibration": result.calibration}
 
-    key = f"track-record-{office}-{year}-{model}-{seed}"
-    names = derived(f"{key}-files", [], lambda: run()[1])["name"].to_list()
-    paths = [path for name in names if (path := find(entries[name]))]
-    scores = derived(f"{key}-scores", paths, lambda: run()[0].table)
-    bands = derived(f"{key}-calibration", paths, lambda: run()[0].calibration)
-    return TrackRecord(scores, bands), names
+    store, name = Store(), f"track-record-{office}-{year}-{model}-{seed}"
+    scores, calibration = remembered(store, name, job, ["scores", "calibration"])
+    return TrackRecord(scores, calibration), list(store.read)
 
 
 def credit_table(names: Collection[str], read: Mapping[str, Path]) -> pl.DataFrame | None:

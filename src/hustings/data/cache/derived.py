@@ -17,17 +17,17 @@ from hustings.output.atomic import write_bytes
 _DATA_LAYERS = ("data", "files", "core", "numerics")
 
 
-def derived(name: str, inputs: Iterable[Path], build: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+def derived(
+    name: str, inputs: Iterable[Path], build: Callable[[], pl.DataFrame], *, of_models: bool = False
+) -> pl.DataFrame:
     """``build()``, or its stored answer if neither ``inputs`` nor hustings has changed since.
 
     ``name`` must carry every option that ``build`` depends on. Only its latest answer is kept.
     A stored answer's file name holds its checksum, so that a damaged one is built again.
+    ``of_models`` says that ``build`` runs code from the layers above this one, wherever it is.
     """
-    key = _checksum(
-        " ".join(
-            [_code_stamp(build.__module__.startswith("hustings.data.")), *map(sha256, inputs)]
-        ).encode()
-    )
+    of_data = not of_models and build.__module__.startswith("hustings.data.")
+    key = _checksum(" ".join([_code_stamp(of_data), *map(sha256, inputs)]).encode())
     folder = cache_folder() / "derived" / name
     for path in folder.glob(f"{key}-*.parquet"):
         with suppress(OSError):

@@ -50,10 +50,15 @@ class Store:
 
     def part(self) -> "Store":
         """A store for one part of the job. What it reads and lacks, this one does too."""
-        part = Store(self._pins)
+        part = self.apart()
         part._recorders += self._recorders
-        part._failures = self._failures
         return part
+
+    def apart(self) -> "Store":
+        """A store that finds the same files, and keeps its own account of them."""
+        other = Store(self._pins)
+        other._failures = self._failures
+        return other
 
     def load(self, entry: Entry[Content]) -> Content:
         """Read an entry, downloading it first if need be."""
@@ -84,7 +89,7 @@ class Store:
         if self._pins is None and path and by and day_of(path) > by:
             path = next((copy for copy in dated_copies(entry)[::-1] if day_of(copy) <= by), None)
         if path is None:
-            self._note_gap(entry.name)
+            self.note_gap(entry.name)
         else:
             self.note_read(entry, path)
         return path
@@ -127,7 +132,8 @@ class Store:
             store.read[entry.name] = path.resolve()
             store._publishers.add(entry.publisher)
 
-    def _note_gap(self, name: str) -> None:
+    def note_gap(self, name: str) -> None:
+        """Record that the job went on without a file."""
         for store in self._recorders:
             store.gaps.add(name)
 
@@ -179,7 +185,7 @@ class Store:
             path, which = self._stand_in(entry, found, last_change, error)
             if leave_alone(entry, error, self._failures):
                 say(f"{str(error).splitlines()[0]} Using {which}, {path}.")
-            self._note_gap(f"the latest {entry.name} ({which} stands in)")
+            self.note_gap(f"the latest {entry.name} ({which} stands in)")
             return path
 
     def _stand_in(

@@ -65,6 +65,8 @@ class Standing:
 
     def _count(self, chamber: Chamber, needed: int | None) -> Floats:
         """Count seats only at the nodes where control is in doubt; at the others it is plain."""
+        if self.moved.any() and not self.moved[chamber.places].any():
+            return self._as_unmoved(chamber, needed)
         chances, worth = self.chances.of_races(chamber.places), chamber.worth
         lead = chances.win @ worth - (chamber.needed or 0)
         doubt = _in_doubt(lead, np.einsum("kn,kn,n->k", chances.win, chances.lose, worth**2), worth)
@@ -84,12 +86,20 @@ class Standing:
         self._control[chamber] = control.dem
         return decisive
 
+    def _as_unmoved(self, chamber: Chamber, needed: int | None) -> Floats:
+        """A chamber in which no race has moved is counted once, for every plan."""
+        unmoved = self.baseline.standing
+        decisive = np.empty((len(self.weights), 0)) if needed is None else unmoved.decisive(chamber)
+        self._control[chamber] = unmoved.control(chamber)
+        return decisive
+
 
 class Baseline:
     """The ``chances`` with no shift, and each chamber's seats from races that have never moved."""
 
     def __init__(self, outcomes: Outcomes) -> None:
         self.chances = outcomes.chances()
+        self.standing = Standing(self.chances, outcomes, self, np.zeros(len(outcomes.mean), bool))
         self._unmoved: dict[Chamber, tuple[Bools, Floats]] = {}
 
     def counts(self, chamber: Chamber, chances: Chances, moved: Bools) -> Floats:
@@ -124,6 +134,8 @@ class Prospects:
 
     def at(self, shift: Floats | float = 0.0) -> Standing:
         """With ``shift`` added to the shares."""
+        if not np.any(shift):
+            return self._baseline.standing
         threshold = np.full(len(self.outcomes.mean), 0.5) - shift
         key = threshold.tobytes()
         standing = self._recent.pop(key, None)

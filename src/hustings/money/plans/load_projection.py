@@ -16,6 +16,7 @@ from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_reports
 from hustings.data.record.finances import finances
 from hustings.data.record.race_table import race_table
+from hustings.data.remembered import remembered
 from hustings.errors import InputError, some
 from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.results.forecast import Forecast
@@ -135,16 +136,27 @@ class Projector:
 
     def _late_money(self, year: int, left: dt.timedelta, known_by: dt.date) -> LateMoney:
         """How nominees' money came with this long ``left``."""
-        office = self.office
+        office, closed = self.office, books_close(year, known_by)
         then = max(office.election_day(year) - max(left, dt.timedelta(0)), dt.date(year - 1, 1, 1))
+
+        def job(store: Store) -> dict[str, pl.DataFrame]:
+            return {"sides": Projector(store, office)._precedent(year, then, closed)}
+
+        name = f"precedent-{office.key}-{year}-{then}-{closed}"
+        [sides] = remembered(self.store, name, job, ["sides"])
+        return learn_late_money(sides)
+
+    def _precedent(self, year: int, then: dt.date, closed: dt.date) -> pl.DataFrame:
+        """An earlier election's chances and money as they stood ``then``, and how it ended."""
+        office = self.office
         races = priced_races(Forecaster(self.store, year, Choices(office=office.key))(then))
-        final = _with_money(races, self._filed(year, books_close(year, known_by)))
+        final = _with_money(races, self._filed(year, closed))
         record = race_table(self.store, office.following_election(year), office=office).table
         results = record.filter(year=year).select("district", "dem_share")
         # The Senate's only dated filings are a few saved totals, some a quarter out of date.
         sides = _with_money(races, _NO_FILINGS if office.statewide else self._filed(year, then))
         sides = sides.join(results, "district", "left", maintain_order="left")
-        return learn_late_money(self._per_size(sides.with_columns(final_spent=final["spent"])))
+        return self._per_size(sides.with_columns(final_spent=final["spent"]))
 
     def _filed(self, year: int, as_of: dt.date) -> pl.DataFrame:
         """Each side's latest figures, and the ``pace`` that they would add by election day."""

@@ -1,7 +1,7 @@
 """The plan that best serves a goal, on the true objective."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import permutations, product
 from operator import attrgetter
 from typing import NamedTuple
@@ -53,6 +53,7 @@ class Problem:
     sign: int = 1
     zooms: int = _ZOOMS
     approximate: bool = False
+    _latest: dict[bytes, Curve] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, goal: Goal, spender: Spender, given: Floats, sign: int = 1) -> "Problem":
@@ -83,7 +84,11 @@ class Problem:
         """The same, while the other races have these ``amounts``."""
         if self.goal.additive:
             return self.worth(self.curves.of_seats * self.goal.per_win)
-        return self.worth(self.curves.weighed(self.assess(amounts).stakes))
+        key = amounts.tobytes()
+        if key not in self._latest:  # a finished plan is asked about several times
+            self._latest.clear()
+            self._latest[key] = self.worth(self.curves.weighed(self.assess(amounts).stakes))
+        return self._latest[key]
 
 
 def best_plan(problem: Problem, start: Floats | None = None) -> Floats:
