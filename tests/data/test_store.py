@@ -370,6 +370,6 @@ def test_a_job_is_remembered_until_a_file_that_it_read_or_lacked_changes(tmp_pat
 
     assert account() == account() == (["0.5"], {"a"}, {"b"}, 1)
     (tmp_path / first.path).write_bytes(GOOD.replace(b"5", b"75"))
-    assert account() == (["0.7"], {"a"}, {"b"}, 2)
+    assert account() == (["0.75"], {"a"}, {"b"}, 2)
     (tmp_path / later.path).write_bytes(GOOD)
-    assert account() == account() == (["0.7"], {"a", "b"}, set(), 3)
+    assert account() == account() == (["0.75"], {"a", "b"}, set(), 3)

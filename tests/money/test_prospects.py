@@ -36,3 +36,13 @@ def test_normal_seats_are_close_in_a_large_chamber_and_unused_in_a_hopeless_one(
         approximate = NormalStanding.like(exact)
         found, wanted = (each.weights @ each.decisive(chamber) for each in (approximate, exact))
         assert found == pytest.approx(wanted, rel=error, abs=0)
+
+
+def test_a_chamber_in_which_nothing_moves_keeps_its_count():
+    known, shift = outcomes(40), np.repeat([0.02, 0], 20)
+    chambers = [Chamber(first=first, races=20, needed=11) for first in (0, 20)]
+    moved = Prospects(known, chambers).at(shift)
+    afresh = Prospects(replace(known, mean=known.mean + shift), chambers).at()
+    for chamber in chambers:
+        assert moved.control(chamber) == pytest.approx(afresh.control(chamber), abs=1e-12)
+        assert moved.decisive(chamber) == pytest.approx(afresh.decisive(chamber), abs=1e-12)
