@@ -12,6 +12,7 @@ from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.jit import kernel
 from hustings.numerics.special import logit, probit
+from hustings.scaling.misfit import StrayNays, among_neighbours, badly_fitted_note
 from hustings.scaling.scores import RollCallScores
 
 _LEADING = ("id", "name", "party")
@@ -20,11 +21,11 @@ _CELLS_AT_ONCE, _FEWEST_ROWS = 200_000, 32
 
 @dataclass(frozen=True)
 class VoteFit:
-    """Counts for one session. Each array's columns are choices, errors, yeas, log-likelihood.
+    """Counts for one session.
 
     Attributes:
-        members: (members, 4).
-        items: (items, 4).
+        members: (members, 4): choices, errors, errors that are nays, and log-likelihood.
+        items: (items, 4): choices, errors, yeas and log-likelihood.
         probabilistic: Whether the method gives probabilities, so that GMP exists.
     """
 
@@ -44,6 +45,11 @@ class VoteFit:
             yeas.alias("yeas"), (pl.col("votes") - yeas).alias("nays"), pl.all()
         )
         return table.with_columns(pre=1 - pl.col("errors") / minority)
+
+    def stray_nays(self, votes: Ints, scores: Floats) -> StrayNays:
+        """Of the members who cast ``votes``, with their ``scores`` on the first dimension."""
+        error_rates = self.items[:, 1] / np.maximum(self.items[:, 0], 1)
+        return among_neighbours(votes, scores, self.members[:, 2], error_rates)
 
     def _table(self, counts: Floats) -> pl.DataFrame:
         choices, errors, _, likelihood = counts.T
@@ -108,10 +114,12 @@ def roll_call_scores(
     notes: Sequence[Note] = (),
     details: Mapping[str, pl.DataFrame] | None = None,
     draws: Floats | None = None,
+    monotone: bool = True,
 ) -> RollCallScores:
     """Assemble a method's result, with one row per member and session.
 
     A method with typed fields of its own makes its subclass as ``Kind(**vars(result), ...)``.
+    If its curves are ``monotone``, a note and the table ``badly_fitted`` name those who defy them.
     """
     members, items = [], []
     for part in parts:
@@ -126,6 +134,9 @@ def roll_call_scores(
     cast, _, yeas, _ = counts.T
     minority = float(np.minimum(yeas, cast - yeas).sum())
     probabilistic = parts[0].fit.probabilistic
+    if monotone and (misfits := _badly_fitted(parts)).height:
+        notes = [*notes, badly_fitted_note(misfits)]
+        details = {**(details or {}), "badly_fitted": misfits}
     return RollCallScores(
         title=title,
         table=pl.concat(members, how="diagonal_relaxed"),
@@ -145,6 +156,16 @@ def roll_call_scores(
         draws=draws,
         sessions=tuple(part.votes for part in parts),
     )
+
+
+def _badly_fitted(parts: Sequence[SessionFit]) -> pl.DataFrame:
+    """The worst first."""
+    tables = []
+    for part in parts:
+        labels = _session_columns(part.votes, [other.votes for other in parts])
+        strays = part.fit.stray_nays(part.votes.votes, np.asarray(part.members["score"]))
+        tables.append(strays.badly_fitted(part.votes.members).with_columns(*labels))
+    return pl.concat(tables, how="diagonal_relaxed").sort("ratio", "id", descending=[True, False])
 
 
 def _session_columns(votes: RollCalls, everything: Sequence[RollCalls]) -> list[pl.Expr]:
@@ -170,7 +191,7 @@ def _count(votes: Ints, index: Floats, logistic: bool, members: Floats, items: F
         else:
             for j in range(len(vote)):
                 value[j] = probit(vote[j] * z[j])[0]
-        cast = wrong = total = 0.0
+        cast = wrong = wrong_nays = total = 0.0
         for j in range(len(vote)):
             voted = 1.0 if vote[j] != 0 else 0.0
             missed = voted if (vote[j] > 0) != (z[j] > 0) else 0.0
@@ -179,4 +200,5 @@ def _count(votes: Ints, index: Floats, logistic: bool, members: Floats, items: F
             yeas[j] += 1.0 if vote[j] > 0 else 0.0
             likelihood[j] += voted * value[j]
             cast, wrong, total = cast + voted, wrong + missed, total + voted * value[j]
-        members[0, i], members[1, i], members[3, i] = cast, wrong, total
+            wrong_nays += missed if vote[j] < 0 else 0.0
+        members[0, i], members[1, i], members[2, i], members[3, i] = cast, wrong, wrong_nays, total

@@ -12,13 +12,13 @@ from hustings.core.tables.rollcalls import RollCalls
 from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.blocks import home_blocks, voting_blocks
-from hustings.scaling.fit import SessionFit, measure_linear_fit, roll_call_scores
+from hustings.scaling.fit import SessionFit, roll_call_scores
 from hustings.scaling.irt.scale import ScoreScale
 from hustings.scaling.orientation import Anchors, orient
 from hustings.scaling.scores import RollCallScores
 from hustings.scaling.screening import require_connected, screen
 from hustings.scaling.starts import spectral_start
-from hustings.scaling.unfolding.model import powers, rescaling, vote_batches
+from hustings.scaling.unfolding.model import measured, rescaling, vote_batches
 from hustings.scaling.unfolding.uncertainty import position_errors
 from hustings.scaling.unfolding.variational import variational_fit
 
@@ -43,7 +43,7 @@ def fit_unfolding(
     votes = screen(votes, lop=lop, min_votes=min_votes)
     require_connected([votes])
     blocks, batches = voting_blocks(votes.votes), vote_batches(votes.votes)
-    fit = variational_fit(batches, spectral_start(votes.votes, 1, blocks)[:, 0])
+    fit, sweeps = variational_fit(votes.votes, spectral_start(votes.votes, 1, blocks)[:, 0])
     errors = position_errors(batches, fit, home_blocks(votes.votes, blocks))
 
     positions = fit.positions
@@ -56,14 +56,14 @@ def fit_unfolding(
     items = fit.items.mean @ rescaling(scale.centre.item(), 1 / scale.to_scores.item())
 
     notes = list(orientation.notes)
-    if not fit.converged:
+    if not fit.settled:
         unsettled = "The fit had not converged after {sweeps} sweeps."
-        notes.append(Note("not-converged", CHANGES, unsettled, sweeps=fit.sweeps))
-    measured = measure_linear_fit(votes.votes, powers(scores)[:, :2], items[:, :2], items[:, 2])
+        notes.append(Note("not-converged", CHANGES, unsettled, sweeps=sweeps))
+    counts = measured(votes.votes, scores, items)
     result = roll_call_scores(
         votes.titled("Unfolding"),
-        [SessionFit(votes, measured, {"score": scores, "se": se}, _curves(items, scores))],
-        diagnostics={"sweeps": fit.sweeps},
+        [SessionFit(votes, counts, {"score": scores, "se": se}, _curves(items, scores))],
+        diagnostics={"sweeps": sweeps},
         settings={
             "method": "unfolding",
             "lop": lop,
@@ -71,8 +71,9 @@ def fit_unfolding(
             "sign": orientation.rule,
         },
         notes=notes,
+        monotone=False,
     )
-    return UnfoldingScores(**vars(result), converged=fit.converged)
+    return UnfoldingScores(**vars(result), converged=fit.settled)
 
 
 def _curves(items: Floats, scores: Floats) -> dict[str, Any]:

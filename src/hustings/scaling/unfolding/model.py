@@ -3,8 +3,7 @@
     P(member i votes yea on vote j) = Φ(slope_j · x_i + curvature_j · x_i² + intercept_j)
 
 With no curvature this is the probit model of ``irt``. With negative curvature the yeas have a
-single peak, and with positive curvature the nays do. Positions are N(0, 1), and the three terms
-of each vote are normal about zero, with a covariance that is learned from the votes.
+single peak. Positions have mean 0 and SD 1, and ``prior`` says what is expected of each vote.
 """
 
 from dataclasses import dataclass
@@ -14,10 +13,11 @@ import numpy as np
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.jit import kernel
 from hustings.numerics.special import probit
+from hustings.scaling.fit import VoteFit, measure_linear_fit
 from hustings.scaling.irt.normals import Belief, outer
 
-TERMS = 3
-"""Slope, curvature and intercept, in that order."""
+TERMS, CURVATURE = 3, 1
+"""A vote's terms are its slope, curvature and intercept, in that order."""
 
 _ITEMS_AT_ONCE = 256  # so that the tables of a batch stay in the processor's cache
 
@@ -58,12 +58,17 @@ def vote_batches(votes: Ints) -> list[VoteBatch]:
     """Split the votes, so that a member costs nothing in the sessions that they did not sit in."""
     batches = []
     for start in range(0, votes.shape[1], _ITEMS_AT_ONCE):
-        items = slice(start, start + _ITEMS_AT_ONCE)
+        items = slice(start, min(start + _ITEMS_AT_ONCE, votes.shape[1]))
         members = np.flatnonzero(votes[:, items].any(axis=1))
         cast = np.ascontiguousarray(votes[members, items])
         sides = np.hstack([cast > 0, cast < 0]).astype(np.float32)
         batches.append(VoteBatch(members, items, cast, sides))
     return batches
+
+
+def measured(votes: Ints, positions: Floats, items: Floats) -> VoteFit:
+    """How well (members,) ``positions`` and (items, 3) terms fit the votes."""
+    return measure_linear_fit(votes, powers(positions)[:, :2], items[:, :2], items[:, 2])
 
 
 def index_moments(places: Floats, items: Belief, which: slice) -> tuple[Floats, Floats]:
@@ -86,14 +91,18 @@ def expected_likelihood(places: Floats, items: Belief, which: slice) -> Floats:
 
 @kernel
 def _expected_probit(mean: Floats, variance: Floats, tables: Floats) -> None:
-    """E log Φ(±z) and its derivatives for a normal z, by three-point Gauss-Hermite quadrature."""
-    middle, outside = np.float32(2 / 3), np.float32(1 / 6)
+    """E log Φ(±z) and its derivatives for a normal z, by three-point Gauss-Hermite quadrature.
+
+    The information is −2 times that rule's own derivative in the variance, so that the updates
+    climb the very function that judges them.
+    """
+    middle, outside, least = np.float32(2 / 3), np.float32(1 / 6), np.float32(1e-4)
     for side in range(2):
         sign = np.float32(1 - 2 * side)
         values, slopes, curvatures = tables[0, side], tables[1, side], tables[2, side]
         for k in range(len(mean)):
-            z, reach = sign * mean[k], np.sqrt(np.float32(3) * abs(variance[k]))
+            z, reach = sign * mean[k], np.sqrt(np.float32(3) * variance[k] + least)
             low, centre, high = probit(z - reach), probit(z), probit(z + reach)
             values[k] = middle * centre[0] + outside * (low[0] + high[0])
             slopes[k] = sign * (middle * centre[1] + outside * (low[1] + high[1]))
-            curvatures[k] = middle * centre[2] + outside * (low[2] + high[2])
+            curvatures[k] = (low[1] - high[1]) / (reach + reach)

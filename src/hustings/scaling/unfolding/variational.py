@@ -1,54 +1,42 @@
-"""The quick fit: variational EM, with each member's whole posterior held on a grid.
+"""Variational EM, with each member's whole posterior held on a grid.
 
 A member who often votes with the other side is either a moderate or an extremist, so their
 likelihood can have two peaks, and climbing it would find whichever was nearer. Instead every
-member is tried at every place. That is cheap, because a vote's log-likelihood at a place is the
-same for all who voted the same way: it is tabulated at knots, summed for each member by one matrix
-product, and carried to a finer grid by a cubic B-spline. Each vote's terms have a normal
-approximate posterior, which takes one Newton step in a sweep.
+member is tried at every place. Each vote's terms have a normal approximate posterior, which takes
+one Newton step in a sweep. Anderson mixing speeds up the sweeps.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from hustings.numerics.arrays import Floats
+from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.optimisers import fixed_point
 from hustings.progress import progress
 from hustings.scaling.irt.normals import Belief, NormalTerms, outer
+from hustings.scaling.unfolding.grid import Grid, normalised
 from hustings.scaling.unfolding.model import (
     TERMS,
     VoteBatch,
     expected_likelihood,
     index_moments,
+    measured,
     powers,
     rescaling,
+    vote_batches,
 )
-
-
-def _places(steps: Floats) -> Floats:
-    """Even steps to places that are closest together near 0, and reach past ±8."""
-    return np.asarray(1.5 * np.sinh(steps / 1.5))
-
-
-_KNOT_GAP = 0.04
-_KNOT_STEPS, _GRID_STEPS = np.arange(-92, 93), np.arange(-90, 90.1, 0.25)
-KNOTS, GRID = _places(_KNOT_GAP * _KNOT_STEPS), _places(_KNOT_GAP * _GRID_STEPS)
-_GAPS = np.abs(_KNOT_STEPS[:, None] - _GRID_STEPS)
-_SPLINE = ((np.maximum(2 - _GAPS, 0) ** 3 - 4 * np.maximum(1 - _GAPS, 0) ** 3) / 6).astype("f4")
-_LOG_PRIOR = (np.log(np.gradient(GRID)) - GRID**2 / 2).astype(np.float32)
-_DESIGN = powers(KNOTS)
-_PRODUCTS = outer(_DESIGN).reshape(len(KNOTS), -1)
+from hustings.scaling.unfolding.prior import ItemPrior
 
 _START_SD = 0.1
 _START_STEPS = 8
-_FIRST_VARIANCES = np.array([10.0, 1.0, 10.0])  # of slope, curvature and intercept
-_PRIOR_ROWS = 3.0  # the learned covariance leans on the first as if this many votes had shown it
-_TOLERANCE = 0.005  # of the largest move of a position in a sweep, in its own SDs
-_MAX_SWEEPS = 300
-_LEAST_VARIANCE = 1e-5  # about that of rounding to the grid
-_NEGLIGIBLE = -30.0  # a log weight; smaller ones would slow the arithmetic and change nothing
+_ROUGH, _TOLERANCE = 0.02, 0.003  # of a fit's ``change``, to compare it and to report it
+_ROUGH_SWEEPS, _MAX_SWEEPS = 25, 200
+_MOST_TRIALS = 3
+_MOVED_SHARE = 0.01  # of the members, in each trial
+_CLEAR_GAIN = 10.0  # in evidence; rough fits of one solution differ by less
 
 
 @dataclass(frozen=True)
@@ -56,130 +44,143 @@ class UnfoldingFit:
     """The approximate posterior, on a scale where the true positions have mean 0 and SD 1.
 
     Attributes:
-        chances: (members, places of ``GRID``): each member's posterior.
-        item_prior: The learned (3, 3) precision of a vote's terms.
+        chances: (members, places of ``grid``): each member's posterior.
+        evidence: A lower bound on the log marginal likelihood, by which fits are compared.
+        change: How far a further sweep would move the votes' terms, in their own SDs.
+        image: Where it would move them, flattened.
     """
 
+    grid: Grid
     chances: Floats
     items: Belief
-    item_prior: Floats
-    sweeps: int
-    converged: bool
+    prior: ItemPrior
+    evidence: float
+    change: float
+    image: Floats
+    settled: bool
 
     @property
     def positions(self) -> Belief:
         """Each member's mean and variance, given what is believed of the votes."""
-        return _moments(self.chances)
-
-    def item_priors(self) -> NormalTerms:
-        """The same prior for each vote."""
-        precisions = np.tile(self.item_prior, (len(self.items.mean), 1, 1))
-        return NormalTerms(np.zeros_like(self.items.mean), precisions)
+        return self.grid.moments(self.chances)
 
     def chance_of_yea(self) -> Floats:
         """(members, items), averaged over what is believed of both."""
         from scipy.special import ndtr
 
-        mean, variance = index_moments(GRID, self.items, slice(None))
+        mean, variance = index_moments(self.grid.places, self.items, slice(None))
         return np.asarray(self.chances @ ndtr(mean / np.sqrt(1 + variance)).T)
 
 
+def variational_fit(votes: Ints, start: Floats) -> tuple[UnfoldingFit, int]:
+    """Fit from the positions ``start``. Also returns the number of sweeps.
+
+    Nobody moves to an end until the votes' curves turn down there, and they do not turn down until
+    somebody is there. So the members whose nays are least explained are put at the end of their
+    side on trial, and the fit is made again. It is kept if its evidence is greater.
+    """
+    sweeps = _Sweeps(vote_batches(votes), len(votes), Grid.standard())
+    with progress("Placing the members"):
+        best, total = sweeps.settle(sweeps.items_for(start), _ROUGH, _ROUGH_SWEEPS)
+        for _ in range(_MOST_TRIALS):
+            items = sweeps.items_for(_with_strays_at_the_ends(votes, best))
+            trial, count = sweeps.settle(items, _ROUGH, _ROUGH_SWEEPS)
+            total += count
+            if not trial.evidence > best.evidence + _CLEAR_GAIN:
+                break
+            best = trial
+        best, count = sweeps.settle(best.items, _TOLERANCE, _MAX_SWEEPS)
+    return best, total + count
+
+
+def _with_strays_at_the_ends(votes: Ints, fit: UnfoldingFit) -> Floats:
+    positions = fit.positions.mean[:, 0]
+    surprise = measured(votes, positions, fit.items.mean).stray_nays(votes, positions).surprise
+    moved = np.argsort(-surprise, kind="stable")[: math.ceil(_MOVED_SHARE * len(votes))]
+    positions[moved] = np.where(positions[moved] > 0, positions.max() + 0.5, positions.min() - 0.5)
+    return positions
+
+
 @dataclass(frozen=True)
-class _Sweep:
-    chances: Floats
-    items: Belief
-    image: Floats
-    residual: float
-    settled: bool
+class _Sweeps:
+    """The steps of the fit, for the votes of ``size`` members on one grid."""
 
+    batches: Sequence[VoteBatch]
+    size: int
+    grid: Grid
 
-def variational_fit(batches: Sequence[VoteBatch], start: Floats) -> UnfoldingFit:
-    """Fit from ``start``, (members,) of mean 0 and variance 1."""
-    count = sum(batch.votes.shape[1] for batch in batches)
-    items = Belief.certain(np.zeros((count, TERMS)))
-    chances = _normalised(-0.5 * ((GRID - start[:, None]) / _START_SD) ** 2)
-    for _ in range(_START_STEPS):
-        tables = [expected_likelihood(KNOTS, items, batch.items) for batch in batches]
-        items = _better_items(batches, tables, chances, items, np.diag(1 / _FIRST_VARIANCES))
-    last_places = start
+    def items_for(self, positions: Floats) -> Belief:
+        """The votes' terms, with members held near ``positions`` once those are standardised."""
+        positions = (positions - positions.mean()) / positions.std()
+        items = Belief.certain(np.zeros((self.batches[-1].items.stop, TERMS)))
+        chances = normalised(-0.5 * ((self.grid.places - positions[:, None]) / _START_SD) ** 2)[0]
+        voters, prior = self._voters(chances), ItemPrior.first()
+        for _ in range(_START_STEPS):
+            items = self._better_items(self._tables(items), voters, items, prior)
+        return items
 
-    def sweep(point: Floats) -> _Sweep:
-        nonlocal last_places
-        mean, covariance = np.split(point.reshape(count, -1), [TERMS], axis=1)
-        before = Belief(mean, covariance.reshape(count, TERMS, TERMS))
-        chances, after = _sweep(batches, len(start), before)
-        positions, image = _moments(chances), _flat(after)
-        variances = positions.covariance[:, 0, 0]
-        moves = (positions.mean[:, 0] - last_places) ** 2 / variances
-        largest, last_places = float(np.sqrt(moves.max())), positions.mean[:, 0]
-        residual = float(np.linalg.norm(image - point))
-        return _Sweep(chances, after, image, residual, largest <= _TOLERANCE)
+    def settle(self, items: Belief, tolerance: float, most: int) -> tuple[UnfoldingFit, int]:
+        """Sweep until the ``change`` is within ``tolerance``. Also returns the number of sweeps."""
 
-    def worse(latest: _Sweep, before: _Sweep) -> bool:
-        return not latest.residual < 2 * before.residual
+        def worse(latest: UnfoldingFit, before: UnfoldingFit) -> bool:
+            return not latest.change < 2 * before.change
 
-    # A mixed point may be nonsense, and is then thrown away.
-    with progress("Placing the members"), np.errstate(all="ignore"):
-        last, sweeps = fixed_point(sweep, _flat(items), worse=worse, max_sweeps=_MAX_SWEEPS)
-    return UnfoldingFit(last.chances, last.items, _item_prior(last.items), sweeps, last.settled)
+        sweep = partial(self._sweep, tolerance=tolerance)
+        with np.errstate(all="ignore"):  # a mixed point may be nonsense, and is then thrown away
+            return fixed_point(sweep, _flat(items), worse=worse, max_sweeps=most)
+
+    def _sweep(self, point: Floats, tolerance: float) -> UnfoldingFit:
+        """The members given the votes' terms, and then better terms on the standard scale."""
+        items = _unflattened(point)
+        tables, prior = self._tables(items), ItemPrior.learned(items)
+        at_knots = np.zeros((self.size, len(self.grid.knots)), np.float32)
+        for batch, table in zip(self.batches, tables, strict=True):
+            at_knots[batch.members] += batch.sides @ table[0].reshape(-1, at_knots.shape[1])
+        chances, of_members = normalised(self.grid.log_posterior(at_knots))
+        better = self._better_items(tables, self._voters(chances), items, prior)
+        everyone = self.grid.moments(chances.mean(axis=0, keepdims=True))
+        better = better.times(rescaling(everyone.mean.item(), everyone.covariance.item() ** 0.5))
+        variances = items.covariance.diagonal(0, 1, 2)
+        change = float(np.sqrt(np.mean(np.square(better.mean - items.mean) / variances)))
+        evidence = float(of_members.sum()) - prior.divergence(items)
+        return UnfoldingFit(
+            self.grid, chances, items, prior, evidence, change, _flat(better), change <= tolerance
+        )
+
+    def _tables(self, items: Belief) -> list[Floats]:
+        return [expected_likelihood(self.grid.knots, items, batch.items) for batch in self.batches]
+
+    def _voters(self, chances: Floats) -> list[Floats]:
+        """For each batch (yea or nay, items, knots): how many are expected to have voted so."""
+        weights = chances @ self.grid.spline.T
+        return [
+            (batch.sides.T @ weights[batch.members]).reshape(2, -1, weights.shape[1])
+            for batch in self.batches
+        ]
+
+    def _better_items(
+        self, tables: Sequence[Floats], voters: Sequence[Floats], items: Belief, prior: ItemPrior
+    ) -> Belief:
+        """A Newton step for each vote. Its covariance goes half way, since a whole step swings."""
+        design = powers(self.grid.knots)
+        products = outer(design).reshape(len(design), -1)
+        near = prior.near(items)
+        gradient, precision = near.gradient(items.mean), near.precision
+        for batch, table, counts in zip(self.batches, tables, voters, strict=True):
+            slopes, information = np.einsum("sjk,dsjk->djk", counts, table[1:])
+            gradient[batch.items] += slopes @ design
+            precision[batch.items] += (information @ products).reshape(-1, TERMS, TERMS)
+        step = NormalTerms(gradient, precision).belief()
+        return Belief(items.mean + step.mean, (items.covariance + step.covariance) / 2)
 
 
 def _flat(items: Belief) -> Floats:
-    return np.hstack([items.mean, items.covariance.reshape(len(items.mean), -1)]).ravel()
+    """With roots for covariances, so that any mix of such points is a distribution."""
+    return np.concatenate(
+        [items.mean[:, None], np.linalg.cholesky(items.covariance)], axis=1
+    ).ravel()
 
 
-def _sweep(batches: Sequence[VoteBatch], size: int, items: Belief) -> tuple[Floats, Belief]:
-    """Each member's posterior given the votes' terms, and better terms on the standard scale."""
-    tables = [expected_likelihood(KNOTS, items, batch.items) for batch in batches]
-    at_knots = np.zeros((size, len(KNOTS)), np.float32)
-    for batch, table in zip(batches, tables, strict=True):
-        at_knots[batch.members] += batch.sides @ table[0].reshape(-1, len(KNOTS))
-    chances = _normalised(at_knots @ _SPLINE + _LOG_PRIOR)
-    items = _better_items(batches, tables, chances, items, _item_prior(items))
-    everyone = _moments(chances.mean(axis=0, keepdims=True))
-    return chances, items.times(rescaling(everyone.mean.item(), everyone.covariance.item() ** 0.5))
-
-
-def _item_prior(items: Belief) -> Floats:
-    """The likeliest precision under which slope and curvature are independent.
-
-    If they could go together, a bend of the whole scale would pass for a bend of every curve, and
-    nothing would fix the distances on one wing against those on the other.
-    """
-    moment = items.second_moment().sum(axis=0) + _PRIOR_ROWS * np.diag(_FIRST_VARIANCES)
-    moment /= len(items.mean) + _PRIOR_ROWS
-    precision = np.linalg.inv(moment)
-    precision[:2, :2] += np.diag(1 / moment.diagonal()[:2]) - np.linalg.inv(moment[:2, :2])
-    return precision
-
-
-def _better_items(
-    batches: Sequence[VoteBatch],
-    tables: Sequence[Floats],
-    chances: Floats,
-    items: Belief,
-    prior: Floats,
-) -> Belief:
-    """A Newton step for each vote. Its covariance goes half way, since a whole step overshoots."""
-    weights = chances @ _SPLINE.T
-    gradient = -items.mean @ prior
-    precision = np.tile(prior, (len(gradient), 1, 1))
-    for batch, table in zip(batches, tables, strict=True):
-        voters = (batch.sides.T @ weights[batch.members]).reshape(table.shape[1:])
-        slopes, curvatures = np.einsum("sjk,dsjk->djk", voters, table[1:])
-        gradient[batch.items] += slopes @ _DESIGN
-        precision[batch.items] += (curvatures @ _PRODUCTS).reshape(-1, TERMS, TERMS)
-    step = NormalTerms(gradient, precision).belief()
-    return Belief(items.mean + step.mean, (items.covariance + step.covariance) / 2)
-
-
-def _normalised(log_weights: Floats) -> Floats:
-    weights = np.exp(np.maximum(log_weights - log_weights.max(axis=1, keepdims=True), _NEGLIGIBLE))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
-
-
-def _moments(chances: Floats) -> Belief:
-    first, second, total = (chances @ powers(GRID)).T
-    mean = first / total
-    variance = np.maximum(second / total - mean**2, _LEAST_VARIANCE)
-    return Belief(mean[:, None], variance[:, None, None])
+def _unflattened(point: Floats) -> Belief:
+    rows = point.reshape(-1, 1 + TERMS, TERMS)
+    return Belief(rows[:, 0], rows[:, 1:] @ rows[:, 1:].mT)
