@@ -59,6 +59,11 @@ def commands(language, block):
             yield [name for word in words[1:] for name in expanded(word)]
 
 
+def write_typed_files(page):
+    for name, text in re.findall(TYPED_FILE, page.read_text("utf-8"), re.DOTALL | re.MULTILINE):
+        Path(name).write_text(text, "utf-8")
+
+
 def expanded(word):
     return sorted(map(str, Path().glob(word))) if "*" in word else [word]
 
@@ -107,6 +112,7 @@ def test_a_pages_examples_run(page, stand_ins, demo, cli, tmp_path, monkeypatch,
     for file in (*stand_ins.glob("*.*"), *stand_ins.glob(f"{page.stem}/*")):
         shutil.copy(file, tmp_path)
     (tmp_path / "demo").symlink_to(demo[0])
+    write_typed_files(page)
     names = {"hustings": hustings}
     for language, block in examples(page):
         if "tcp://" in block:
@@ -118,8 +124,7 @@ def test_a_pages_examples_run(page, stand_ins, demo, cli, tmp_path, monkeypatch,
 def test_a_tutorial_runs_with_no_files_but_its_own(page, data, demo, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "demo").symlink_to(demo[0])
-    for name, text in re.findall(TYPED_FILE, page.read_text("utf-8"), re.DOTALL | re.MULTILINE):
-        Path(name).write_text(text, "utf-8")
+    write_typed_files(page)
     names = {}
     for language, block in examples(page):
         run(language, block, cli, names)

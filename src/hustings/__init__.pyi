@@ -50,6 +50,7 @@ from .replication.tausanovitch_warshaw.replicate import (
     replicate_tausanovitch_warshaw as replicate_tausanovitch_warshaw,
 )
 from .reporting.page import Report as Report
+from .reporting.publishing.publish import publish as publish
 from .reporting.report import report as report
 from .scaling.bridge.api import bridge as bridge
 from .scaling.bridge.estimate import BridgedScores as BridgedScores

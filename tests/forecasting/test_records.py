@@ -123,7 +123,7 @@ def test_several_offices_have_a_series_and_a_change(all_three, cli):
     changes = all_three.changes_since(earlier)
     seats = [all_three.office(key).expected_seats for key in ("house", "senate", "governor")]
     assert changes.chambers["dem_seats"].to_list() == pytest.approx(seats)
-    assert "Senate: The chance of a Democratic majority went from" in repr(changes)
+    assert "chance of winning the Senate went from" in repr(changes)
 
     series = hustings.forecast_series(2022, "2022-10-03", as_of=DAY, every=7, office="congress")
     assert series.table["office"].to_list() == ["house", "senate"] * 2

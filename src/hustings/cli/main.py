@@ -42,6 +42,7 @@ _COMMANDS = {
     "spending": ("commands:spending", "Campaign money by district, side and donor."),
     "audit": ("commands:audit", "Compare real spending with the optimum."),
     "report": ("report:report", "Write a forecast as one self-contained web page."),
+    "publish": ("publish:publish", "Add today's forecast to a folder, and rewrite its site."),
 }
 _GROUPS = {
     "scale": (

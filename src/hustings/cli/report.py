@@ -9,13 +9,13 @@ from hustings.cli.derive import options_of
 from hustings.cli.output import Given, Output
 from hustings.output.files import PAGE_ENDING, ending_of
 
-_SPELT = {
+SPELT = {
     "budgets": Parameter(name="--budget", consume_multiple=True),
     "forecast": Parameter(consume_multiple=True),
 }
 
 
-@options_of(hustings.report, spelt=_SPELT)
+@options_of(hustings.report, spelt=SPELT)
 def report(given: Given, *, out: Path = Path("report.html")) -> None:
     """Write a forecast as one self-contained web page.
 

@@ -42,7 +42,7 @@ def election_night(forecast: Source | Forecast, calls: Source) -> Forecast:
         >>> eve = hustings.forecast(2024, office="senate")
         >>> votes = {"dem_votes": [460, 600], "rep_votes": [540, 400], "reporting": [100, 35]}
         >>> night = hustings.election_night(eve, pl.DataFrame({"district": ["VA", "OH"], **votes}))
-        >>> night.details["count"]["status"].to_list()
+        >>> night.count["status"].to_list()
         ['finished', 'held back']
         >>> night.expected_seats < eve.expected_seats
         True
@@ -58,10 +58,10 @@ def with_calls(
 ) -> Forecast:
     """``forecast`` given a table of ``calls``, and whatever else is supposed."""
     table, offices = CALLS.table(calls), [_office(forecast, each) for each in forecast.chambers]
-    if not has_votes(table):
-        return scenario(forecast, national_vote, [*called, *read_calls(table, offices).rows()])
-    count = _count(forecast, table, offices)
-    if not REPORTING.find(table) and not count["winner"].count():
+    count = (
+        _count(forecast, table, offices) if has_votes(table) else _calls(forecast, table, offices)
+    )
+    if has_votes(table) and not REPORTING.find(table) and not count["winner"].count():
         raise InputError(
             f"{table.origin} has votes, but does not say how much of each race is counted. "
             + _SAY_HOW_MUCH
@@ -74,8 +74,26 @@ def with_calls(
     if national_vote is None and not called:  # nothing is supposed
         notes = [note for note in notes if note.code != "scenario" or note in forecast.notes]
         title = f"{forecast.title}, with {len(known):,} of {forecast.table.height:,} races decided"
-    details = {**updated.details, "count": count.drop("has_votes")}
-    return replace(updated, title=title, notes=tuple(notes), details=details)
+    return replace(updated, title=title, notes=tuple(notes), count=count.drop("has_votes"))
+
+
+def _calls(forecast: Forecast, table: Table, offices: Sequence[Office]) -> pl.DataFrame:
+    """As :func:`_count`, for a table that has only winners."""
+    calls, shares = read_calls(table, offices), forecast.table["district", "dem_share"]
+    names = set(shares["district"])
+    races = [name if name in names else forecast.race(name) for name in calls["district"]]
+    unknown = pl.lit(None, pl.Float64)
+    calls = calls.with_columns(district=pl.Series(races, dtype=pl.String)).unique(
+        maintain_order=True
+    )
+    return calls.select(
+        "district",
+        status=pl.lit(CALLED),
+        winner="winner",
+        dem_share=unknown,
+        reporting=unknown,
+        has_votes=False,
+    ).join(shares.rename({"dem_share": "forecast_share"}), "district", maintain_order="left")
 
 
 def _office(forecast: Forecast, chamber: Chamber) -> Office:

@@ -6,8 +6,8 @@ import platform
 import re
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from hustings.errors import HustingsError
@@ -51,6 +51,13 @@ def write_bytes(path: PathLike, content: bytes) -> None:
     """Write ``content`` atomically."""
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """Write every file in full before any takes its name; they then do so in order."""
+    with ExitStack() as waiting:
+        for path in reversed(list(files)):
+            waiting.enter_context(replacing(path)).write_bytes(files[path])
 
 
 def clear_abandoned(folder: Path) -> None:

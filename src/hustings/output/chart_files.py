@@ -31,17 +31,19 @@ def chart_spec(chart: Any, glossary: Glossary) -> dict[str, Any]:
 
 def write_chart(chart: Any, path: PathLike, source: str, glossary: Glossary | None = None) -> None:
     """Write an Altair chart as SVG, PNG or PDF, atomically, above its ``source`` line."""
+    write_bytes(path, chart_bytes(chart, ending_of(path, CHART_ENDINGS), source, glossary))
+
+
+def chart_bytes(chart: Any, ending: str, source: str, glossary: Glossary | None = None) -> bytes:
+    """The content of such a file."""
     import vl_convert
 
-    ending = ending_of(path, CHART_ENDINGS)
     spec = _framed(chart_spec(chart, glossary or Glossary()), _NOT_XML.sub(" ", source))
-    match ending:
-        case ".svg":
-            write_bytes(path, vl_convert.vegalite_to_svg(spec).encode())
-        case ".png":
-            write_bytes(path, vl_convert.vegalite_to_png(spec, ppi=_PIXELS_PER_INCH))
-        case ".pdf":
-            write_bytes(path, vl_convert.vegalite_to_pdf(spec))
+    if ending == ".svg":
+        return vl_convert.vegalite_to_svg(spec).encode()
+    if ending == ".png":
+        return vl_convert.vegalite_to_png(spec, ppi=_PIXELS_PER_INCH)
+    return vl_convert.vegalite_to_pdf(spec)
 
 
 def _framed(spec: dict[str, Any], source: str) -> dict[str, Any]:

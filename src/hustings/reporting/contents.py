@@ -8,6 +8,7 @@ import polars as pl
 from hustings.core.notes import Note
 from hustings.core.result import Result
 from hustings.forecasting.results.forecast import Forecast
+from hustings.forecasting.results.movement import Changes
 from hustings.money.plans.result import Plan
 
 ASSUMED = " (assumed)"
@@ -29,6 +30,7 @@ class Contents:
     Attributes:
         chambers: Each of the forecast's chambers as a forecast of its own, by its office.
         series: Each one's forecast over time.
+        changes: What moved since the forecast that was published before.
         plans: One for every party, goal and budget on offer.
         money: ``district, side, base`` and, from the FEC, ``receipts, spent, cash, through`` and
             whether ``base`` is ``imputed``.
@@ -44,6 +46,7 @@ class Contents:
     forecast: Forecast
     chambers: Mapping[str, Forecast]
     series: Mapping[str, Result] = field(default_factory=dict)
+    changes: Changes | None = None
     plans: Sequence[Plan] = ()
     money: pl.DataFrame | None = None
     money_notes: Sequence[Note] = ()

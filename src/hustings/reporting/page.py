@@ -17,6 +17,7 @@ from hustings.output.figures import long_date
 from hustings.output.glossary import MAIN, Glossary
 from hustings.output.page.parts import Block, Figure, Page, Pair, Section, Text
 from hustings.reporting import odds
+from hustings.reporting.changes import change_line, change_section
 from hustings.reporting.contents import Contents, on_page, position
 from hustings.reporting.plans import plan_blocks
 from hustings.reporting.races import cause_figure, race_blocks, race_panels
@@ -35,7 +36,15 @@ class Report(Result):
     contents: Contents
 
     def headline(self) -> list[str]:
-        return self.contents.forecast.headline()
+        verdict, *others = self.contents.forecast.headline()
+        return [verdict, *change_line(self.contents), *others]
+
+    def noted(self) -> Forecast:
+        """The forecast, with the notes that a reader of the page needs."""
+        forecast = self.contents.forecast
+        if self.contents.simulated:
+            return replace(forecast, notes=(SIMULATED, *forecast.notes))
+        return forecast
 
     def preview(self) -> pl.DataFrame:
         return self.contents.forecast.preview()
@@ -58,11 +67,9 @@ class Report(Result):
 
     def page(self) -> Page:
         contents, forecast = self.contents, self.contents.forecast
-        tipping = forecast.tipping().table
-        noted = forecast
-        if contents.simulated:
-            noted = replace(forecast, notes=(SIMULATED, *forecast.notes))
+        tipping, noted = forecast.tipping().table, self.noted()
         sections = [
+            change_section(contents),
             Section("Odds", "The range of outcomes", odds.odds_blocks(contents)),
             Section("Map", "Every race", _maps(contents)),
             Section("Tipping", "The races that could decide it", _tipping(contents, tipping)),
@@ -76,7 +83,7 @@ class Report(Result):
         return Page(
             title=odds.title(forecast),
             kicker=_kicker(contents),
-            lead=odds.lead(forecast),
+            lead=[*change_line(contents), *odds.lead(forecast)],
             alerts=on_page(noted.key_notes()),
             notes=on_page(noted.other_notes()),
             standings=odds.standings(contents),
@@ -94,7 +101,9 @@ def _kicker(contents: Contents) -> str:
     parts = [odds.chamber_name(forecast) or "Chamber", "forecast", str(forecast.year or "")]
     if contents.simulated:
         parts.insert(0, "Simulated")
-    if forecast.as_of:
+    if forecast.count is not None:
+        parts.append(f"· {forecast.decided:,} of {forecast.table.height:,} races decided")
+    elif forecast.as_of:
         parts.append(f"· as of {long_date(forecast.as_of)}")
     return " ".join(filter(None, parts))
 

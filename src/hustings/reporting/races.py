@@ -111,10 +111,18 @@ def _races(contents: Contents, tipping: pl.DataFrame) -> pl.DataFrame:
     table = table.with_columns(**{k: v for k, v in lacking.items() if k not in table.columns})
     if contents.forecast.control is None:
         tipping = tipping.clear()
+    decided, final = pl.lit(False), pl.lit(False)
+    if (count := contents.forecast.count) is not None:
+        decided, final = (
+            pl.col("district").is_in(count.drop_nulls(known)["district"].implode())
+            for known in ("winner", "dem_share")
+        )
     return table.with_columns(
         *(candidate(table, side) for side in SIDES),
         *(candidate(table, side, with_party=True).alias(side) for side in SIDES),
         pl.col("state").replace_strict(_PLACES, default=None, return_dtype=pl.String),
+        decided=decided,
+        final=final,
     ).join(tipping["district", "tipping_prob"], on="district", how="left", maintain_order="left")
 
 
@@ -124,17 +132,23 @@ def _by_district(frame: pl.DataFrame | None) -> dict[str, list[Row]]:
 
 def _margin(race: Row) -> str:
     party = "D" if race["dem_share"] > 0.5 else "R"
-    return margin(race["dem_share"]) if race["sd"] else f"{party} only"
+    if race["sd"] or (race["final"] and 0 < race["dem_share"] < 1):
+        return margin(race["dem_share"])
+    return f"{party} won" if race["decided"] else f"{party} only"
 
 
 def _summary(race: Row) -> str:
     party, other = ("D", "R") if race["dem_win_prob"] >= 0.5 else ("R", "D")
+    favourite, rival = (race[side] or f"the {_PARTIES[side]}" for side in (party, other))
+    favourite = favourite[0].upper() + favourite[1:]
+    if race["decided"]:
+        contested = race["final"] and 0 < race["dem_share"] < 1
+        return f"{favourite} has won{f', at {_margin(race)}' if contested else ''}."
     if not race["sd"]:
         return f"This seat is certain to go to a {_PARTIES[party]}."
-    favourite, rival = (race[side] or f"the {_PARTIES[side]}" for side in (party, other))
     odds = chance_phrase(max(race["dem_win_prob"], 1 - race["dem_win_prob"]))
     summary = (
-        f"{favourite[0].upper()}{favourite[1:]} has {odds} of beating {rival}. "
+        f"{favourite} has {odds} of beating {rival}. "
         f"The forecast margin is {margin(race['dem_share'])}; four times in five it falls "
         f"between {margin(race['lower80'])} and {margin(race['upper80'])}."
     )

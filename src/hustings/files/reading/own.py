@@ -346,6 +346,14 @@ def accounted(job: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     return run
 
 
+def check_early(sources: Iterable[object]) -> None:
+    """Ask now what is otherwise asked when a job returns, for a job that writes before then."""
+    tables = [each for each in sources if isinstance(each, OwnTable)]
+    for table in tables:
+        table.ask_what_waited()
+        table.renaming.check([each for each in tables if each.renaming is table.renaming])
+
+
 def with_unused(answer: Answer, tables: Iterable[OwnTable]) -> Answer:
     """A result, or a list of sessions, whose ``dropped`` begins with what ``tables`` had unused."""
     if isinstance(answer, list) and answer:

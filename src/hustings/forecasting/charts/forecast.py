@@ -220,17 +220,18 @@ def seat_distribution(
     """A bar for each number of seats (``dem_seats, probability``), coloured by who holds power."""
     if len(chambers) == 1:
         return finish(
-            _seat_bars(seats, chambers[0], f"Democratic {chambers[0].unit}"), title, subtitle
+            seat_bars(seats, chambers[0], f"Democratic {chambers[0].unit}"), title, subtitle
         )
     panels = [
-        _seat_bars(seats.filter(office=chamber.office), chamber, f"Democratic {chamber.counted}")
+        seat_bars(seats.filter(office=chamber.office), chamber, f"Democratic {chamber.counted}")
         for chamber in chambers
     ]
     sized = [panel.properties(width=_PANEL_WIDTH, height=_PANEL_HEIGHT) for panel in panels]
     return finish(alt.vconcat(*sized).resolve_scale(color="independent"), title, subtitle)
 
 
-def _seat_bars(seats: pl.DataFrame, chamber: Chamber, axis: str) -> alt.Chart:
+def seat_bars(seats: pl.DataFrame, chamber: Chamber, axis: str) -> alt.Chart:
+    """One chamber's bars, with no title."""
     count, chance = pl.col("dem_seats"), pl.col("probability")
     enough = chamber.dem_held + (chamber.needed or 0)
     republican, tie, democratic = map(pl.lit, _CONTROL)

@@ -20,7 +20,6 @@ from hustings.forecasting.chamber import Chamber, seat_tables
 from hustings.forecasting.conditioning import LinkedShare
 from hustings.forecasting.outcomes import Outcomes
 from hustings.forecasting.results.summary import Summary
-from hustings.output.atomic import PathLike, replacing
 
 FORMAT_VERSION = 3
 """Format 2 has no ``spread``, and its notes are sentences. Format 1 also lacks ``nation``, and has
@@ -34,8 +33,8 @@ _LINKED = ("tie_break", "popular_vote")
 _ARRAYS = ("mean", "sd", "loadings", "shocks", "weights", "scale", "tail_weight", "spread")
 
 
-def write_archive(forecast: Summary, path: PathLike) -> None:
-    """Write everything, atomically. The same forecast gives the same bytes."""
+def archive_bytes(forecast: Summary) -> bytes:
+    """Everything. The same forecast gives the same bytes."""
     header = {
         "format": FORMAT_VERSION,
         **{name: getattr(forecast, name) for name in _PLAIN},
@@ -56,9 +55,10 @@ def write_archive(forecast: Summary, path: PathLike) -> None:
     for name in _ARRAYS:
         np.save(buffer := io.BytesIO(), getattr(forecast.outcomes, name))
         parts[f"outcomes/{name}.npy"] = buffer.getvalue()
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with zipfile.ZipFile(whole := io.BytesIO(), "w") as archive:
         for name, content in parts.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return whole.getvalue()
 
 
 def read_archive(content: bytes, origin: str) -> dict[str, Any]:

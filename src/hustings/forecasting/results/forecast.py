@@ -16,13 +16,13 @@ from hustings.core.tables.polls import NATION
 from hustings.core.views import Charted
 from hustings.errors import InputError, check_choice, check_range
 from hustings.forecasting.chamber import Chamber
-from hustings.forecasting.results.archive import write_archive
+from hustings.forecasting.results.archive import archive_bytes
 from hustings.forecasting.results.movement import Changes, changes
 from hustings.forecasting.results.scenarios import Call, scenario
 from hustings.forecasting.results.summary import Summary
 from hustings.forecasting.results.tipping import Tipping, tipping
 from hustings.numerics.arrays import Floats, Ints
-from hustings.output.atomic import PathLike
+from hustings.output.atomic import PathLike, write_bytes
 from hustings.output.files import FORECAST_ENDING, ending_of
 
 _MAX_DRAWS = 100_000
@@ -181,7 +181,7 @@ class Forecast(Summary):
     def save(self, path: PathLike) -> None:
         """Write the table or chart, or with the ending ``.forecast`` everything."""
         if ending_of(path, self.endings) == FORECAST_ENDING:
-            write_archive(self, path)
+            write_bytes(path, archive_bytes(self))
         else:
             super().save(path)
 

@@ -12,6 +12,8 @@ from hustings.core.tables.polls import NATION
 from hustings.errors import InputError, some
 from hustings.forecasting.causes import moves
 from hustings.forecasting.chamber import Chamber
+from hustings.forecasting.results.findings import Odds
+from hustings.forecasting.results.reasons import main_causes, news, seats_by_cause
 from hustings.forecasting.results.summary import Summary, percent
 from hustings.output.figures import long_date
 
@@ -70,31 +72,61 @@ class Series(Result):
 class Changes(Result):
     """Each race on two days, the largest move in its win probability first.
 
-    ``details`` has the change in each of a race's ``causes``, the ``new_polls``, and the seats and
-    chances of the ``chambers``. ``diagnostics`` has the same of a single chamber.
+    ``details`` has the change in each of a race's ``causes``, the ``seats_by_cause`` of each
+    chamber, the ``new_polls``, and the seats and chances of the ``chambers``. ``diagnostics`` has
+    the last of a single chamber.
+
+    Attributes:
+        since: The earlier forecast's day, if it has one.
+        odds: How each chamber stands in the later one.
+        news: What the later one knows that the earlier did not.
     """
 
     chambers: pl.DataFrame = detail()
-    units: tuple[str, ...]
+    seats_by_cause: pl.DataFrame | None = detail(optional=True)
+    new_polls: pl.DataFrame | None = detail(optional=True)
+    since: dt.date | None
+    odds: tuple[Odds, ...]
+    news: tuple[str, ...]
     national_vote_before: float = diagnostic()
     national_vote: float = diagnostic()
 
-    def headline(self) -> list[str]:
-        vote = f"from {self.national_vote_before:.1%} to {self.national_vote:.1%}."
-        several, lines = self.chambers.height > 1, []
-        for row, unit in zip(self.chambers.iter_rows(named=True), self.units, strict=True):
-            prefix = f"{row['name']}: " if several else ""
-            lines.append(
-                f"{prefix}Expected Democratic {unit} went from {row['dem_seats_before']:.1f} to "
-                f"{row['dem_seats']:.1f}" + ("." if several else f", and the national vote {vote}")
-            )
+    def moves(self) -> list[str]:
+        """A sentence on each chamber."""
+        lines = []
+        for row, odds in zip(self.chambers.iter_rows(named=True), self.odds, strict=True):
+            seats = f"from {row['dem_seats_before']:.1f} to {row['dem_seats']:.1f}"
             before, after = row["dem_majority_prob_before"], row["dem_majority_prob"]
-            if before is not None and after is not None:
+            if before is None or after is None:
+                lines.append(f"Expected Democratic {odds.counted} went {seats}.")
+            else:
                 lines.append(
-                    f"{prefix}The chance of a Democratic majority went from {percent(before)} to "
-                    f"{percent(after)}."
+                    f"Democrats' chance of winning {odds.prize} went from {percent(before)} to "
+                    f"{percent(after)}, and their {odds.chamber.unit} {seats}."
                 )
-        return [*lines, f"The national vote went {vote}"] if several else lines
+        return lines
+
+    def explained(self) -> list[str]:
+        """The same, each followed by its main causes."""
+        if (parts := self.seats_by_cause) is None:
+            return self.moves()
+        return [
+            " ".join([move, *main_causes(parts.filter(name=odds.chamber.name), odds.chamber.unit)])
+            for move, odds in zip(self.moves(), self.odds, strict=True)
+        ]
+
+    def vote_line(self) -> str:
+        """How the national vote moved."""
+        return (
+            f"The Democratic national vote went from {self.national_vote_before:.1%} to "
+            f"{self.national_vote:.1%}."
+        )
+
+    def headline(self) -> list[str]:
+        return [*(self.moves() if len(self.odds) > 1 else self.explained()), self.vote_line()]
+
+    def remarks(self) -> list[str]:
+        return [*(self.explained() if len(self.odds) > 1 else []), *self.news]
 
     def preview(self) -> pl.DataFrame:
         return self.table.head(15).drop("dem_share_before", "dem_win_prob_before")
@@ -103,7 +135,7 @@ class Changes(Result):
         """The races that moved most."""
         from hustings.forecasting.charts.forecast import largest_moves
 
-        return largest_moves(self.table, self.title, self.headline()[-1])
+        return largest_moves(self.table, self.title, self.moves()[0])
 
 
 def series(forecasts: Iterable[tuple[dt.date, Summary]]) -> Series:
@@ -150,17 +182,18 @@ def changes(before: Summary, after: Summary) -> Changes:
             win_prob_change=pl.col("dem_win_prob") - pl.col("dem_win_prob_before"),
         )
     )
-    details = {}
+    details, by_cause, new = {}, None, None
     repolled = _differing(before.polls, after.polls, _SURVEY)
+    refunded = _differing(before.money, after.money, _RECEIPTS)
     if before.causes is not None and after.causes is not None:
-        refunded = _differing(before.money, after.money, _RECEIPTS)
         causes = moves(before.causes, after.causes, repolled, refunded)
         details["causes"] = causes = causes.remove(pl.col("district").is_in(apart))
+        by_cause = seats_by_cause(before, after, causes)
         main = causes.group_by("district")
         main_cause = main.agg(main_cause=pl.col("cause").get(pl.col("change").abs().arg_max()))
         table = table.join(main_cause, on="district", how="left", maintain_order="left")
     if before.polls is not None and after.polls is not None:
-        details["new_polls"] = new = _only_in(after.polls, before.polls, _SURVEY)
+        new = _only_in(after.polls, before.polls, _SURVEY)
         counts = new.remove(district=NATION).group_by("district").len("new_polls")
         table = table.join(counts, on="district", how="left", maintain_order="left")
         table = table.with_columns(pl.col("new_polls").fill_null(0))
@@ -171,7 +204,11 @@ def changes(before: Summary, after: Summary) -> Changes:
         table=table.sort(pl.col("win_prob_change").abs(), descending=True, maintain_order=True),
         details=details,
         chambers=chambers,
-        units=tuple(chamber.unit for chamber in after.chambers),
+        seats_by_cause=by_cause,
+        new_polls=new,
+        since=before.as_of,
+        odds=after.odds,
+        news=tuple(news(before, after, new, len(refunded))),
         diagnostics=chambers.drop("name").row(0, named=True) if chambers.height == 1 else {},
         national_vote_before=before.national_vote,
         national_vote=after.national_vote,
@@ -185,16 +222,15 @@ def changes(before: Summary, after: Summary) -> Changes:
 
 def _chamber_changes(before: Summary, after: Summary) -> pl.DataFrame:
     rows = []
-    for chamber in after.chambers:
-        then = before.office(chamber.office) if len(after.chambers) > 1 else before
-        now = after.office(chamber.office)
+    for now in after.odds:
+        [then] = (before.office(now.chamber.office) if len(after.odds) > 1 else before).odds
         rows.append(
             {
-                "name": chamber.name,
-                "dem_seats_before": then.expected_seats,
-                "dem_majority_prob_before": then.majority_probability,
-                "dem_seats": now.expected_seats,
-                "dem_majority_prob": now.majority_probability,
+                "name": now.chamber.name,
+                "dem_seats_before": then.dem_seats,
+                "dem_majority_prob_before": then.control.get("D"),
+                "dem_seats": now.dem_seats,
+                "dem_majority_prob": now.control.get("D"),
             }
         )
     return pl.DataFrame(rows).with_columns(pl.exclude("name").cast(pl.Float64))

@@ -50,6 +50,7 @@ class Summary(Result):
         seats: ``dem_seats, probability``, and ``office`` if there are several chambers.
         control: The ``probability`` of each party's control of each chamber, if that is defined.
         not_up: ``office, seat, party, name`` of the seats that are not up, if there are any.
+        count: On election night, the ``status`` and any ``winner`` of each race that has reported.
         money: The receipts that were used.
         causes: ``district, cause, effect``: each share's distance from one half, in parts.
         polls: The polls that were used.
@@ -85,6 +86,7 @@ class Summary(Result):
     seats: pl.DataFrame = detail()
     control: pl.DataFrame | None = detail(optional=True)
     not_up: pl.DataFrame | None = detail(optional=True)
+    count: pl.DataFrame | None = detail(optional=True)
     own_national_vote: float | None = diagnostic(optional=True, name="national_vote")
     national_sd: float | None = diagnostic(optional=True)
     mean_district_share: float | None = diagnostic(optional=True)
@@ -190,6 +192,11 @@ class Summary(Result):
     def national_vote(self) -> float:
         """The expected Democratic national vote: the model's own, else the mean district's."""
         return float(self.own_national_vote or self.outcomes.expected.mean())
+
+    @property
+    def decided(self) -> int:
+        """How many races have been called or finished on election night."""
+        return 0 if self.count is None else self.count["winner"].count()
 
     def seat_interval(self, level: float = 0.8) -> tuple[int, int]:
         """The central interval for Democratic seats."""
