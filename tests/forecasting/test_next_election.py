@@ -144,9 +144,9 @@ def test_the_roster_shows_who_has_left_and_who_has_come(folder, monkeypatch):
     changes = pl.DataFrame(
         {"district": ["PA-07", "LA-05"], "name": ["Ann Newton", "Bo Ray"], "party": ["R", "R"]}
     )
-    write_roster(folder, members.update(changes, on="district").remove(district="MI-07"))
+    write_roster(folder, members.update(changes, on="district").remove(district="TX-28"))
     after = hustings.races().table
-    special, vacant, named = (race(after, seat) for seat in ("PA-07", "MI-07", "LA-05"))
+    special, vacant, named = (race(after, seat) for seat in ("PA-07", "TX-28", "LA-05"))
     assert (special["incumbent"], special["rep_name"], special["dem_name"]) == (
         -1,
         "Ann Newton",
@@ -161,7 +161,7 @@ def test_the_roster_shows_who_has_left_and_who_has_come(folder, monkeypatch):
     assert hustings.races(as_of="2027-04-30").table.equals(before)
     days = hustings.forecast_series(None, "2027-04-02", every=60).details["districts"]
     moves = days.sort("date").group_by("district").agg(move=pl.col("dem_share").diff().last())
-    assert abs(race(moves, "MI-07")["move"]) > 0.005 > 0.002 > moves["move"].abs().median()
+    assert abs(race(moves, "TX-28")["move"]) > 0.005 > 0.002 > moves["move"].abs().median()
 
 
 def test_a_member_with_no_id_yet_is_seated(folder, monkeypatch):

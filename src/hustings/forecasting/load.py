@@ -25,6 +25,7 @@ from hustings.data.record.finances import accounts
 from hustings.data.record.nominees import contenders, has_ballot, on_ballot
 from hustings.data.record.polls import approval_rows
 from hustings.data.record.race_table import race_table, unofficial_notes
+from hustings.data.record.sources import SOURCES
 from hustings.files.elections.race_files import read_results
 from hustings.files.reading.table import Table
 from hustings.forecasting.full.election import (
@@ -182,9 +183,9 @@ def _office(store: Store, races: Races, year: int, as_of: dt.date) -> OfficeData
         notes=notes,
         final_field=year <= returns.last_counted() and not races.of(year)["assumed"].count(),
     )
-    if (other := record.related) is None:
+    other, before = record.related, races.office.previous_election(year)
+    if other is None or before < SOURCES[other.key].first_year:
         return office
-    before = races.office.previous_election(year)
     then = other.elections(before - other.interval, before)[-1]
     return replace(office, related=race_table(store, then, office=other, as_of=as_of).table)
 

@@ -16,8 +16,9 @@ from hustings.forecasting.full.components import (
     Slope,
 )
 from hustings.forecasting.full.districts import Districts, Placement, place
+from hustings.forecasting.full.field import in_a_wave
 from hustings.forecasting.full.legislature import with_state_swings
-from hustings.forecasting.full.nation import NationalEnvironment
+from hustings.forecasting.full.nation import Nation, NationalEnvironment
 from hustings.forecasting.full.nationwide import IS_NATIONWIDE, summed, with_coattails
 from hustings.forecasting.full.poll_errors import OF_ITS_RACE, adjusted
 from hustings.forecasting.full.poll_update import Prior, update
@@ -83,7 +84,7 @@ def estimate(
         coattails: How far each office follows the nationwide one's race in its state.
     """
     nation = environment.nation
-    placed = [_placed(each, nation.mean) for each in offices]
+    placed = [_placed(each, nation) for each in offices]
     the_nation = Belief(np.array([nation.mean]), np.zeros((1, 1)), np.zeros(1))
     apart = side_by_side([*(each.belief for each in placed), the_nation])
     apart = with_state_swings(apart, [each.districts for each in offices], placed)
@@ -119,9 +120,11 @@ def estimate(
     return Estimate(_with_certain_seats(updated.belief, races["certain"]), causes)
 
 
-def _placed(office: OfficeToday, nation: float) -> Placement:
-    placed = place(office.districts, nation, office.composition)
-    return summed(placed, office.districts.races) if office.nationwide else placed
+def _placed(office: OfficeToday, nation: Nation) -> Placement:
+    placed = place(office.districts, nation.mean, office.composition)
+    if office.nationwide:
+        return summed(placed, office.districts.races)
+    return replace(placed, swing=in_a_wave(placed.swing, placed.belief.mean, nation.campaign_left))
 
 
 def _with_certain_seats(belief: Belief, certain: pl.Series) -> Belief:

@@ -22,6 +22,9 @@ _PRIOR_LEAVING, _PRIOR_MEMBERS = 0.15, 10  # a first guess, and how many members
 _COMPETITIVE_LEAN = 0.1  # past it, good recruits come to one party alone
 _PRIOR_NOMINEES = 1.0  # who brought nothing, towards whom the usual nominee is shrunk
 _NEW_MAP_YEARS = (1, 2)  # of a decade
+# In the House from 1984 to 2006, a wave that nobody expected two years ahead moved a toss-up twice
+# as far as a safe seat.
+_WAVE_IN_CLOSE_RACES = 1.0
 
 _MEMBER, _WEIGHT = pl.col("incumbent") != 0, pl.col("weight")
 
@@ -84,6 +87,18 @@ class Turnover:
         variance = fit.coefficients @ self.nominee_covariance @ fit.coefficients
         design = election.design + columns @ self.usual_nominee
         return replace(election, design=design, unsettled=count * variance)
+
+
+def in_a_wave(swing: Floats, share: Floats, campaign_left: float) -> Floats:
+    """Each race's ``swing`` with the nation, while some part of the campaign is still to come.
+
+    Retirements, good recruits and money follow a wave into the races that it could turn. So those
+    move further than the rest, and the mean race as far as before.
+    """
+    closeness = np.exp(-0.5 * ((share - 0.5) / _COMPETITIVE_LEAN) ** 2)
+    boost = 1 + _WAVE_IN_CLOSE_RACES * campaign_left * closeness
+    moved: Floats = swing * boost / np.average(boost, weights=share * (1 - share))
+    return moved
 
 
 def as_presumed(races: pl.DataFrame) -> pl.DataFrame:

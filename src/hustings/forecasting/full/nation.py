@@ -65,6 +65,7 @@ class Nation:
         poll_weight: The weight on the generic ballot.
         poll_miss: For polls of races of some ages, the mean and variance of the miss that they
             share with the generic ballot. It is partly error and partly drift.
+        campaign_left: The part of the two years before the election that no poll has seen.
     """
 
     mean: float
@@ -72,6 +73,7 @@ class Nation:
     cycle_mean: float
     poll_weight: float
     poll_miss: Callable[[Floats], tuple[Floats, Floats]]
+    campaign_left: float = 0.0
 
 
 def learn_generic_error(earlier: Sequence[Cycle], trend_errors: FittedErrors) -> GenericError:
@@ -124,6 +126,7 @@ def forecast_nation(
         cycle_mean=float(mean),
         poll_weight=float(weight),
         poll_miss=miss,
+        campaign_left=min(days / _CYCLE_DAYS, 1),
     )
 
 
