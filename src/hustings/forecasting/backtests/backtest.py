@@ -6,12 +6,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.core.offices import Office, joint_name
+from hustings.core.result import dropped
 from hustings.core.tables.forecasts import predictions
 from hustings.core.tables.fundamentals import UNCONTESTED_SHARE
 from hustings.data.cache.store import Store
@@ -37,6 +40,7 @@ from hustings.forecasting.chamber import race_names
 from hustings.forecasting.forecaster import Choices, Forecaster, ModelName
 from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
+from hustings.forecasting.staleness import REDRAWN, redrawn_since
 from hustings.numerics.jobs import run_jobs
 from hustings.output.files import FORECAST_ENDING
 
@@ -48,12 +52,20 @@ _HINDSIGHT = Note(
     "time lacked.",
 )
 _FIELD = Note(
-    "final-field",
+    "presumed-field",
     ASSUMPTION,
-    "At every horizon the models know the final map and who was on the ballot.",
+    "Before 1 September the last winners are presumed to run on the last map. From that day the "
+    "models know the final map and who was on the ballot.",
 )
 
 EVE = "eve"
+
+
+class _Entry(NamedTuple):
+    """One forecast's rows to be ``scored``, and its whole ``table`` if hustings made it."""
+
+    scored: pl.DataFrame
+    table: pl.DataFrame | None
 
 
 @accounted
@@ -137,7 +149,7 @@ def run_backtest(
     office = offices[0]
     listed = None if years is None else _election_years(number_list("years", years), office)
     own = [_own(source, listed, offices) for source in source_list(forecast)]
-    scored = listed or sorted({year for part in own for year in part["year"]})
+    scored = listed or sorted({year for entry in own for year in entry.scored["year"]})
     scored = scored or ([latest] if office.is_own else _usual_years(office))
     models = _words(model or ([] if own else choices.model))
     horizons = _words(horizon) or [EVE]
@@ -148,9 +160,11 @@ def run_backtest(
 
     choices = choices.for_scoring(max(scored), offices)
     records = [truth_of(store, scored, each, offices, choices) for each in offices]
+    races = pl.concat(record.races for record in records)
     tasks = [(year, replace(choices, model=name)) for year in scored for name in models]
-    parts = run_jobs(partial(_forecasts, store, horizons), tasks, "Backtesting")
-    parts += [part.with_columns(horizon=pl.lit(GIVEN)) for part in own]
+    jobs = run_jobs(partial(_forecasts, store, horizons), tasks, "Backtesting")
+    entries = [_on_final_lines(entry, races) for entry in (*chain(*jobs), *own)]
+    parts = [part for part, _ in entries]
     for each, record in zip(offices, records, strict=True):
         parts.append(_lean_only(record, scored))
         if record.public and EVE in horizons and not each.is_own:
@@ -158,13 +172,15 @@ def run_backtest(
             parts.append(rivals.with_columns(district=race_names(each, offices)))
 
     notes = [_HINDSIGHT] if models and (records[0].public or office.follows_nation) else []
-    if horizons != [EVE]:
+    if horizons != [EVE] and models and records[0].public:
         notes.append(_FIELD)
-    races = pl.concat(record.races for record in records)
     if "unofficial" in races.columns:
         notes += unofficial_notes(races)
+    result = compared(pl.concat(parts), races, scored, notes)
+    redrawn = sorted({name for _, names in entries for name in names})
     result = replace(
-        compared(pl.concat(parts), races, scored, notes),
+        result,
+        dropped=pl.concat([dropped("race", redrawn, REDRAWN), result.dropped]),
         title=f"Backtest of {joint_name(offices)} forecasts",
         settings={
             "years": some(scored, len(scored)),
@@ -187,27 +203,38 @@ def _lean_only(record: Truth, years: list[int]) -> pl.DataFrame:
     return table.with_columns(horizon=pl.lit(EVE))
 
 
-def _forecasts(store: Store, horizons: list[str], task: tuple[int, Choices]) -> pl.DataFrame:
+def _forecasts(store: Store, horizons: list[str], task: tuple[int, Choices]) -> list[_Entry]:
     year, choices = task
     forecaster = Forecaster(store, year, choices)
     election = forecaster.offices[0].election_day(year)
-    tables = (forecaster(horizon_day(election, when)).table for when in horizons)
-    return pl.concat(
-        predictions(table.with_columns(year=year, model=pl.lit(choices.model))).with_columns(
-            horizon=pl.lit(when)
-        )
-        for when, table in zip(horizons, tables, strict=True)
-    )
+    entries = []
+    for when in horizons:
+        table = forecaster(horizon_day(election, when)).table
+        scored = predictions(table.with_columns(year=year, model=pl.lit(choices.model)))
+        entries.append(_Entry(scored.with_columns(horizon=pl.lit(when)), table))
+    return entries
 
 
-def _own(source: Source, years: list[int] | None, offices: Sequence[Office]) -> pl.DataFrame:
+def _own(source: Source, years: list[int] | None, offices: Sequence[Office]) -> _Entry:
     year = years[0] if years and len(years) == 1 else None
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    name = path.name.partition(".")[0] if path else "yours"
+    name, table = path.name.partition(".")[0] if path else "yours", None
     if isinstance(given(source), Forecast) or (path and content_ending(path) == FORECAST_ENDING):
         saved = load_forecast(source)
-        source, year = saved.table, saved.year or year
-    return read_predictions(source, year, name, offices)
+        source = table = saved.table
+        year = saved.year or year
+    scored = read_predictions(source, year, name, offices)
+    return _Entry(scored.with_columns(horizon=pl.lit(GIVEN)), table)
+
+
+def _on_final_lines(entry: _Entry, races: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The rows to score, and the races that are left out because they were redrawn later."""
+    if entry.table is None or "redrawn" not in races.columns:
+        return entry.scored, []
+    year = entry.scored["year"][0]
+    redrawn = redrawn_since(entry.table, races.filter(year=year))
+    kept = entry.scored.remove(pl.col("district").is_in(redrawn.implode()))
+    return kept, [f"{year} {district}" for district in redrawn]
 
 
 def _usual_years(office: Office) -> list[int]:

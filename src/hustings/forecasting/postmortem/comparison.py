@@ -18,12 +18,12 @@ from hustings.forecasting.postmortem.errors import (
 )
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.names import with_marked_names
+from hustings.forecasting.staleness import REDRAWN, redrawn_since
 from hustings.output.figures import chance, signed
 from hustings.wording import option
 
 _NAMED = 3
 _ROWS = 15
-_SAME_LEAN = 0.005  # sources round a district's presidential vote differently
 
 _CHANCE = pl.col("dem_win_prob")
 _NOMINEES = {"D": "the Democrat", "R": "the Republican"}
@@ -144,7 +144,7 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
     called = forecast.table.select(
         "district", _CHANCE, forecast_share=pl.when(pl.col("sd") > 0).then("dem_share")
     )
-    redrawn = _redrawn_since(forecast, counted)
+    redrawn = redrawn_since(forecast.table, counted)
     called = called.filter(~pl.col("district").is_in(redrawn.implode()))
     races = called.join(counted.drop_nulls("winner"), on="district", maintain_order="left")
     if races.is_empty():
@@ -178,22 +178,12 @@ def compared(forecast: Forecast, history: pl.DataFrame, year: int) -> Postmortem
         dropped=pl.concat(
             [
                 dropped("race", unscored, "it has no result"),
-                dropped("race", redrawn, "it was redrawn after the day of the forecast"),
+                dropped("race", redrawn, REDRAWN),
             ]
         ),
         notes=(*notes, *forecast.notes),
         publishers=tuple(forecast.sources()),
     )
-
-
-def _redrawn_since(forecast: Forecast, counted: pl.DataFrame) -> pl.Series:
-    """The races of an early forecast whose names went to other places before the election."""
-    early = forecast.table
-    if not {"presumed", "lean"} <= set(early.columns) or not early["presumed"].any():
-        return early["district"].clear()
-    both = early.join(counted.select("district", "redrawn", new_lean="lean"), on="district")
-    moved = ((pl.col("lean") - pl.col("new_lean")).abs() > _SAME_LEAN).fill_null(True)
-    return both.filter("redrawn", moved)["district"].sort()
 
 
 def _with_leans(races: pl.DataFrame, forecast: Forecast, year: int) -> pl.DataFrame:
