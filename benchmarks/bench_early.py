@@ -54,8 +54,7 @@ def run():
         recent = (pl.col("year") >= _RECENT) & (pl.col("day") == _JANUARY)
         if office != "governor":
             yield from _by_year(office, races.filter(recent), totals.filter(recent))
-        if office == "house":
-            yield from _house_targets(totals.filter(recent))
+            yield _totals_covered(office, totals.filter(recent))
         if office == "senate":
             yield from _senate_targets(races.filter(recent))
     yield from _open_seats()
@@ -135,10 +134,11 @@ def _by_year(office, races, totals):
         )
 
 
-def _house_targets(totals):
+def _totals_covered(office, totals):
     usual, wide = _inside(totals, 0.8), _inside(totals, 0.98)
-    case = f"house, {_RECENT}-{_LAST}, from January: years inside 80%, 98%"
-    yield Measurement(case, "", f"{usual}, {wide}", "", "≥ 7, 10", usual >= 7 and wide == 10)
+    case = f"{office}, {_RECENT}-{_LAST}, from January: years inside 80%, 98%"
+    target = ("≥ 7, 10", usual >= 7 and wide == 10) if office == "house" else ()
+    return Measurement(case, "", f"{usual}, {wide}", "", *target)
 
 
 def _senate_targets(races):

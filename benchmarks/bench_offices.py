@@ -1,9 +1,8 @@
 """The record of the Senate and the governors.
 
 Backtests of `full` on election eve. Where FiveThirtyEight's Classic forecast ran, both are scored
-on its races. Coverage pools 1998 to 2024. In 2026 the polls of `benchmarks/inputs_2026.py` are
-added, and its count is unofficial. Our last poll of any race is of 19 August; the rivals had the
-autumn's.
+on its races. Coverage pools 1998 to 2024. In 2026 the summer's and the autumn's polls are added
+from `benchmarks/inputs_2026.py`, and the count is unofficial.
 """
 
 import polars as pl
