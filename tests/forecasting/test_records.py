@@ -15,6 +15,7 @@ from hustings.files.reading import formats
 from hustings.forecasting.full.election import ElectionData, OfficeData
 from hustings.forecasting.full.model import FullModel
 from hustings.forecasting.full.offices import DISTRICTS, GOVERNORS
+from hustings.forecasting.full.records import with_records
 from hustings.forecasting.load import RECORDS, OfficeRecord
 
 MAYOR = Office("mayor", "Mayors", term=2, interval=2, held_in=2000, seats=9)
@@ -137,3 +138,17 @@ def test_a_users_file_is_parsed_once(data, tmp_path, monkeypatch):
     monkeypatch.setattr(formats, "read_grid", lambda *a: parsed.append(a[0]) or read_grid(*a))
     hustings.forecast(2022, office="senate", races=path, as_of=DAY)
     assert parsed.count(path) == 1
+
+
+def test_a_member_does_not_inherit_the_record_of_the_one_whom_they_beat():
+    table = mayors(None, 2022).table.with_columns(
+        incumbent=1.0, last_district="district", expected_share="dem_share"
+    )
+    upset = (pl.col("year") == 2020) & (pl.col("district") == "Mayor 9")
+    table = table.with_columns(incumbent=pl.when(upset).then(-1.0).otherwise("incumbent"))
+    races = with_records(table).filter(year=2022)
+    assert races.filter(district="Mayor 9").select("beat_member", "older_ahead").row(0) == (
+        True,
+        None,
+    )
+    assert races.filter(district="Mayor 8")["older_ahead"].item() is not None

@@ -58,6 +58,9 @@ _DISTRICT_PREDICTORS = (
     Predictor("safe_incumbent", "incumbency", _SIDE * (1 - _CLOSENESS), _TWO_POINTS),
     Predictor("freshman", "incumbency", _SIDE * pl.col("freshman"), _TWO_POINTS),
     _RECORD,
+    # Part of a result against a member was that member's doing. From 1982 to 2010, about half as
+    # much of it lasted as of other results.
+    Predictor("beat_member", "past results", _RECORD.column * pl.col("beat_member"), _PART),
     Predictor("older_record", "past results", _MEMBER * pl.col("older_ahead"), _BEND),
     Predictor(
         "unopposed",

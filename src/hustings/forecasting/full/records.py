@@ -35,9 +35,10 @@ def unstretch(vote: Floats) -> Floats:
 def with_records(races: pl.DataFrame) -> pl.DataFrame:
     """Add what earlier elections say of each race. No row reads its own result or a later one.
 
-    A member's ``record`` is how far they ran ahead when last opposed, one or two races ago. A
-    seat has its ``last_ahead``, and the sign of the party that ``held`` it. Where the
-    lean is unknown, the seat's last one stands in, and ``doubt`` is the variance of doing so.
+    A member's ``record`` is how far they ran ahead when last opposed, one or two races ago. One
+    who ``beat_member`` last time has no ``older_ahead``, since that race was the loser's. A seat
+    has its ``last_ahead``, and the sign of the party that ``held`` it. Where the lean is unknown,
+    the seat's last one stands in, and ``doubt`` is the variance of doing so.
     """
     same_lines, member = ~pl.col("redrawn"), pl.col("last_district").is_not_null()
     following = races.select(
@@ -56,7 +57,9 @@ def with_records(races: pl.DataFrame) -> pl.DataFrame:
     races = pl.concat(map(_with_margins, races.partition_by("year", maintain_order=True)))
     last_race = pl.coalesce("last_district", pl.when(same_lines).then("seat"))
     races = with_previous(races, last_race, last_ahead="ahead", held=WINNER)
-    races = with_previous(races, "last_district", older_ahead=pl.when(member).then("last_ahead"))
+    beaten = (pl.col("incumbent") * WINNER < 0).fill_null(False)
+    own_record = pl.when(member & ~beaten).then("last_ahead")
+    races = with_previous(races, "last_district", older_ahead=own_record, beat_member=beaten)
     races = with_previous(races, pl.coalesce("last_district", "seat"), last_lean="lean")
     redrawing = ((pl.col("lean") - pl.col("last_lean")) ** 2).filter("redrawn").mean()
     doubt = pl.coalesce(
