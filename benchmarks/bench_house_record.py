@@ -46,6 +46,10 @@ def run():
         yield target(f"{case}: years inside 80%, 98%", figures, "≥ 6, 8", met)
     covered = pl.concat(each["covered"] for each in years.values()).mean()
     yield target("Shares inside 80%", f"{covered:.1%}", "76% to 84%", 0.76 <= covered <= 0.84)
+    pooled = hustings.backtest("2018,2020,2022").pooled
+    ours, theirs = (pooled.filter(model=name)["brier"].item() for name in ("full", "538-classic"))
+    case = "Eve, 2018-22, on the races of FiveThirtyEight's Classic"
+    yield Measurement(case, f"{ours:.4f} (Classic {theirs:.4f})")
     yield from _of_2026(target)
 
 

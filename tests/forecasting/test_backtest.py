@@ -69,11 +69,12 @@ def test_an_early_forecast_is_not_scored_on_lines_drawn_after_it(data):
     early = hustings.forecast(2020, as_of="2019-01-06")
     result = hustings.backtest(2020, model="full", horizon="18m", forecast=early)
     assert set(result.all_races.select("model", "n").rows()) == {
-        ("full", 422),
-        ("yours", 422),
+        ("full", 423),
+        ("yours", 423),
         ("lean-only", 435),
     }
-    assert set(result.dropped["id"]) == {f"2020 NC-{seat:02}" for seat in range(1, 14)}
+    moved = set(range(1, 14)) - {3}  # the new NC-03 leans as the old one did
+    assert set(result.dropped["id"]) == {f"2020 NC-{seat:02}" for seat in moved}
 
 
 @pytest.mark.parametrize(

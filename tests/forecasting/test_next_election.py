@@ -197,8 +197,9 @@ def test_an_unknown_result_is_carried_forward_as_doubt(data, monkeypatch):
     unknown = hustings.forecast()
     assert mentions(unknown, "The 2026 winner of 435 seats is not known")
     held = unknown.details["causes"].filter(cause="incumbency")
-    effects = [race(held, seat)["effect"] for seat in ("NY-12", "PA-07", "AL-04")]
-    assert effects[0] > effects[1] > effects[2]
+    held = held.join(hustings.forecast(2026).table, on="district")
+    assert held.height == 435
+    assert (held["effect"].sign() == (held["dem_win_prob"] - 0.5).sign()).all()
     monkeypatch.setattr(districts, "carried_variance", lambda *_: 0.0)
     assert (unknown.table["sd"] > hustings.forecast().table["sd"]).all()
 
