@@ -52,7 +52,7 @@ def audit_overview(
     year = f", {districts['year'][0]}" if districts["year"].count() else ""
     panels = [
         correlation_panel(correlations),
-        optimum_panel(districts).properties(title=_heading(f"Money against the optimum{year}")),
+        optimum_panel(districts).properties(title=_heading(f"Money against worth{year}")),
         gap_panel(districts).properties(title=_heading(f"Most over- and under-funded{year}")),
     ]
     if dates["correlation"].count():
@@ -78,7 +78,8 @@ def correlation_panel(correlations: pl.DataFrame) -> Chart:
         y=alt.Y("donor_type:N", sort=order, title=None), yOffset="goal:N", color=_GOALS
     )
     lines = base.mark_rule().encode(
-        x=alt.X("lower:Q", title="Correlation with Q").axis(tickCount=6), x2="upper:Q"
+        x=alt.X("lower:Q", title="Correlation with the races' worth").axis(tickCount=6),
+        x2="upper:Q",
     )
     points = base.mark_circle(opacity=1, size=50).encode(x="correlation:Q")
     return (lines + points).properties(width=WIDTH, height=26 * max(len(order), 1))
@@ -88,7 +89,7 @@ def optimum_panel(districts: pl.DataFrame) -> Chart:
     """Each side's money in each district against its optimum, with the line of agreement."""
     rows = districts.drop_nulls("excess").select("district", "party", "amount", "optimal")
     end = rows.select(pl.col("optimal").max()).item() or 0
-    x = alt.X("optimal:Q", title="If split as Q is").axis(format=_DOLLARS, tickCount=6)
+    x = alt.X("optimal:Q", title="If split by the races' worth").axis(format=_DOLLARS, tickCount=6)
     y = alt.Y("amount:Q", title="Actual").axis(format=_DOLLARS, tickCount=5)
     even = pl.DataFrame({"optimal": [0.0, end], "amount": [0.0, end]})
     line = alt.Chart(data(even)).mark_line(color=NEUTRAL, strokeDash=[4, 4]).encode(x=x, y=y)
@@ -110,7 +111,9 @@ def gap_panel(districts: pl.DataFrame, each: int = 8) -> Chart:
         alt.Chart(data(rows), width=WIDTH, height=alt.Step(14))
         .mark_bar()
         .encode(
-            x=alt.X("excess:Q", title="Actual less optimal").axis(format=_DOLLARS, tickCount=6),
+            x=alt.X("excess:Q", title="Spent, less a split by worth").axis(
+                format=_DOLLARS, tickCount=6
+            ),
             y=alt.Y("race:N", sort=None, title=None),
             color=party_color(rows["party"]),
         )
@@ -125,7 +128,7 @@ def date_panel(dates: pl.DataFrame) -> Chart:
         x=alt.X("as_of:T", title="Day of the forecast").axis(format="%-d %b", tickCount=6),
         color=alt.Color("money:N", title=None).scale(range=[INK, OTHERS[1]]),
     )
-    y = alt.Y("correlation:Q", title="Correlation with Q for seats").scale(zero=False)
+    y = alt.Y("correlation:Q", title="Correlation with worth").scale(zero=False)
     bands = base.mark_rule(opacity=0.5).encode(y="lower:Q", y2="upper:Q")
     return (base.mark_line(point=True).encode(y=y) + bands).properties(width=WIDTH, height=180)
 

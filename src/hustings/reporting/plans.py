@@ -6,14 +6,13 @@ from typing import Any
 import polars as pl
 
 from hustings.forecasting.results.forecast import Forecast
-from hustings.forecasting.results.names import candidate
 from hustings.money.objective.contest import BOTH, has_majority
 from hustings.money.plans.charts import MOST_BARS, plan_bars, value_against_money
-from hustings.money.plans.result import LONG_SHOT, PARTY_NAMES, Plan, chance_bought, split_lines
+from hustings.money.plans.result import PARTY_NAMES, Plan
 from hustings.output.chart_style import data
-from hustings.output.figures import brief, chance, money
-from hustings.output.page.parts import Block, Choice, Chooser, Column, Figure, Listing, Text
-from hustings.reporting.contents import ASSUMED, Contents, on_page
+from hustings.output.figures import money
+from hustings.output.page.parts import Block, Choice, Chooser, Figure, Text
+from hustings.reporting.contents import Contents, on_page
 
 _SEATS = "seats"
 _MOST_DOTS = 150
@@ -59,11 +58,9 @@ def plan_blocks(contents: Contents) -> list[Block]:
     if "base" in sample.columns:
         figures.insert(0, Figure(value_against_money(sample), variants=_values(rows)))
         about = (
-            "A race's marginal value is how much a little more of the vote there helps the goal. "
-            "Nobody has measured how fast the returns to money diminish, so each plan is the one "
-            "that does best in the worst case, from logarithmic returns to straight ones and from "
-            "half the assumed effect to twice it. The gains are modelled, and their range covers "
-            "those cases."
+            "Each plan adds to what others will spend, in the races where that helps the goal "
+            "most. Nobody has measured how much money moves votes, or how fast its effect fades, "
+            "so each plan is made to do well across the likely range, and its gain is a range too."
         )
     budgets = controls["Budget"]
     initial = "|".join([controls["Party"][0], controls["Goal"][0], budgets[len(budgets) // 2]])
@@ -111,67 +108,13 @@ def _values(frames: dict[str, pl.DataFrame]) -> dict[str, list[dict[str, Any]]]:
 
 def _choice(plan: Plan, contents: Contents) -> Choice:
     """A plan whole, with its warnings and its download."""
-    funded = plan.table.filter(pl.col("amount") >= 1)
-    columns = dict.fromkeys(("district", "recipient", "amount", "win_prob"), Column())
-    races = contents.forecast.table
-    names = races.select("district", marked=candidate(races, plan.party))
-    shown = funded.join(names, on="district", how="left", maintain_order="left")
-    shown = shown.with_columns(recipient=pl.coalesce("marked", "recipient"))
-    if "base" in funded.columns:
-        rows = funded.rows(named=True)
-        others = [money(row["base"]) + (ASSUMED if row["base_assumed"] else "") for row in rows]
-        shown = shown.with_columns(
-            others=pl.Series(others, dtype=pl.String),
-            bought=pl.Series(map(chance_bought, rows), dtype=pl.String),
-        )
-        adds = "What the amount adds to the chance, over the assumptions about money."
-        columns |= {
-            "base": Column(shown="others"),
-            "win_prob_after": Column("Adds to chance", adds, shown="bought", wide=True),
-            "robust": Column(wide=True),
-        }
-    listing = Listing(shown, "The whole plan", columns, plan.glossary(), order="Largest first")
-    file = (
-        "-".join(["plan", *_labels(plan, contents.forecast)])
-        .lower()
-        .replace("$", "")
-        .replace(" ", "-")
-    )
+    file = "-".join(["plan", *_labels(plan, contents.forecast)]).lower()
     shown_elsewhere = (*contents.forecast.notes, *contents.money_notes)
-    warnings = _warnings(plan) + on_page(note for note in plan.notes if note not in shown_elsewhere)
-    return Choice(_sentence(plan), warnings, listing, file, funded)
-
-
-def _sentence(plan: Plan) -> str:
-    races = "1 race" if plan.races == 1 else f"{plan.races} races"
-    sentence = f"{PARTY_NAMES[plan.party]} would spread {money(plan.placed)} over {races}"
-    low, high = plan.gain_low, plan.gain_high
-    if low is None or high is None:
-        return f"{sentence}."
-    if plan.goal == _SEATS:
-        scale, unit = 1, plan.unit
-        sentence += f", and gain {brief(low)} to {brief(high)} {unit} on average."
-    else:
-        scale, unit = 100, "points"
-        sentence += (
-            f", and add {brief(100 * low)} to {brief(100 * high)} points to their {plan.unit}."
-        )
-    if plan.majority_before is not None:
-        what = "Their chance of a majority" if plan.goal == _SEATS else "That chance"
-        sentence += f" {what} is now {chance(plan.majority_before)}."
-    if plan.chambers is not None:
-        sentence = " ".join([sentence, *split_lines(plan.chambers, scale, unit)])
-    return sentence
-
-
-def _warnings(plan: Plan) -> list[str]:
-    """What the plan's own summary warns of, beside its notes."""
-    warnings = []
-    if round(plan.long_shot_share or 0, 2) > 0:
-        warnings.append(
-            f"{plan.long_shot_share:.0%} of the money is for races with under a {LONG_SHOT:.0%} "
-            "chance."
-        )
-    if round(plan.unplaced) > 0:
-        warnings.append(f"{money(plan.unplaced)} cannot be placed.")
-    return warnings
+    warnings = on_page(note for note in plan.notes if note not in shown_elsewhere)
+    return Choice(
+        " ".join(plan.headline()),
+        warnings,
+        plan.listing("The whole plan"),
+        file.replace("$", "").replace(" ", "-"),
+        plan.funded(),
+    )

@@ -30,7 +30,7 @@ from hustings.money.plans.base import FLOOR, Base, completed_base, nominal_base
 from hustings.money.plans.electorates import electorates
 from hustings.money.plans.limits import no_legal_limits
 from hustings.money.plans.load import load_spent
-from hustings.money.plans.load_projection import projected_base
+from hustings.money.plans.load_projection import of_candidates, projected_base
 from hustings.money.plans.plan import plan
 from hustings.money.plans.result import Plan
 from hustings.numerics.jobs import run_jobs
@@ -290,7 +290,8 @@ def _others_money(
             forecast.table.select("district", side=pl.lit(side), base=pl.Series(amounts))
             for side, amounts in given.items()
         )
-        return _Money({party: completed_base(given, forecast, party) for party in "DR"}, table)
+        bases = {party: completed_base(given, forecast, party) for party in "DR"}
+        return _Money(bases, of_candidates(table, forecast))
     year, day = forecast.year, forecast.as_of
     if _is_public(forecast) and year and day:
         base = left_off.unless(

@@ -15,6 +15,7 @@ from hustings.data.cache.store import Store
 from hustings.data.money.federal import federal_offices
 from hustings.data.money.layouts import layout_of
 from hustings.data.money.ledger import Files, cycle_of
+from hustings.data.record.calendar import primaries_end
 from hustings.data.record.nominees import nominees as public_nominees
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.files.plans.spent import read_spending
@@ -59,8 +60,8 @@ def audit(
         forecast: A forecast, or a table of district and dem_share, to use in place of a model.
         model: incerti, incerti-polls or full. By default the paper's incerti to 2010, and from
             2012 full, which follows redrawn maps. The Senate has only full.
-        as_of: The day of the model's forecast; by default 31 August.
-        since: The first day whose money counts; by default the day after the forecast.
+        as_of: The day of the model's forecast; by default 1 September, when nominees are known.
+        since: The first day whose money counts; by default 1 September, or the day after as_of.
         nominees: A table of district, party and fec_id; by default those on the ballot.
         totals: Use candidates' totals even where transactions are to be had.
         seats_needed: How many of a given forecast's races make a majority.
@@ -132,8 +133,8 @@ def _election(
     seed: int,
 ) -> AuditedElection:
     """One year's money, from the user's ``table`` or from publishers' files, and its forecasts."""
-    made = as_of or (dt.date(year, 8, 31) if year else None)
-    first = since or (made + dt.timedelta(days=1) if made else None)
+    made = as_of or (primaries_end(year) if year else None)
+    first = since or (as_of + dt.timedelta(days=1) if as_of else made)
     period = Period(first=first, last=election_day(year) if year else None)
     with progress(f"Auditing {year or 'spending'}"):
         if table is not None:

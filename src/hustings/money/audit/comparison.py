@@ -1,7 +1,7 @@
 """Did the money go where Q says? Incerti's (2015) comparison, for one election."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ from hustings.money.objective.marginal import seat_values
 from hustings.money.projection import IN_PLAY, doubtful, in_play
 from hustings.numerics.arrays import Floats
 
+DATED = "dated"
 GOALS = ("seats", "majority")
 PARTIES = ("both", "D", "R")
 FUNDING_COLUMNS = (
@@ -32,6 +33,7 @@ POT_ROWS = pl.Schema(
 )
 IN_FINANCE = pl.col("sector").str.to_lowercase().str.starts_with("finance")
 
+_FOUGHT = 0.5  # of the money of the median side in play: so much makes a challenge serious
 _FIGURES = dict.fromkeys(("correlation", "lower", "upper"), pl.Float64)
 _TEXT = pl.String
 _CORRELATIONS = {"donor_type": _TEXT, "party": _TEXT, "goal": _TEXT, **_FIGURES, "n": pl.Int64}
@@ -94,6 +96,18 @@ class ElectionMoney:
     notes: Sequence[Note] = ()
 
 
+def sums_of(pots: Iterable[Pot], whole: Pot) -> dict[str, Pot]:
+    """``all``; and if only some of the ``pots`` have dates, ``dated``, which is their part of it.
+
+    ``whole`` is all of their rows taken together by :meth:`Period.pot`.
+    """
+    undated = [pot.rows for pot in pots if pot.rows.height and not pot.rows["date"].count()]
+    if not undated or not whole.rows["date"].count():
+        return {"all": whole}
+    basis = f"{whole.basis}, and totals where there are none"
+    return {DATED: whole, "all": Pot(pl.concat([whole.rows, *undated]), basis)}
+
+
 def own_evidence(rows: pl.DataFrame, period: Period) -> ElectionMoney:
     """From a user's table of spending."""
     whole, missing = "your table", "not in your table"
@@ -107,7 +121,7 @@ def own_evidence(rows: pl.DataFrame, period: Period) -> ElectionMoney:
         )
         notes.append(Note("undated-rows-left-out", CHANGES, template, rows=undated))
     return ElectionMoney(
-        pots=pots | {"all": period.pot(rows, whole, missing)},
+        pots=pots | sums_of(pots.values(), period.pot(rows, whole, missing)),
         finance=period.pot(gifts, whole, missing),
         notes=notes,
     )
@@ -212,10 +226,14 @@ def funding(races: pl.DataFrame, pot: Pot, campaigns: Pot | None = None) -> pl.D
     if campaigns is not None:
         spent = np.concatenate([campaigns.amounts(races, party) for party in "DR"])
         unknown = doubtful(spent, chances)
+    amounts = both["amount"].to_numpy()
+    contenders = amounts[in_play(chances) & ~unknown]
+    serious = _FOUGHT * np.median(contenders) if len(contenders) else np.inf
+    is_challenged = np.roll(amounts, races.height) > serious
     note = (
         pl.when(pl.Series(unknown & in_play(chances)))
         .then(pl.lit(UNKNOWN))
-        .when(pl.col("win_probability") > 1 - IN_PLAY)
+        .when(pl.Series((chances > 1 - IN_PLAY) & ~is_challenged))
         .then(pl.lit(SAFE))
     )
     return (
@@ -241,4 +259,4 @@ def _why_not(pot: Pot, races: pl.DataFrame, goal: str) -> str:
         return f"needs at least {FEWEST_DISTRICTS} contested races"
     if goal == "majority" and races["q_majority"].has_nulls():
         return "needs the number of seats that make a majority"
-    return "the money, or Q, is the same in every contested race"
+    return "the money, or the worth, is the same in every contested race"

@@ -19,7 +19,14 @@ from hustings.data.record.finances import finances
 from hustings.files.reading.own import Source
 from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.audit.comparison import IN_FINANCE, POT_ROWS, ElectionMoney, Period, Pot
+from hustings.money.audit.comparison import (
+    IN_FINANCE,
+    POT_ROWS,
+    ElectionMoney,
+    Period,
+    Pot,
+    sums_of,
+)
 from hustings.money.audit.tables import AuditedElection
 from hustings.money.spending.load import DISTRICT_TOTALS, Money, coded_share, district_money
 
@@ -109,8 +116,11 @@ def public_evidence(
                 for name, basis in bases.items()
             }
             notes.insert(0, Note("unfinished-totals", CHANGES, _UNFINISHED, through=typical))
-    parts = {name: rows.filter(donor_type=name) for name in DONOR_TYPES} | {"all": rows}
-    pots = {name: period.pot(part, bases.get(name, ""), missing) for name, part in parts.items()}
+    pots = {
+        name: period.pot(rows.filter(donor_type=name), bases.get(name, ""), missing)
+        for name in DONOR_TYPES
+    }
+    pots |= sums_of(pots.values(), period.pot(rows, bases["all"], missing))
     if spent is not None:
         spent = spent.with_columns(date=None, amount=pl.col("spent"))
         pots["candidate"] = Pot(spent.select(*POT_ROWS).cast(POT_ROWS), bases["candidate"])

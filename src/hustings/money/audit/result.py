@@ -12,6 +12,12 @@ from hustings.output.figures import money
 UNKNOWN = "its money is missing, or too small to believe"
 SAFE = "a safe seat, whose fundraising is mostly not for this race"
 
+_NO_FINDING = "The money cannot be compared with the races' worth."
+_WORTH = (
+    "A race's worth, which Incerti calls Q, is how much a little more of the vote there adds to a "
+    "party's expected seats, or to its chance of a majority. It is highest in toss-ups."
+)
+_NAMED = 2  # of the sides at each end
 _GAP = ["district", "party", "amount", "optimal", "excess"]
 _TRIFLE = 0.001  # of the largest optimal amount
 _STRENGTHS = (
@@ -53,22 +59,25 @@ class Audit(Result):
     seed: int = setting()
 
     def headline(self) -> list[str]:
-        whole = self.table.filter(donor_type="all", goal="seats").drop_nulls("correlation")
-        verdicts = dict(self.goals.filter(donor_type="all")["year", "fits"].rows())
-        rows = whole["year", "correlation", "lower", "upper"].rows()
-        lines = [self._finding(*whole["year", "basis"].row(-1))] if rows else []
-        lines.append(
-            "Q is what a race is worth to a party: how much a little more of the vote there adds "
-            "to its expected seats, or to its chance of a majority. It is highest in toss-ups."
-        )
-        lines += [
-            f"{f'In {year} the' if year else 'The'} money correlates {r:.2f} with Q for seats (95% "
-            f"interval {lower:.2f} to {upper:.2f}){_VERDICTS.get(verdicts[year], '')}."
-            for year, r, lower, upper in rows
-        ]
-        return lines + self._gaps(several=whole.height > 1)
+        years = self._whole()["year"]
+        return [self._finding(years[-1]), *self._gaps()] if len(years) else [_NO_FINDING]
 
-    def _finding(self, year: int | None, basis: str) -> str:
+    def remarks(self) -> list[str]:
+        verdicts = dict(self.goals.filter(donor_type="all")["year", "fits"].rows())
+        lines = [
+            f"{f'In {year} the' if year else 'The'} money correlates {r:.2f} with the races' worth "
+            f"for seats (95% interval {lower:.2f} to {upper:.2f})"
+            f"{_VERDICTS.get(verdicts[year], '')}."
+            for year, r, lower, upper in self._whole()[
+                "year", "correlation", "lower", "upper"
+            ].rows()
+        ]
+        return [_WORTH, *lines, *self._not_ranked()]
+
+    def _whole(self) -> pl.DataFrame:
+        return self.table.filter(donor_type="all", goal="seats").drop_nulls("correlation")
+
+    def _finding(self, year: int | None) -> str:
         """How well the money followed Q, and what the races that mattered most got."""
         sides = self.districts.filter(pl.col("year").eq_missing(year))
         judged = pl.col("amount").filter(pl.col("note").ne_missing(SAFE))
@@ -84,24 +93,29 @@ class Audit(Result):
         return (
             f"{f'In {year} money' if year else 'Money'} {how} the races where it could change the "
             f"result. Fundraising in safe seats aside, the {count} most valuable of {races.height} "
-            f"contested races got {got:.0%} of it; a split by worth would give them {worth:.0%}. "
-            f"What is counted: {basis}."
+            f"races got {got:.0%} of it; a split by each race's worth would give them {worth:.0%}."
         )
 
-    def _gaps(self, several: bool) -> list[str]:
-        """The sides furthest from the optimum, and those that cannot be judged."""
+    def _gaps(self) -> list[str]:
+        """The sides furthest from the optimum."""
         latest, lines = self._latest(), []
         judged = latest.drop_nulls("excess")
         trifle = _TRIFLE * max(judged["optimal"], default=0)
-        year = f" in {latest['year'][0]}" if several else ""
-        for label, rows in (("over", judged.head(3)), ("under", judged.reverse().head(3))):
+        for label, rows in (
+            ("over", judged.head(_NAMED)),
+            ("under", judged.reverse().head(_NAMED)),
+        ):
             named = [
-                f"{district} {party} ({money(amount)} against {money(optimal)})"
+                f"{district} {party} ({money(amount)}, worth {money(optimal)})"
                 for district, party, amount, optimal, excess in rows[_GAP].rows()
                 if (excess > 0) == (label == "over") and abs(excess) > trifle
             ]
             if named:
-                lines.append(f"Most {label}-funded{year}: {', '.join(named)}.")
+                lines.append(f"Most {label}-funded: {', '.join(named)}.")
+        return lines
+
+    def _not_ranked(self) -> list[str]:
+        latest, lines = self._latest(), []
         if safe := latest.filter(note=SAFE)["amount"].sum():
             lines.append(
                 f"Not ranked: {money(float(safe))} for favourites in safe seats, where leaders and "
@@ -116,11 +130,15 @@ class Audit(Result):
         return lines
 
     def preview(self) -> pl.DataFrame:
-        """One year whole; of several, all the money and the candidates' own spending."""
-        shown = self.table.select("year", "donor_type", "goal", "correlation", "lower", "upper")
-        shown = shown.with_columns(self.table.select(basis=pl.coalesce("note", "basis")))
-        several = shown["year"].n_unique() > 1
-        return shown.filter(pl.col("donor_type").is_in(["all", "candidate"])) if several else shown
+        """How closely each kind of money followed the races' worth; of several years, all of it."""
+        rows = self.table.filter(goal="seats")
+        if rows["year"].n_unique() > 1:
+            rows = rows.filter(donor_type="all")
+        if not rows["correlation"].count():
+            return rows.select("donor_type", "note")
+        shown = ("year", "donor_type", "dollars", "correlation", "lower", "upper", "basis")
+        rows = rows.drop_nulls("correlation").select(shown)
+        return rows.drop("year") if rows["year"].n_unique() == 1 else rows
 
     def plot(self) -> Any:
         """The correlations, and the latest year's money against the optimum."""

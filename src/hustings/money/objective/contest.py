@@ -30,6 +30,13 @@ _UNITS = {
 }
 """What each goal is measured in. Every other goal is a chance of control."""
 
+_AIMS = {
+    "seats": "the most seats",
+    "blend": "seats and a majority",
+    "median": "the median member",
+    MAJORITIES: "the most majorities",
+}
+
 SENATE_WEIGHT = HOUSE.seats / SENATE.seats
 """The House seats that make up as much of their chamber as one Senate seat does of its own."""
 
@@ -130,10 +137,21 @@ class Contest:
         """What the goal is measured in."""
         first, *others = self.prospects.chambers
         if is_control(self.goal_name):
-            return f"chance of {self.majority_words if others else 'a majority'}"
+            words = self.aim_words
+            return f"chance of {'winning ' if words.startswith('the ') else ''}{words}"
         if self.goal_name == MAJORITIES or not others:
             return _UNITS[self.goal_name].replace("seats", first.unit)
         return "seats" if (self.per_win == 1).all() else f"{first.name} {first.unit}' worth"
+
+    @property
+    def aim_words(self) -> str:
+        """What the goal is, after "aimed at"."""
+        first, *others = self.prospects.chambers
+        if not is_control(self.goal_name):
+            return _AIMS[self.goal_name].replace("seats", "seats" if others else first.unit)
+        if others:
+            return self.majority_words
+        return f"the {first.prize}" if first.popular_vote else "a majority"
 
     def standing(self, shift: Floats) -> dict[str, float | None]:
         """The expected ``seats``, the chance of the ``majority`` and the goal's ``value``."""
@@ -280,6 +298,8 @@ def _weights(bodies: Sequence[Chamber], given: Mapping[str, float] | None) -> li
 
 def _control_words(sought: Sequence[Chamber], goal: str) -> str:
     """Such as ``a Senate majority`` or ``both majorities``."""
+    if len(sought) == 1 and sought[0].popular_vote:
+        return f"the {sought[0].prize}"
     if len(sought) == 1 and sought[0].weights:
         return f"a majority of the votes for {sought[0].name}"
     if len(sought) == 1:

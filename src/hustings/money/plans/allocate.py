@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from hustings.core.offices import HOUSE
 from hustings.core.parties import party_code
+from hustings.core.tables.limits import Limits
 from hustings.data.cache.store import Store
 from hustings.data.publishers.returns import last_counted
 from hustings.errors import InputError
@@ -18,7 +20,14 @@ from hustings.money.autumn import days_to_autumn
 from hustings.money.objective.contest import SENATE_WEIGHT, Aim
 from hustings.money.plans.base import FLOOR, Base, nominal_base
 from hustings.money.plans.electorates import offices_of, party_races
-from hustings.money.plans.gifts import as_gift_list, by_election, without_placeholders
+from hustings.money.plans.gifts import (
+    beside_waiting,
+    by_election,
+    in_round_gifts,
+    to_people,
+    viable_limits,
+    without_placeholders,
+)
 from hustings.money.plans.limits import GIVERS, Donor, elections_ahead, with_least_chance
 from hustings.money.plans.load import (
     latest_day,
@@ -229,10 +238,14 @@ def allocate(
         exclude=exclude,
     )
     if gift_list:
-        allowed, list_notes = as_gift_list(allowed, sides, to_spend, min_chance, short=not curve)
-        limit_notes = list_notes + limit_notes
+        viable, rule = viable_limits(allowed, sides, min_chance, short=not curve)
+        allowed, unnamed = to_people(viable, sides)
+        limit_notes = unnamed + limit_notes + rule
     else:
-        allowed = with_least_chance(allowed, sides, min_chance or 0)
+        viable = allowed = with_least_chance(allowed, sides, min_chance or 0)
+
+    def for_budget(limits: Limits, dollars: float) -> Limits:
+        return in_round_gifts(limits, dollars) if gift_list and not curve else limits
 
     opponent = None
     if opponent_plan is not None:
@@ -246,18 +259,19 @@ def allocate(
         scores, position_notes = load_positions(store, positions, outlook, year, date)
         aim, limit_notes = replace(aim, positions=scores), limit_notes + position_notes
 
-    made = plan(
-        outlook,
-        to_spend,
-        allowed,
-        aim=aim,
-        base=base,
-        response=response,
-        opponent=opponent,
+    planned = partial(
+        plan, outlook, to_spend, aim=aim, base=base, response=response, opponent=opponent
+    )
+    made = planned(
+        for_budget(allowed, to_spend),
         compare=compared,
         sensitivity=sensitivity,
         days_to_autumn=None if gift_list else days_to_autumn(year, plan_day),
+        limits_at=partial(for_budget, allowed),
     )
+    if (viable.most > allowed.most).any():
+        later = planned(for_budget(viable, to_spend), sensitivity=False)
+        made = beside_waiting(made, later, sides)
     if gift_list:
         made = without_placeholders(made, sides)
     if elections > 1:

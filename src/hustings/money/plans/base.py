@@ -68,11 +68,11 @@ def assumed_money(races: pl.DataFrame, chamber: Chamber) -> tuple[pl.DataFrame, 
     note = Note(
         "no-record-of-money",
         ASSUMPTION,
-        "No spending in {chamber} races is on record, so it is assumed: each side of a toss-up of "
+        "No spending is on record for {chamber}, so it is assumed: each side of a toss-up of "
         "the usual size spends {toss_up}, or ${rate} a voter{voters}. Larger races cost more, and "
         "safer ones get less, down to {least:.0%} of that.",
         f"Give your own figures with {option('spent')}.",
-        chamber=chamber.name or "these",
+        chamber=f"the races for the {chamber.prize}" if chamber.prize else "these races",
         toss_up=money_text(toss_up),
         rate=rate,
         voters="" if known else f" if there are {usual:,}",

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hustings.core.tables.limits import Limits
 from hustings.money.objective.contest import Contest
 from hustings.money.objective.majorities import chance_of_control
 from hustings.money.plans.result import TIED
 from hustings.money.plans.search.hedge import Assumption, Hedge, concentration_discount
 from hustings.money.plans.search.optimise import Problem, best_plan, split_budget
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import TOSS_UP, Curve
+from hustings.money.plans.search.spender import TOSS_UP, Curve, Spender
 from hustings.numerics.arrays import Floats
 
 BUDGET_MULTIPLES = (0.1, 0.25, 0.5, 1, 2, 4)
@@ -23,8 +24,8 @@ _ROBUST = 0.5  # of what a dollar added to the best plan would gain
 _NEXT_DOLLARS = 0.01  # of the budget
 _CENT = 0.01
 
-Planner = Callable[[float], Floats]
-"""Gives the amounts for a budget."""
+Planner = Callable[[Spender], Floats]
+"""Gives the amounts for a spender with another budget."""
 
 
 def compare_plans(contest: Contest, problem: Problem, plans: Mapping[str, Floats]) -> pl.DataFrame:
@@ -53,13 +54,16 @@ def toss_up_plan(problem: Problem, win_prob: Floats) -> Floats:
     return proportional_split(weights, spender.budget, spender.limits, spender.ceiling)
 
 
-def budget_curve(problem: Problem, amounts: Floats, planner: Planner) -> pl.DataFrame:
+def budget_curve(
+    problem: Problem, amounts: Floats, planner: Planner, limits_at: Callable[[float], Limits]
+) -> pl.DataFrame:
     """``budget, placed, races, gain`` for the plan at multiples of the budget."""
     spender, nothing = problem.spender, problem.value(np.zeros_like(amounts))
     rows = []
     for budget in (spender.budget * multiple for multiple in BUDGET_MULTIPLES):
         if budget >= spender.limits.required().sum():
-            plan = amounts if budget == spender.budget else planner(budget)
+            other = replace(spender, budget=budget, limits=limits_at(budget))
+            plan = amounts if budget == spender.budget else planner(other)
             gain = problem.value(plan) - nothing
             rows.append({"budget": float(budget), **_size(plan), "gain": gain})
     return pl.DataFrame(rows)
@@ -70,8 +74,8 @@ def optimal_planner(problem: Problem, amounts: Floats) -> Planner:
     spender = problem.spender
     richest = replace(spender, budget=spender.budget * max(BUDGET_MULTIPLES))
     widest = Problem.of(problem.goal, richest, problem.given)
-    return lambda budget: best_plan(
-        replace(widest, spender=replace(spender, budget=budget)), amounts * budget / spender.budget
+    return lambda other: best_plan(
+        replace(widest, spender=other), amounts * other.budget / spender.budget
     )
 
 
@@ -92,8 +96,8 @@ def weighted_worth(cases: Sequence[Assumption], hedge: Hedge) -> Callable[[float
 
 def weighted_planner(cases: Sequence[Assumption], hedge: Hedge) -> Planner:
     """The best plan for that sum. Only its gain is shown, for which a coarse grid will do."""
-    worth, spender = weighted_worth(cases, hedge), cases[0].problem.spender
-    return lambda budget: split_budget(worth(budget), replace(spender, budget=budget), zooms=0)
+    worth = weighted_worth(cases, hedge)
+    return lambda other: split_budget(worth(other.budget), other, zooms=0)
 
 
 def under_assumptions(

@@ -23,21 +23,21 @@ VIABLE = 0.2
 
 _ROUND_SUMS = (100, 50, 25, 10, 5, 1)
 _SMALLEST_GIFT = 500
+_WORTH_WAITING = 1.25  # a ratio of gains well beyond that of races that are tied
 
 
-def as_gift_list(
-    limits: Limits, races: pl.DataFrame, budget: float, least: float | None, *, short: bool
+def viable_limits(
+    limits: Limits, races: pl.DataFrame, least: float | None, *, short: bool
 ) -> tuple[Limits, list[Note]]:
-    """Gifts to named candidates with a chance of ``least`` or more; and notes.
+    """Gifts to races with a chance of ``least`` or more; and notes.
 
-    A ``short`` list has a few round gifts, and none to long shots or to those who are safe.
+    A ``short`` list has none to long shots, or to those who are safe.
     """
     if not short:
-        return _to_people(with_least_chance(limits, races, least or 0), races)
+        return with_least_chance(limits, races, least or 0), []
     least = VIABLE if least is None else least
     check_range("min_chance", least, 0, 1)
     viable = races["win_prob"].is_between(least, max(1 - IN_PLAY, least)).to_numpy()
-    limits, notes = _to_people(only_races(limits, viable), races)
     rule = Note(
         "viable-candidates-only",
         ASSUMPTION,
@@ -46,10 +46,10 @@ def as_gift_list(
         least=least,
         most=1 - IN_PLAY,
     )
-    return _in_round_gifts(limits, budget), [*notes, rule]
+    return only_races(limits, viable), [rule]
 
 
-def _to_people(limits: Limits, races: pl.DataFrame) -> tuple[Limits, list[Note]]:
+def to_people(limits: Limits, races: pl.DataFrame) -> tuple[Limits, list[Note]]:
     """Leave out the seats that have no candidate, unless the forecast names nobody at all."""
     if not races["named"].any():
         template = "This ranks seats, since the forecast names no candidate. Check who is running."
@@ -71,6 +71,14 @@ def _to_people(limits: Limits, races: pl.DataFrame) -> tuple[Limits, list[Note]]
     return only_races(limits, races["named"].to_numpy()), notes
 
 
+def beside_waiting(plan: Plan, later: Plan, races: pl.DataFrame) -> Plan:
+    """With advice to wait, if the plan that is ``later`` open to every seat does clearly better."""
+    unnamed = later.funded().join(races.filter("named"), "district", how="anti")["district"]
+    if unnamed.is_empty() or not plan.gain or (later.gain or 0) < _WORTH_WAITING * plan.gain:
+        return plan
+    return replace(plan, wait_for=tuple(unnamed), wait_gain=(later.gain or 0) / plan.gain)
+
+
 def without_placeholders(plan: Plan, races: pl.DataFrame) -> Plan:
     """With no ``recipient`` where no candidate is named."""
     named = pl.col("district").is_in(races.filter("named")["district"].implode())
@@ -90,11 +98,15 @@ def by_election(plan: Plan, districts: pl.Series, limit: Floats) -> Plan:
         "since a nominee may carry it forward. A gift for the general cannot be spent before the "
         "primary, so it is held until more is known.",
     )
-    plan = with_commitments(plan, districts, np.minimum(amounts.to_numpy(), limit), note)
-    return replace(plan, table=plan.table.with_columns(primary="commit_now", general="held"))
+    primary = np.minimum(amounts.to_numpy(), limit)
+    split = districts.to_frame().with_columns(primary=primary, general=amounts - primary)
+    plan = with_commitments(
+        plan, districts, np.zeros_like(primary) if plan.wait_for else primary, note
+    )
+    return replace(plan, table=plan.table.join(split, "district", maintain_order="left"))
 
 
-def _in_round_gifts(limits: Limits, budget: float) -> Limits:
+def in_round_gifts(limits: Limits, budget: float) -> Limits:
     """With the fewest gifts that the law allows, in round amounts, unless the donor has said."""
     largest = min(budget, float(limits.allowed.max()))
     unit: float = _ROUND_SUMS[0]

@@ -20,6 +20,7 @@ from hustings.data.remembered import remembered
 from hustings.errors import InputError, some
 from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.results.forecast import Forecast
+from hustings.forecasting.results.names import candidate
 from hustings.money.plans.base import Base, assumed_money, by_side
 from hustings.money.plans.electorates import electorates, offices_of, states_of, usual_money
 from hustings.money.projection import RATES, LateMoney, in_play, learn_late_money, project
@@ -68,8 +69,21 @@ def projected_base(
         by_side(sides["base"].to_numpy()),
         assumed=by_side(sides["imputed"].to_numpy()),
         notes=tuple(dict.fromkeys(notes)),
-        parts=sides.select(*_KEYS, pl.exclude(_KEYS)),
+        parts=of_candidates(sides, forecast).select(*_KEYS, pl.exclude(_KEYS)),
     )
+
+
+def of_candidates(sides: pl.DataFrame, forecast: Forecast) -> pl.DataFrame:
+    """The rows of ``district, side``, less those of a party that has nobody on the ballot."""
+    races, is_certain = forecast.table, pl.Series(forecast.outcomes.total_sd == 0)
+    loses = {"D": pl.col("dem_win_prob") < 0.5, "R": pl.col("dem_win_prob") > 0.5}
+    absent = pl.concat(
+        races.filter(is_certain, lost, candidate(races, side).is_null()).select(
+            "district", side=pl.lit(side)
+        )
+        for side, lost in loses.items()
+    )
+    return sides.join(absent, _KEYS, how="anti", maintain_order="left")
 
 
 @dataclass(frozen=True)

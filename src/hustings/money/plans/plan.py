@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from hustings.core.notes import ASSUMPTION, CHANGES, Note
+from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
 from hustings.core.tables.limits import Limits
 from hustings.errors import InputError, check_choice, check_range, some
 from hustings.forecasting.results.forecast import Forecast
@@ -18,6 +17,7 @@ from hustings.money.objective.goals import marginal_values
 from hustings.money.plans import gains
 from hustings.money.plans.base import Base
 from hustings.money.plans.electorates import party_races
+from hustings.money.plans.reasons import reasons
 from hustings.money.plans.reserve import (
     EARLY_DAYS,
     EARLY_PREMIUM,
@@ -27,11 +27,12 @@ from hustings.money.plans.reserve import (
 )
 from hustings.money.plans.result import (
     ADDED_MONEY,
+    ALL_BUT_SETTLED,
     LONG_SHOT,
     PARTY_NAMES,
     WHOLE_BUDGET,
     Plan,
-    chance_bought,
+    rounded,
 )
 from hustings.money.plans.search.equilibrium import (
     added_money_equilibrium,
@@ -46,20 +47,16 @@ from hustings.money.plans.search.hedge import (
 )
 from hustings.money.plans.search.optimise import Problem, best_plan
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import CURVES, TOSS_UP, Curve, Spender, toss_up_base
-from hustings.numerics.arrays import Bools, Floats
+from hustings.money.plans.search.spender import CURVES, Curve, Spender, toss_up_base
+from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
-from hustings.output.figures import chance, money
 from hustings.wording import option
 
 _HALF_DOLLAR = 0.5  # less prints as $0
 _NO_SEATS = 1e-12  # a gain this small is rounding error
 
-_ALL_BUT_SETTLED = 0.05  # a goal's chance, or that of missing it
 _HOPELESS = 0.01  # a bet on a race with less of a chance is never robust
-
-_ALIKE = 0.1  # money within this fraction of a toss-up's is about the same
-
+_MUCH = 0.1  # of a plan's money
 
 # New money is not a campaign: by default it may match what a side has without it, and no more.
 _GROWTH = 2.0
@@ -114,6 +111,7 @@ def plan(
     compare: Floats | None = None,
     sensitivity: bool = True,
     days_to_autumn: int | None = None,
+    limits_at: Callable[[float], Limits] | None = None,
 ) -> Plan:
     """The plan that adds ``budget`` to ``base``; or, on a nominal base, splits it as a whole.
 
@@ -121,6 +119,7 @@ def plan(
         compare: (races,): the user's own plan, to score beside this one.
         sensitivity: Whether to plan at other budgets too, and judge other plans and curves.
         days_to_autumn: If they are many, part of the budget is held until then.
+        limits_at: The limits for another budget, if they are not the same.
     """
     response = response or Response()
     races = party_races(forecast, aim.party)
@@ -153,14 +152,12 @@ def plan(
         compare={} if compare is None else {"your plan": compare},
         growth=growth,
         sensitivity=sensitivity,
+        limits_at=limits_at or (lambda _: limits),
         days_to_autumn=days_to_autumn or 0,
         early_premium=response.early_premium,
     )
-    if base.nominal:
-        made = _whole_budget_plan(request)
-    else:
-        made = _explained(_added_money_plan(request), request, base.assumed[aim.party])
-    made = _with_settled_goal(made, request.contest)
+    made = _whole_budget_plan(request) if base.nominal else _added_money_plan(request)
+    made = _with_settled_goal(_explained(made, request, base), request.contest)
     return replace(
         made,
         title=f"{made.title}. {forecast.title}",
@@ -177,10 +174,10 @@ def _with_settled_goal(plan: Plan, contest: Contest) -> Plan:
     if "robust" in plan.table.columns:
         contested = pl.col("win_prob").is_between(_HOPELESS, 1 - _HOPELESS)
         plan = replace(plan, table=plan.table.with_columns(pl.col("robust") & contested))
-    if _ALL_BUT_SETTLED <= odds <= 1 - _ALL_BUT_SETTLED:
+    if min(odds, 1 - odds) >= ALL_BUT_SETTLED:
         return plan
     instead = option("goal", "seats" if len(contest.prospects.chambers) == 1 else MAJORITIES)
-    is_lost = odds < _ALL_BUT_SETTLED
+    is_lost = odds < ALL_BUT_SETTLED
     note = Note(
         "goal-all-but-lost" if is_lost else "goal-all-but-won",
         CHANGES,
@@ -252,6 +249,7 @@ class _Request:
     compare: Mapping[str, Floats]
     growth: float
     sensitivity: bool
+    limits_at: Callable[[float], Limits]
     days_to_autumn: int
     early_premium: float
 
@@ -341,12 +339,13 @@ def _added_money_plan(request: _Request) -> Plan:
             contest, solution.problem, amounts, values, names, solution.cases
         )
         plan = replace(plan, chambers=split)
+    long_shots = float(amounts[chance < LONG_SHOT].sum() / (amounts.sum() or 1))
     plan = replace(
         plan,
-        notes=(*_model_notes(request), *plan.notes),
+        notes=(*plan.notes, *_long_shot_notes(long_shots), *_model_notes(request)),
         exploitability=solution.exploitability,
         toss_up_base=float(np.median(spender.reference)),
-        long_shot_share=float(amounts[chance < LONG_SHOT].sum() / (amounts.sum() or 1)),
+        long_shot_share=long_shots,
     )
     if curves is not None:
         plan = _with_range(plan, curves)
@@ -388,11 +387,13 @@ def _solve(request: _Request) -> _Solution:
 def _budget_curve(request: _Request, solution: _Solution) -> pl.DataFrame:
     problem, amounts = solution.problem, solution.amounts
     if solution.hedge is None:
-        return gains.budget_curve(problem, amounts, gains.optimal_planner(problem, amounts))
-    richest = replace(request.spender, budget=request.spender.budget * max(gains.BUDGET_MULTIPLES))
-    widest = assumptions(problem.goal, richest, request.opponent, solution.theirs, request.shapes)
-    planner = gains.weighted_planner(widest, solution.hedge)
-    return gains.budget_curve(problem, amounts, planner)
+        planner = gains.optimal_planner(problem, amounts)
+    else:
+        most = request.spender.budget * max(gains.BUDGET_MULTIPLES)
+        richest, shapes = replace(request.spender, budget=most), request.shapes
+        widest = assumptions(problem.goal, richest, request.opponent, solution.theirs, shapes)
+        planner = gains.weighted_planner(widest, solution.hedge)
+    return gains.budget_curve(problem, amounts, planner, request.limits_at)
 
 
 def _with_reserve(
@@ -415,7 +416,8 @@ def _with_reserve(
     )
     now = np.where(early == amounts, amounts, limits.floor(early))
     now = np.maximum(np.where(now >= limits.smallest_gift, now, 0), limits.required())
-    return with_commitments(plan, names, now, early_money_note(days, premium))
+    plan = with_commitments(plan, names, now, early_money_note(premium))
+    return replace(plan, early_premium=premium)
 
 
 def _with_range(plan: Plan, curves: pl.DataFrame) -> Plan:
@@ -463,6 +465,15 @@ def _with_comparison(
     )
 
 
+def _long_shot_notes(share: float) -> list[Note]:
+    if round(share, 2) == 0:
+        return []
+    template = "{share:.0%} of the money is for races with under a {least:.0%} chance."
+    remedy = f"{option('min_chance')} leaves them out."
+    weight = CHANGES if share >= _MUCH else ROUTINE
+    return [Note("long-shots-funded", weight, template, remedy, share=share, least=LONG_SHOT)]
+
+
 def _model_notes(request: _Request) -> list[Note]:
     spender = request.spender
     toss_up = replace(spender, base=np.ones(1), reference=1.0, limits=spender.limits.none(1))
@@ -472,10 +483,10 @@ def _model_notes(request: _Request) -> list[Note]:
         Note(
             "gains-modelled",
             ASSUMPTION,
-            "Gains are modelled, not measured. Single figures use the {curve} curve at θ = "
-            "{theta:g}, on which doubling a toss-up's money adds {points:.2g} points to its share "
-            "of the vote.",
-            curve="square-root" if curve == "sqrt" else curve,
+            "Gains are modelled, not measured. Single figures assume that doubling a toss-up's "
+            "money adds {points:.2g} points to its share of the vote.",
+            f"{option('theta')} and {option('curve')} set that.",
+            curve=curve,
             theta=spender.theta,
             points=float(100 * doubling),
         )
@@ -523,8 +534,8 @@ def _result(
         remedy = f"{option('max_growth')} sets that bound."
         notes.append(Note("money-held-back", CHANGES, template, remedy))
     return Plan(
-        title=f"A plan for ${spender.budget:,.0f}: {PARTY_NAMES[contest.party]}, "
-        f"goal {contest.goal_name}",
+        title=f"A {rounded(spender.budget)} plan for {PARTY_NAMES[contest.party]}, aimed at "
+        f"{contest.aim_words}",
         table=table.sort(to_the_cent, "marginal_value", descending=True, maintain_order=True),
         notes=tuple(notes),
         question=question,
@@ -546,37 +557,15 @@ def _result(
     )
 
 
-def _explained(plan: Plan, request: _Request, assumed: Bools) -> Plan:
-    """With the columns ``base_assumed`` and ``why``, which gives each pick's reason in a line."""
-    races = request.races.select(
-        "district",
-        "size",
-        toss_up_base=pl.Series(np.asarray(request.spender.reference)),
-        base_assumed=pl.Series(assumed),
-    )
-    table = plan.table.join(races, "district", maintain_order="left")
-    reasons = [
-        _reason(race) if race["amount"] > 0 else None for race in table.iter_rows(named=True)
-    ]
-    table = table.drop("size", "toss_up_base")
-    return replace(plan, table=table.with_columns(why=pl.Series(reasons, dtype=pl.String)))
-
-
-def _reason(race: dict[str, Any]) -> str:
-    win_prob, ratio = race["win_prob"], race["base"] / race["toss_up_base"]
-    if abs(win_prob - 0.5) <= TOSS_UP:
-        standing = "Toss-up"
-    elif win_prob > 0.5:
-        standing = "Ahead"
-    else:
-        standing = "Behind" if win_prob >= LONG_SHOT else "Long shot"
-    beside = (
-        f"{ratio:.0%} of a toss-up's usual" if abs(ratio - 1) > _ALIKE else "usual for a toss-up"
-    )
-    if race["size"] != 1:
-        beside += " of its size" if beside.endswith("toss-up") else " for its size"
-    spend = "may spend" if race["base_assumed"] else "will spend"
-    return (
-        f"{standing} ({chance(win_prob)}). Others {spend} {money(race['base'])}, {beside}. "
-        f"Chance up {chance_bought(race)}."
-    )
+def _explained(plan: Plan, request: _Request, base: Base) -> Plan:
+    """With the column ``why``, and for added money ``base_assumed``."""
+    table = plan.table
+    if not base.nominal:
+        races = request.races.select(
+            "district",
+            toss_up_base=pl.Series(np.asarray(request.spender.reference)),
+            base_assumed=pl.Series(base.assumed[plan.party]),
+        )
+        table = table.join(races, "district", maintain_order="left")
+    why = reasons(table, seeks_control=is_control(plan.goal) or plan.goal == MAJORITIES)
+    return replace(plan, table=table.drop("toss_up_base", strict=False).with_columns(why))

@@ -20,7 +20,6 @@ import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.forecasting.outcomes import Outcomes
-from hustings.money.autumn import resolved_share
 from hustings.money.plans.result import Plan
 from hustings.money.plans.search.optimise import Menu
 from hustings.money.plans.search.spender import Curve, Spender
@@ -173,17 +172,15 @@ def with_commitments(plan: Plan, districts: pl.Series, now: Floats, note: Note) 
     )
 
 
-def early_money_note(days: int, premium: float) -> Note:
+def early_money_note(premium: float) -> Note:
     """What the split assumes."""
     return Note(
         "early-money",
         ASSUMPTION,
-        "Money that is committed now cannot be taken back. It is assumed to do more than in the "
-        "autumn, through staff, recruits and advertising booked early: {premium:.0%} more for a "
-        "race's first dollar, and no more for its last. That is not measured, and the gains leave "
-        "it out. Money that is held can follow the news, which in backtests of Congress settled "
-        "about {resolved:.0%} of a race's variance in as long.",
+        "Money that is committed now cannot be taken back, but buys staff, recruits and early "
+        "advertising. A race's first such dollar is assumed to do {premium:.0%} more, and its last "
+        "no more; that is not measured, and the gains leave it out. Held money can follow the "
+        "news, so plan again before placing it.",
         f"{option('early_premium')} sets the premium.",
         premium=premium,
-        resolved=resolved_share(days),
     )

@@ -1,18 +1,19 @@
 """A spending plan."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
-from hustings.core.offices import OFFICES
 from hustings.core.result import Result, detail, diagnostic, setting
 from hustings.errors import InputError, some
 from hustings.forecasting.results.summary import percent
 from hustings.money.objective.contest import is_control
-from hustings.output.figures import brief, chance, money
+from hustings.money.plans.chambers import split_remarks, split_sentence
+from hustings.output.figures import brief, money
+from hustings.output.page.parts import Block, Column, Figure, Listing, Page
 
 PARTY_NAMES = {"D": "Democrats", "R": "Republicans"}
 
@@ -23,20 +24,14 @@ TIED = 0.1
 """Returns this close are tied: a quarter of a point in a race's forecast can move one as far."""
 
 WHOLE_BUDGET, ADDED_MONEY = "whole budget", "added money"
-_QUESTIONS = {
-    WHOLE_BUDGET: "Question: how to split a party's whole budget, from nothing.",
-    ADDED_MONEY: "Question: where to add money to what others will spend.",
-}
-_DECIMALS = 4  # of a point; a smaller change would print with an exponent
-_MOST_ROWS = 40
-_TIE_MARKS = {True: " (tied)", False: ""}
-_SHOWN_WHOLE = (
-    *("district", "amount", "commit_now", "recipient", "channel", "win_prob", "marginal_value"),
-    *("tie_prob", "decisive_prob", "mean_effect", "variance_effect"),
-)
 
-_ABOUT_EQUAL = 1.25  # a ratio of returns well within what the effect of money leaves in doubt
-_NEXT_SUM = 1e6
+ALL_BUT_SETTLED = 0.05
+"""A goal is all but lost with less than this chance, and all but won with less of missing it."""
+
+_DECIMALS = 4  # of a point; a smaller change would print with an exponent
+_MOST_ROWS = 20
+_NAMED = 3  # races, in the finding
+_SPELT_OUT = 100_000  # smaller sums are given to the dollar
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -62,6 +57,9 @@ class Plan(Result):
         budget_curve: The gain at other budgets.
         base: The parts of a projection of what others will spend.
         chambers: The money, seats and control of each chamber, if there are several.
+        early_premium: How much more an early dollar is taken to do, if part of a budget is held.
+        wait_for: Races with no candidate yet, where a list's gifts would do ``wait_gain`` times
+            as much.
         majority_words: What ``majority_before`` is the chance of, such as ``218 seats or more``.
         seats_word: ``seats``, or ``votes`` where races have weights.
         gift_list: Whether it is a person's or a PAC's, and prints as gifts with their reasons.
@@ -112,15 +110,86 @@ class Plan(Result):
     majority_words: str
     seats_word: str
     gift_list: bool = False
+    early_premium: float | None = None
+    wait_for: tuple[str, ...] = ()
+    wait_gain: float = 1.0
+
+    def funded(self) -> pl.DataFrame:
+        """The rows of the races that get money."""
+        return self.table.head(self.races)
 
     def headline(self) -> list[str]:
-        lines = [_QUESTIONS[self.question], self._placed_line()]
-        lines += [*self.reserve_lines(), *self._tie_lines()]
+        finding = [*self._settled(), *self._placing(), *self._gain()]
+        return [" ".join(finding), *self._timing()]
+
+    def _settled(self) -> list[str]:
+        odds = self.majority_before
+        if odds is None or not is_control(self.goal) or min(odds, 1 - odds) >= ALL_BUT_SETTLED:
+            return []
+        return [f"The goal is all but {'lost' if odds < ALL_BUT_SETTLED else 'won'}."]
+
+    def _placing(self) -> list[str]:
+        rest = [f"{rounded(self.unplaced)} cannot be placed."] if round(self.unplaced) > 0 else []
+        if not self.races:
+            return ["No race gets money.", *rest]
+        names, total = self.funded()["district"].to_list(), rounded(self.placed)
+        if self.question == WHOLE_BUDGET:
+            total = f"a whole budget of {total}" if not rest else f"{total} of a whole budget"
+        if self.races == 1:
+            line = f"Put {total} into {names[0]}."
+        elif self.races <= _NAMED:
+            line = f"Split {total} {'between' if self.races == 2 else 'among'} {listed(names)}."
+        else:
+            line = f"Spread {total} over {self.races:,} races, led by {listed(names[:_NAMED])}."
+        split = [] if self.chambers is None else [split_sentence(self.chambers)]
+        return [line, *split, *rest]
+
+    def _gain(self) -> list[str]:
+        if self.gain is None or not self.races:
+            return []
+        if self.gift_list:
+            first = self.table.row(0, named=True)
+            return [f"By the model, the largest gift adds {chance_bought(first)} to its chance."]
+        scale, unit = self._printed_unit()
+        ends = [self.gain] if self.gain_low is None else [self.gain_low, self.gain_high or 0]
+        gain = " to ".join(dict.fromkeys(brief(scale * end) for end in ends))
+        if is_control(self.goal) and self.majority_before is not None:
+            what = f"points to their {self.unit}, now {percent(self.majority_before)}"
+        elif self.goal == "median":
+            return [f"By the model, that moves the median member {gain} toward them."]
+        elif self.goal == "seats" and self.chambers is None:
+            what = f"{unit} to their expected {self.seats_before:.1f}"
+        elif self.majorities_before is not None:
+            what = f"{unit} to their expected {self.majorities_before:.2f}"
+        else:
+            what = unit
+        return [f"By the model, that adds {gain} {what}."]
+
+    def _timing(self) -> list[str]:
+        """How much to commit now and how much to hold, if the plan is early."""
+        if self.wait_for:
+            return [
+                f"Better still, wait: the money would do {self.wait_gain:.1f} times as much in "
+                f"races that have no candidate yet, such as {listed(self.wait_for[:_NAMED])}."
+            ]
+        if self.commit_now is None or self.reserve is None:
+            return []
+        now, held = rounded(self.commit_now), rounded(self.reserve)
+        if self.gift_list:
+            later = f", and hold {held} for the general election" if round(self.reserve) else ""
+            return [f"Give {now} now for the primaries{later}."]
+        line = f"Commit {now} now and hold {held} for the final autumn"
+        if not round(self.reserve):
+            line = "Commit all of it now"
+        elif not round(self.commit_now):
+            line = "Hold all of it for the final autumn"
+        return [f"{line}, assuming that early money does up to {self.early_premium:.0%} more."]
+
+    def remarks(self) -> list[str]:
+        lines = [*self._tie_lines(), *self._range_lines()]
         if self.chambers is not None:
-            lines += split_lines(self.chambers, *self._printed_unit())
-        lines += self._range_lines()
-        if not self.gift_list:
-            lines += self._standing_lines()
+            lines += split_remarks(self.chambers, *self._printed_unit())
+        lines += self._standing_lines()
         if self.exploitability is not None:
             lines.append(
                 "Both sides answer each other. By changing plans they could together still gain "
@@ -131,30 +200,6 @@ class Plan(Result):
     def _printed_unit(self) -> tuple[float, str]:
         """What to multiply a gain by, and what that gives."""
         return (100, f"points on the {self.unit}") if is_control(self.goal) else (1, self.unit)
-
-    def _placed_line(self) -> str:
-        noun = "race" if self.races == 1 else "races"
-        line = f"${self.placed:,.0f} goes to {self.races:,} {noun}."
-        if round(self.long_shot_share or 0, 2) > 0:
-            line += (
-                f" {self.long_shot_share:.0%} of it is for races with under a "
-                f"{LONG_SHOT:.0%} chance."
-            )
-        if round(self.unplaced) > 0:
-            line += f" ${self.unplaced:,.0f} cannot be placed."
-        return line
-
-    def reserve_lines(self) -> list[str]:
-        """How much to commit now and how much to hold, if the plan is early."""
-        if self.commit_now is None or self.reserve is None:
-            return []
-        if not round(self.reserve):
-            return ["Commit all of it now: waiting for more news would gain too little."]
-        now = f"${self.commit_now:,.0f}" if round(self.commit_now) else "nothing"
-        return [
-            f"Commit {now} now, and hold ${self.reserve:,.0f} until the election's final autumn. "
-            "The amounts show where all of it would go today; plan again before placing the rest."
-        ]
 
     def _tie_lines(self) -> list[str]:
         """The group of tied races that gets the most money, if there is one."""
@@ -176,37 +221,25 @@ class Plan(Result):
         return [f"{line} So {some(left_out)} would do about as well as those chosen."]
 
     def _range_lines(self) -> list[str]:
-        if self.curves is None or not self.placed:
+        if self.least_kept is None or not self.placed:
             return []
-        assert self.gain_low is not None and self.gain_high is not None
-        assert self.least_kept is not None
-        scale, unit = self._printed_unit()
-        low, high = brief(scale * self.gain_low), brief(scale * self.gain_high)
-        several = self.curves["curve"].n_unique() > 1
-        shapes = "its returns from logarithmic to straight, and " if several else ""
-        lines = [
-            f"Gain: {low} to {high} {unit}. The effect of money is not known, so this takes "
-            f"{shapes}its size from half to twice θ.",
-            f"In each case the plan gets at least {math.floor(100 * self.least_kept)}% of "
-            "what the best plan for that case would.",
+        return [
+            "The range of gains runs from half the assumed effect of money to twice it. Under "
+            f"each assumption that was tried, the plan gets at least "
+            f"{math.floor(100 * self.least_kept)}% of what the best plan for it would.",
+            "A pick is robust if under each of them it returns at least half as much per dollar "
+            "as more money for that best plan would.",
         ]
-        if not self.gift_list:
-            lines.append(
-                "A pick is robust if in each case it returns at least half as much per dollar as "
-                "more money for that best plan would."
-            )
-        return lines
 
     def _standing_lines(self) -> list[str]:
         if self.seats_gain is None:
             return []
+        lines = []
         if self.chambers is None:
             seats = f"Expected {self.seats_word}: {self.seats_before:.2f} to {self.seats_after:.2f}"
             each = self.seats_word.removesuffix("s")
-            cost = f", {money(self.dollars_per_seat)} a {each}" if self.dollars_per_seat else ""
-            lines = [f"{seats} ({self.seats_gain:+.2g}{cost})."]
-        else:
-            lines = list(map(standing_line, self.chambers.iter_rows(named=True)))
+            cost = f", {money(self.dollars_per_seat)} per {each}" if self.dollars_per_seat else ""
+            lines.append(f"{seats} ({self.seats_gain:+.2g}{cost}).")
         before, after = self.majority_before, self.majority_after
         if before is not None and after is not None:
             lines.append(
@@ -221,41 +254,63 @@ class Plan(Result):
         return lines
 
     def preview(self) -> pl.DataFrame:
-        """The largest amounts: whom they help, what others will spend and what they buy."""
-        rows = self.table.filter(pl.col("amount") > 0).head(_MOST_ROWS)
-        if "why" not in rows.columns:
-            return rows.select(n for n in _SHOWN_WHOLE if n in rows.columns and rows[n].count())
-        races = rows.rows(named=True)
-        shown = {
-            "district": rows["district"],
-            "candidate": rows["recipient"],
-            "amount": _aligned(f"${race['amount']:,.0f}" for race in races),
-        }
-        parts = ("primary", "general") if "primary" in rows.columns else ("commit_now",)
-        shown |= {name: rows[name] for name in parts if name in rows.columns}
-        if self.gift_list:
-            gifts = pl.DataFrame({**shown, "why": rows["why"]})
-            return gifts if rows["recipient"].count() else gifts.drop("candidate")
-        shown["chance"] = _aligned(chance(race["win_prob"]) for race in races)
-        shown["others spend"] = _aligned(
-            money(race["base"]) + (" (assumed)" if race["base_assumed"] else "") for race in races
+        """The largest amounts: whom they help, and why."""
+        rows = self.funded().head(_MOST_ROWS)
+        dollars = pl.col("^(commit_now|primary|general)$")
+        return rows.with_columns(pl.when(dollars > 0).then(dollars)).select(self._leading(rows))
+
+    def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
+        cut = shown.height < self.races
+        return [f"(the {shown.height:,} largest of {self.races:,} amounts)"] if cut else []
+
+    def _leading(self, rows: pl.DataFrame) -> list[str]:
+        """The columns that a reader of these ``rows`` needs."""
+        names = ["district", "recipient", "amount"]
+        names += ["primary", "general"] if self.gift_list else ["commit_now"]
+        if rows["channel"].n_unique() > 1 or self.donor == "party":
+            names.append("channel")
+        if "robust" in rows.columns and not (self.gift_list or rows["robust"].all()):
+            names.append("robust")
+        if rows["recipient"].str.contains(r"^(Democratic|Republican) nominee$").all():
+            names.remove("recipient")
+        return [name for name in (*names, "why") if name in rows.columns]
+
+    def listing(self, heading: str = "") -> Listing:
+        """Every amount and its reason, for a page."""
+        rows = self.funded()
+        narrow = ("district", "amount", "why") if not self.gift_list else ("district", "amount")
+        narrow += ("recipient",) if self.gift_list else ()
+        columns = {name: Column(wide=name not in narrow) for name in self._leading(rows)}
+        if "win_prob_after" in rows.columns:
+            bought = pl.Series(map(chance_bought, rows.iter_rows(named=True)), dtype=pl.String)
+            rows = rows.with_columns(
+                bought=bought, adds=pl.col("win_prob_after") - pl.col("win_prob")
+            )
+            about = "What the amount adds to the chance, over the assumptions about money."
+            columns["adds"] = Column("Adds to chance", about, shown="bought", wide=True)
+        return Listing(rows, heading, columns, self.glossary(), order="Largest first")
+
+    def page(self) -> Page:
+        """The finding, and then the races that get money."""
+        page = Result.page(replace(self, table=self.funded()))
+        title, _, forecast = self.title.partition(". ")
+        results, *others = page.sections
+        blocks: list[Block] = [self.listing()]
+        if not self.gift_list:
+            blocks.append(Figure(self.plot(), heading="", glossary=self.glossary()))
+        return replace(
+            page,
+            title=title,
+            kicker=forecast,
+            notes=[note.worded("page") for note in self.other_notes()],
+            sections=[replace(results, heading="Where the money goes", blocks=blocks), *others],
         )
-        shown["adds to chance"] = _aligned(map(chance_bought, races))
-        if "return_rank" in rows.columns:
-            ranks = self.table["return_rank"]
-            marked = ranks.cast(pl.String) + ranks.is_duplicated().replace_strict(_TIE_MARKS)
-            shown["rank"] = marked.head(rows.height).fill_null("")
-        if "robust" in rows.columns:
-            shown["robust"] = rows["robust"].replace_strict({True: "yes", False: "no"})
-        if self.donor not in (None, "super-pac"):
-            shown["channel"] = rows["channel"]
-        return pl.DataFrame(shown)
 
     def plot(self) -> Any:
         """The largest amounts."""
         from hustings.money.plans.charts import plan_bars
 
-        return plan_bars(self.table.with_columns(party=pl.lit(self.party)), self.title)
+        return plan_bars(self.funded().with_columns(party=pl.lit(self.party)), self.title)
 
     def plot_gain(self) -> Any:
         """The gain against the budget."""
@@ -273,67 +328,11 @@ def chance_bought(race: Mapping[str, Any]) -> str:
     return f"{brief(100 * race['win_gain_low'])} to {brief(100 * race['win_gain_high'])} points"
 
 
-def _aligned(texts: Iterable[str]) -> pl.Series:
-    column = pl.Series(list(texts), dtype=pl.String)
-    return column.str.pad_start(max(map(len, column), default=0))
+def rounded(dollars: float) -> str:
+    """``$6,500`` or ``$1.06M``."""
+    return f"${dollars:,.0f}" if dollars < _SPELT_OUT else money(dollars)
 
 
-def split_lines(chambers: pl.DataFrame, scale: float, unit: str) -> list[str]:
-    """A plan's ``chambers`` in sentences. Gains are ``scale`` times ``unit``."""
-    rows = chambers.sort("placed", descending=True, maintain_order=True).rows(named=True)
-    for row in rows:
-        if row["office"] in OFFICES and not OFFICES[row["office"]].has_majority:
-            row["name"] += " races"  # they make no chamber
-    total = sum(row["placed"] for row in rows)
-    if not total:
-        return []
-    lines = [f"Split: {'; '.join(_part(row, total) for row in rows)}."]
-    if "next_gain" not in chambers.columns:
-        return lines
-    main = rows[0]
-    if main["share_low"] is not None:
-        low, high = f"{main['share_low']:.0%}", f"{main['share_high']:.0%}"
-        lines[0] += (
-            f" Under every effect of money, the best plan gives the {main['name']} {low}."
-            if low == high
-            else f" As the effect of money varies, the best plan gives the {main['name']} from "
-            f"{low} to {high}."
-        )
-    return lines + _next_dollar(rows, scale, unit)
-
-
-def standing_line(chamber: Mapping[str, Any]) -> str:
-    """One chamber's seats and majority, before and after."""
-    line = (
-        f"{chamber['name']}: expected seats {chamber['seats_before']:.2f} to "
-        f"{chamber['seats_after']:.2f}"
-    )
-    before, after = chamber["majority_before"], chamber["majority_after"]
-    if before is None:
-        return f"{line}."
-    return f"{line}; chance of control {percent(before)} to {percent(after)}."
-
-
-def _part(chamber: Mapping[str, Any], total: float) -> str:
-    if not chamber["races"]:
-        return f"nothing to the {chamber['name']}"
-    races = "1 race" if chamber["races"] == 1 else f"{chamber['races']:,} races"
-    share = chamber["placed"] / total
-    return f"{money(chamber['placed'])} ({share:.0%}) to the {chamber['name']}, in {races}"
-
-
-def _next_dollar(chambers: list[dict[str, Any]], scale: float, unit: str) -> list[str]:
-    best, other = sorted(chambers, key=lambda row: row["next_gain"], reverse=True)[:2]
-    if best["next_race"] is None:
-        return []
-    first = f"the {best['name']} ({best['next_race']})"
-    rate = f"at a rate of {brief(scale * best['next_gain'])} {unit} per {money(_NEXT_SUM)}"
-    if other["next_race"] is None:
-        return [f"The next dollar does most in {first}, {rate}."]
-    second = f"the {other['name']} ({other['next_race']})"
-    if best["next_gain"] < _ABOUT_EQUAL * other["next_gain"]:
-        return [f"The next dollar does about as much in {first} as in {second}, {rate}."]
-    return [
-        f"The next dollar does most in {first}, {rate}, against "
-        f"{brief(scale * other['next_gain'])} in {second}."
-    ]
+def listed(names: Sequence[str]) -> str:
+    """``A, B and C``."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

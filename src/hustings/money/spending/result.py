@@ -7,6 +7,10 @@ import polars as pl
 
 from hustings.core.result import Result, detail, setting
 from hustings.core.tables.transactions import in_words
+from hustings.output.figures import money
+
+_MOST_ROWS = 15
+_USUAL_COLUMNS = 4
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -37,15 +41,30 @@ class Spending(Result):
 
     def headline(self) -> list[str]:
         sums = self.by_district()
+        if sums.is_empty():
+            return ["No money is on record for these races."]
+        dem, rep = (money(float(sums[side].sum())) for side in ("dem_spent", "rep_spent"))
+        dearest, *sides = sums.row(0)
         return [
-            f"${sums['dem_spent'].sum():,.0f} helped Democrats and ${sums['rep_spent'].sum():,.0f} "
-            f"helped Republicans, in {sums.height} races.",
-            *in_words(self.reconciliation),
+            f"{dem} helped Democrats and {rep} helped Republicans, in {sums.height:,} "
+            f"{'race' if sums.height == 1 else 'races'}. The most went to {dearest}: "
+            f"{money(sum(sides))}."
         ]
 
+    def remarks(self) -> list[str]:
+        return in_words(self.reconciliation)
+
     def preview(self) -> pl.DataFrame:
-        """The largest amounts."""
-        return self.table.sort("amount", descending=True, maintain_order=True).head(15)
+        """The most expensive races; or the largest amounts, if more was kept apart."""
+        if self.table.width > _USUAL_COLUMNS:
+            return self.table.sort("amount", descending=True, maintain_order=True).head(_MOST_ROWS)
+        return self.by_district().head(_MOST_ROWS)
+
+    def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
+        if self.table.width > _USUAL_COLUMNS:
+            return super()._rows_shown(shown)
+        races = self.table["district"].n_unique()
+        return [f"({shown.height} of {races:,} races)"] if shown.height < races else []
 
     def plot(self) -> Any:
         """The most expensive districts."""

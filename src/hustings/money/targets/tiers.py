@@ -1,12 +1,12 @@
 """From a forecast to a party's target list. Nothing here reads a file or the clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from hustings.core.notes import ASSUMPTION, Note
+from hustings.core.notes import ASSUMPTION, ROUTINE, Note
 from hustings.core.result import Result, detail, setting
 from hustings.core.tables.races import SIGN
 from hustings.errors import some
@@ -17,6 +17,7 @@ from hustings.money.objective.marginal import chance_between
 from hustings.money.plans.result import PARTY_NAMES
 from hustings.money.projection import IN_PLAY
 from hustings.output.figures import long_date
+from hustings.output.page.parts import Block, Column, Figure, Listing, Page
 from hustings.wording import option
 
 DEFENCE, OFFENCE = "defence", "offence"
@@ -34,8 +35,9 @@ _UNTARGETED = {
 
 _CLOSE = 0.025  # of the vote, either side of even: a margin of 5 points
 _DIGITS = 9  # chances that differ by less are ranked by closeness, and not by rounding error
-_MOST_ROWS = 60
-_SHOWN = ("district", "tier", "in_play_prob", "win_prob", "share", "candidate", "opponent")
+_MOST_ROWS = 15  # of defence, and of offence
+_SHOWN = ("district", "tier", "in_play_prob", "win_prob", "candidate", "opponent")
+_ON_A_PHONE = _SHOWN[:4]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -62,10 +64,27 @@ class Targets(Result):
         return self.table.filter(~pl.col("tier").is_in(_UNTARGETED.values()))
 
     def preview(self) -> pl.DataFrame:
-        """The first targets, tier by tier; or the closest races, if there is none."""
-        rows = self.targeted().head(_MOST_ROWS).sort("tier", maintain_order=True)
+        """The first seats to defend and to attack; or the closest races, if there is none."""
+        rows = (
+            self.targeted().group_by("stance").head(_MOST_ROWS).sort("stance", maintain_order=True)
+        )
         rows = rows if rows.height else super().preview()
         return rows.select(name for name in _SHOWN if rows[name].count())
+
+    def page(self) -> Page:
+        """The finding, the seats to defend, those to attack, and then every race."""
+        page, words = super().page(), self.glossary()
+        blocks: list[Block] = []
+        for stance, heading in ((DEFENCE, "Seats to defend"), (OFFENCE, "Seats to attack")):
+            rows = self.targeted().filter(stance=stance)
+            shown = {x: Column(wide=x not in _ON_A_PHONE) for x in _SHOWN if rows[x].count()}
+            if shown:
+                blocks.append(Listing(rows, heading, shown, words, order="Likeliest in play first"))
+        blocks.append(Figure(self.plot(), heading="", glossary=words))
+        title, _, forecast = self.title.partition(". ")
+        results, *others = page.sections
+        sections = [replace(results, heading="The targets", blocks=blocks), *others]
+        return replace(page, title=title, kicker=forecast, sections=sections)
 
     def plot(self) -> Any:
         """The first targets' chances of being in play."""
@@ -93,10 +112,6 @@ def target_list(forecast: Forecast, party: str, year: int | None, days: int | No
     table = table.with_columns(stance=is_held.replace_strict({True: DEFENCE, False: OFFENCE}))
     tiers = map(_tier, table["stance"], table["in_play_prob"], table["win_prob"])
     table = table.with_columns(tier=pl.Series(tiers, dtype=pl.String))
-    findings = [
-        _chamber_line(table[chamber.places], chamber.name if len(forecast.chambers) > 1 else "")
-        for chamber in forecast.chambers
-    ]
     distance = (pl.col("share") - 0.5).abs().round(_DIGITS)
     table = table.sort(-pl.col("in_play_prob"), distance, "district")
     first = ("district", "tier", "in_play_prob", "stance")
@@ -106,8 +121,13 @@ def target_list(forecast: Forecast, party: str, year: int | None, days: int | No
         party=party,
         as_of=str(forecast.as_of) if forecast.as_of else None,
         tiers=_tier_table(table),
-        findings=(*findings, *_untargeted_lines(table), _meaning(year, days)),
-        notes=(_movement_note(days, resolved), *_holder_notes(table), *forecast.notes),
+        findings=(_finding(table, party, year, days), *_untargeted_lines(table)),
+        notes=(
+            _meaning(year, days),
+            _movement_note(days, resolved),
+            *_holder_notes(table),
+            *forecast.notes,
+        ),
         publishers=tuple(forecast.sources()),
     )
 
@@ -134,17 +154,20 @@ def _tier_table(table: pl.DataFrame) -> pl.DataFrame:
     return tiers.sort(pl.col("tier").is_in(_UNTARGETED.values()), "tier")
 
 
-def _chamber_line(races: pl.DataFrame, name: str) -> str:
-    """How many seats there are in each tier, and how many races will be in play."""
-    parts = []
-    for stance, verb in ((DEFENCE, "defend"), (OFFENCE, "attack")):
-        counts = [int((races["tier"] == f"{stance} {number}").sum()) for number in LEAST_IN_PLAY]
-        by_tier = f" ({', '.join(map(str, counts))} by tier)" if sum(counts) else ""
-        parts.append(f"{sum(counts)} to {verb}{by_tier}")
+def _finding(table: pl.DataFrame, party: str, year: int | None, days: int | None) -> str:
+    """How many seats there are to defend and to attack, and how many races will be in play."""
+    targeted = table.remove(pl.col("tier").is_in(_UNTARGETED.values()))
+    defend, attack = (targeted.filter(stance=stance).height for stance in (DEFENCE, OFFENCE))
+    when = f"in the autumn of {year}" if _is_early(year, days) else "at the end"
     return (
-        f"{name or 'Targets'}: {' and '.join(parts)}. About {races['in_play_prob'].sum():.0f} of "
-        f"the {races.height:,} races should be in play."
+        f"{PARTY_NAMES[party]} have {defend} {'seat' if defend == 1 else 'seats'} to defend and "
+        f"{attack} to attack. About {table['in_play_prob'].sum():.0f} of the {table.height:,} "
+        f"races should be in play {when}."
     )
+
+
+def _is_early(year: int | None, days: int | None) -> bool:
+    return year is not None and (days or 0) > AUTUMN_DAYS
 
 
 def _untargeted_lines(table: pl.DataFrame) -> list[str]:
@@ -152,19 +175,20 @@ def _untargeted_lines(table: pl.DataFrame) -> list[str]:
     lines = []
     for tier, verb in (("likely loss", "lost"), ("likely gain", "gained")):
         if names := table.filter(tier=tier)["district"].sort().to_list():
-            lines.append(f"Likely to be {verb} without a close race: {some(names, 12)}.")
+            lines.append(f"Likely to be {verb} without a close race: {some(names)}.")
     return lines
 
 
-def _meaning(year: int | None, days: int | None) -> str:
+def _meaning(year: int | None, days: int | None) -> Note:
     when = "five weeks from now, or on the eve if that is sooner"
-    if year is not None and days is not None and days > AUTUMN_DAYS:
+    if year is not None and _is_early(year, days):
         when = f"on {long_date(autumn_day(year))}"
     first, second, third = LEAST_IN_PLAY.values()
-    return (
-        f"A race is in play if each side has a chance of {IN_PLAY:.0%} or more {when}. Tiers 1, 2 "
-        f"and 3 are at least {first:.0%}, {second:.0%} and {third:.0%} likely to be."
+    template = (
+        f"A race is in play if each side has a chance of {IN_PLAY:.0%} or more {{when}}. Tiers 1, "
+        f"2 and 3 are at least {first:.0%}, {second:.0%} and {third:.0%} likely to be."
     )
+    return Note("in-play-defined", ASSUMPTION, template, when=when)
 
 
 def _movement_note(days: int | None, resolved: float) -> Note:
@@ -173,10 +197,10 @@ def _movement_note(days: int | None, resolved: float) -> Note:
         remedy = f"If it is earlier, give {option('year')} and {option('as_of')}."
         return Note("forecast-undated", ASSUMPTION, template, remedy)
     template = (
-        "News is taken to settle {resolved:.0%} of each race's variance by then, as it has in "
-        "backtests of Congress."
+        "By the final autumn, news is taken to settle {resolved:.0%} of the doubt about each race "
+        "(its variance), as it has in backtests of Congress."
     )
-    return Note("forecast-will-move", ASSUMPTION, template, resolved=resolved)
+    return Note("forecast-will-move", ROUTINE, template, resolved=resolved)
 
 
 def _holder_notes(table: pl.DataFrame) -> list[Note]:

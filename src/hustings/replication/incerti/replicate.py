@@ -19,7 +19,7 @@ from hustings.errors import check_range
 from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.load_incerti import load_incerti
 from hustings.forecasting.results.forecast import Forecast
-from hustings.money.audit.comparison import Period, Pot
+from hustings.money.audit.comparison import DATED, Period, Pot
 from hustings.money.audit.load import audited_election, forecasts, public_evidence
 from hustings.money.audit.tables import AuditedElection, audited
 from hustings.numerics.threads import serial_blas
@@ -132,6 +132,11 @@ def _election(store: Store, year: int, results: pl.DataFrame, seed: int) -> Audi
     """Transactions after August where they are at hand, or else Jacobson's totals."""
     period = Period(first=dt.date(year, 9, 1), last=election_day(year))
     evidence = public_evidence(store, year, (), period, nominees=None, totals_only=False)
+    if DATED in evidence.pots:  # the paper counts nothing from before September
+        pots = dict(evidence.pots)
+        dated = pots.pop(DATED)
+        basis = f"{dated.basis}, without individuals' undated gifts"
+        evidence = replace(evidence, pots=pots | {"all": Pot(dated.rows, basis)})
     if not evidence.pots["all"].rows["date"].count():
         spent = results.filter(year=year).select("district", D="dem_spent", R="rep_spent")
         rows = spent.unpivot(index="district", variable_name="side", value_name="amount")

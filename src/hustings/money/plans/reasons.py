@@ -1,0 +1,43 @@
+"""Why a plan funds each race, in a line."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from hustings.money.plans.result import LONG_SHOT
+from hustings.money.plans.search.spender import TOSS_UP
+from hustings.output.figures import chance, money
+
+_CHEAP = 0.8  # of what a toss-up of the same size usually has
+_DECISIVE = 0.5  # of the top race's worth for a majority
+
+
+def reasons(table: pl.DataFrame, *, seeks_control: bool) -> pl.Series:
+    """``why``, for each funded row of a plan. Added money's rows also have ``toss_up_base``."""
+    decisive = pl.lit(False)
+    if seeks_control:
+        decisive = pl.col("q_majority") > _DECISIVE * pl.col("q_majority").max()
+    races = table.with_columns(decisive=decisive).iter_rows(named=True)
+    lines = [_reason(race) if race["amount"] > 0 else None for race in races]
+    return pl.Series("why", lines, pl.String)
+
+
+def _reason(race: Mapping[str, Any]) -> str:
+    merits = [f"{_standing(race['win_prob'])} ({chance(race['win_prob'])})"]
+    if race["decisive"]:
+        merits.append("could decide control")
+    if "toss_up_base" not in race:
+        return ", ".join(merits)
+    if race["base"] < _CHEAP * race["toss_up_base"]:
+        merits.append("cheap")
+    spend = "may spend" if race["base_assumed"] else "will spend"
+    return f"{', '.join(merits)}; others {spend} {money(race['base'])}"
+
+
+def _standing(win_prob: float) -> str:
+    if abs(win_prob - 0.5) <= TOSS_UP:
+        return "Toss-up"
+    if win_prob > 0.5:
+        return "Ahead"
+    return "Behind" if win_prob >= LONG_SHOT else "Long shot"
