@@ -259,7 +259,7 @@ class Plan(Result):
         dollars = pl.col("^(commit_now|primary|general)$")
         return rows.with_columns(pl.when(dollars > 0).then(dollars)).select(self._leading(rows))
 
-    def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
+    def under_rows(self, shown: pl.DataFrame) -> list[str]:
         cut = shown.height < self.races
         return [f"(the {shown.height:,} largest of {self.races:,} amounts)"] if cut else []
 

@@ -60,9 +60,9 @@ class Spending(Result):
             return self.table.sort("amount", descending=True, maintain_order=True).head(_MOST_ROWS)
         return self.by_district().head(_MOST_ROWS)
 
-    def _rows_shown(self, shown: pl.DataFrame) -> list[str]:
+    def under_rows(self, shown: pl.DataFrame) -> list[str]:
         if self.table.width > _USUAL_COLUMNS:
-            return super()._rows_shown(shown)
+            return super().under_rows(shown)
         races = self.table["district"].n_unique()
         return [f"({shown.height} of {races:,} races)"] if shown.height < races else []
 
