@@ -112,3 +112,11 @@ def test_the_projection_ignores_results_and_later_filings(data, monkeypatch):
     monkeypatch.setattr(finances, "find_nominees", other_leaders)
     monkeypatch.setattr(finances, "filings", richer_later)
     assert projected_base(Store(), forecast, 2018, day, 1e5).parts.equals(honest)
+
+
+def test_a_party_with_nobody_on_the_ballot_has_no_money(data):
+    forecast = hustings.forecast(2024, as_of="2024-10-10")
+    sides = projected_base(Store(), forecast, 2024, forecast.as_of, FLOOR).parts
+    assert sides.filter(district="MA-01")["side"].to_list() == ["D"]
+    assert sides.filter(district="AL-04")["side"].to_list() == ["R"]
+    assert sides.filter(district="PA-07")["side"].to_list() == ["D", "R"]

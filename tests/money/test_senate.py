@@ -26,7 +26,7 @@ def test_spending_for_congress_is_that_of_its_two_chambers(data):
     assert senate.by_district()["district"][0] == "PA"
     national = senate.committees.filter(donor_type="national_party")["committee"]
     assert "C00027466" in national  # the NRSC
-    assert "no independent spending by the DSCC" in repr(senate)
+    assert "no independent spending by the DSCC" in " ".join(senate.caveats())
     with pytest.raises(hustings.InputError, match="the house, the senate or congress"):
         hustings.spending(2016, office="governor")
 

@@ -74,6 +74,7 @@ SIMULATED = {
     "Postmortem": lambda: hustings.postmortem(2024, **OWN),
     "Backtest": lambda: hustings.backtest(2024, **OWN),
     "Plan": lambda: hustings.allocate(forecast(), party="D", budget=5e7),
+    "Targets": lambda: hustings.targets(forecast("2025-01-06"), party="R"),
     "Audit": audit,
     "NextHouse": lambda: hustings.next_house(forecast=forecast(), positions=POSITIONS, draws=200),
     "Report": lambda: hustings.report(forecast=forecast(), positions=POSITIONS, budgets=[1e6]),

@@ -6,6 +6,7 @@ import pytest
 
 import hustings
 from hustings.core.tables.transactions import DONOR_TYPES
+from hustings.core.tables.transactions import DONOR_TYPES
 from hustings.data.cache.store import Store
 from hustings.money.audit.comparison import race_values
 from hustings.money.spending.load import last_complete_cycle
@@ -61,10 +62,25 @@ def test_safe_seats_fundraising_and_missing_money_do_not_head_the_audit(forecast
     districts = result.details["districts"]
     assert districts["excess"].abs().max() < 1e-4 * districts["optimal"].max()
     assert districts.filter(district=safest, party="D")["amount"].item() >= 2e7
-    finding, definition, *rest = result.headline()
-    assert finding.startswith("Money ") and definition.startswith("Q is")
-    assert rest[-1].endswith(f"record of money: {closest} D.")
-    assert "-funded" not in " ".join(rest)
+    [finding] = result.headline()  # and no side is called over- or under-funded
+    assert finding.startswith("Money closely followed")
+    assert result.remarks()[-1].endswith(f"record of money: {closest} D.")
+
+
+def test_a_favourite_whose_rival_spends_heavily_is_in_no_safe_seat(forecast):
+    safest = forecast.table.sort("dem_share")["district"][-1]
+    money = simulated(forecast, "seats", noise=0)
+    fight = pl.DataFrame([(safest, x, "individual", 2e7) for x in "DR"], money.schema, orient="row")
+    sides = hustings.audit(files=pl.concat([money, fight]), forecast=forecast).districts
+    assert sides.head(2).select("district", "note").rows() == [(safest, None)] * 2
+
+
+def test_all_donors_include_individuals_and_a_fought_race_is_ranked_in_2016(data):
+    result = hustings.audit(2016)
+    dollars = dict(result.table.filter(goal="seats")["donor_type", "dollars"].rows())
+    assert dollars["all"] == pytest.approx(sum(dollars[kind] for kind in DONOR_TYPES))
+    assert dollars["all"] == pytest.approx(dollars["dated"] + dollars["individual"])
+    assert result.districts.filter(district="MN-03")["excess"].count() == 2
 
 
 def test_the_default_is_the_last_election_whose_spending_is_on_record(data, monkeypatch):
@@ -79,7 +95,7 @@ def test_the_default_is_the_last_election_whose_spending_is_on_record(data, monk
 
 def test_totals_that_stop_before_the_election_are_not_called_whole(data):
     result = hustings.audit(2026)
-    assert "so far only to 2026-0" in result.headline()[0]
+    assert "so far only to 2026-0" in repr(result)
     assert "make them look under-funded" in result.notes[0]
 
 

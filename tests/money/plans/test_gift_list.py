@@ -42,8 +42,20 @@ def test_a_list_is_short_round_lawful_and_viable(donor, budget, amounts):
     result, listed = gifts(NAMES, donor=donor, budget=budget)
     assert listed["amount"].to_list() == amounts
     assert listed["win_prob"].is_between(0.2, 0.95).all()
-    assert all(why in repr(result) and "Others will spend" in why for why in listed["why"])
-    assert "from 20% to 95%" in repr(result) and "ranks seats" not in repr(result)
+    assert all(why in repr(result) and "others will spend" in why for why in listed["why"])
+    assert "from 20% to 95%" in " ".join(result.caveats()) and "ranks seats" not in repr(result)
+
+
+def test_a_list_at_another_budget_has_as_many_gifts_as_that_needs():
+    result, _ = gifts(NAMES, budget=10_000, min_chance=0, sensitivity=True)
+    assert result.budget_curve.select("budget", "placed").row(-1) == (40_000, 40_000)
+
+
+def test_a_donor_is_told_to_wait_if_the_best_races_have_no_candidate_yet():
+    names = [name if number in (13, 14) else None for number, name in enumerate(NAMES)]
+    result, listed = gifts(names, budget=7000, as_of="2025-02-01")
+    assert result.headline()[1].startswith("Better still, wait") and result.commit_now == 0
+    assert listed.height and not set(result.wait_for) & set(listed["district"])
 
 
 def test_the_donor_can_set_the_rules_aside():
@@ -72,7 +84,9 @@ def test_the_primary_counts_only_while_none_can_have_been_held(donor, limit):
     _, early = gifts(NAMES, donor=donor, budget=4 * limit, as_of="2026-01-31")
     assert early.select("amount", "primary", "general").rows() == [(2 * limit, limit, limit)] * 2
     result, later = gifts(NAMES, donor=donor, budget=4 * limit, as_of="2026-02-01")
-    assert later["amount"].to_list() == [limit] * 4 and "as much again" in repr(result)
+    assert later["amount"].to_list() == [limit] * 4 and "as much again" in " ".join(
+        result.caveats()
+    )
 
 
 def test_a_donor_adds_to_others_money_as_of_today(data, monkeypatch):

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -88,8 +89,9 @@ def test_races_that_cannot_be_told_apart_share_the_money_and_are_called_tied():
     result = hedged(table, budget=1e5)
     assert column(result, table) == pytest.approx([25_000] * 4 + [0], abs=5000)
     assert column(result, table, "return_rank").tolist() == [1, 1, 1, 1, 5]
-    assert "4 races are tied for first" in repr(result) and "They share $100K" in repr(result)
-    assert "would do about as well" in repr(hedged(table, budget=1e5, most_races=1))
+    tie = result.remarks()[0]
+    assert tie.startswith("4 races are tied for first") and tie.endswith("They share $100K.")
+    assert "would do about as well" in hedged(table, budget=1e5, most_races=1).remarks()[0]
     assert np.count_nonzero(column(plan(table, budget=1e5, curve="linear"), table)) == 1
 
 
@@ -97,7 +99,7 @@ def test_a_race_that_is_clearly_best_gets_it_all():
     table = chamber(4).with_columns(dem_share=pl.Series([0.5, 0.42, 0.58, 0.41]), dem_spent=5e6)
     result = hedged(table, budget=1e5)
     assert column(result, table) == pytest.approx([1e5, 0, 0, 0])
-    assert "tied for" not in repr(result)
+    assert "tied for" not in " ".join(result.remarks())
 
 
 @pytest.mark.parametrize(("as_of", "goal"), [(None, "seats"), ("2020-07-01", "majority")])
@@ -142,14 +144,17 @@ def test_a_long_shot_that_only_the_logarithm_favours_gets_little_and_is_not_robu
     assert safer.details["budget_curve"]["gain"].is_sorted()
 
 
-def test_a_printed_plan_says_who_what_others_spend_and_what_the_money_buys():
-    printed = repr(hedged(long_shot_beside_toss_ups(), budget=8e5))
-    heading, first = printed.split("\n\n")[1].splitlines()[:2]
-    assert all(
-        word in heading.lower() for word in ("candidate", "chance", "others spend", "adds to")
-    )
-    assert all(text in first for text in ("Seat 3", "41%", "$3M", "points"))
-    assert "marginal_value" not in printed and "Gain: " in printed
+def test_a_plan_names_its_races_and_says_why_with_no_empty_rows_or_jargon():
+    table = long_shot_beside_toss_ups().vstack(chamber(6).tail(1).with_columns(dem_share=0.9))
+    result = hedged(table, budget=8e5)
+    opening, rows, _ = repr(result).split("\n\n")
+    assert "Seat 3" in opening and "By the model, that adds" in opening
+    assert all(text in rows.splitlines()[1] for text in ("Seat 3", "(41%)", "will spend $3M"))
+    assert len(rows.splitlines()) - 1 == result.races < table.height
+    page = result.page()
+    assert page.sections[0].blocks[0].frame.height == result.races
+    words = " ".join([result.summary("page"), page.title, *page.lead, *page.alerts, *page.notes])
+    assert not re.search("θ|theta|goal seats|marginal", words)
 
 
 @settings(max_examples=15)

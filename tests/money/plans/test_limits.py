@@ -88,7 +88,7 @@ def test_long_shots_are_pointed_out_and_can_be_left_out():
     table = house_seats().with_columns(
         dem_share=pl.Series([0.5, 0.43, 0.5]), dem_spent=pl.Series([9e6, 1e5, 9e6])
     )
-    assert "under a 10% chance" in repr(plan(table, budget=1e6))
+    assert "under a 10% chance" in " ".join(plan(table, budget=1e6).caveats())
     for rule, amount in (({}, 0), ({"cap": 5e4}, 0), ({"locked": 5e4}, 5e4)):
         limits = pl.DataFrame({"district": ["AK-01"], "cost": 1, **rule})
         assert column(plan(table, budget=1e6, min_chance=0.1, limits=limits), table)[1] == amount
@@ -116,4 +116,4 @@ def test_an_unfunded_race_starts_from_the_floor_and_grows_at_most_fivefold():
     table = house_seats().with_columns(dem_spent=pl.Series([0, None, 1000]))
     result = plan(table, budget=1e7, floor=50_000)
     assert column(result, table).tolist() == [200_000, 200_000, 4000]
-    assert "$9,596,000 cannot be placed" in repr(result)
+    assert "$9.6M cannot be placed" in repr(result)

@@ -153,9 +153,10 @@ def test_money_for_majorities_leaves_a_chamber_that_is_settled():
     options = {"party": "D", "budget": 2e5, "sensitivity": False}
     most = hustings.allocate(forecast, goal="majorities", **options)
     assert most.chambers["placed"].to_list() == [0, pytest.approx(2e5)]
-    assert "all but lost" not in repr(most) and "Expected majorities: 0.500 to" in repr(most)
+    assert "all but lost" not in repr(most) and "majorities to their expected 0.50" in repr(most)
     both = hustings.allocate(forecast, goal="both", **options)
     assert both.notes_table()["code"][0] == "goal-all-but-lost"
+    assert both.headline()[0].startswith("The goal is all but lost.")
     hopeless = both.table.filter(pl.col("amount") > 0, pl.col("win_prob") < 0.01)
     assert hopeless.height and not hopeless["robust"].any()
     mirror = hustings.allocate(forecast, goal="either", **options | {"party": "R"})

@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 import hustings
 from hustings.money.autumn import days_to_autumn, resolved_share
+from hustings.money.plans.result import rounded
 
 TABLE = chamber(60, 1, 0.5).with_columns(dem_spent=5e6, rep_spent=5e6)
 
@@ -27,7 +28,8 @@ def test_the_amounts_stay_the_whole_budget_and_less_is_held_as_the_vote_nears():
         np.testing.assert_array_equal(column(each, TABLE), column(late, TABLE))
         assert each.commit_now + each.reserve == pytest.approx(2e6)
         assert each.table.select(pl.min_horizontal("commit_now", "held").min()).item() >= 0
-        assert f"hold ${each.reserve:,.0f}" in repr(each) and "cannot be taken back" in repr(each)
+        assert f"hold {rounded(each.reserve)}" in each.headline()[1]
+        assert "early money does up to 25% more" in each.headline()[1]
     assert late.reserve is None and "held" not in late.table.columns
 
 

@@ -60,7 +60,7 @@ def test_plans_match_exhaustive_search(goal):
     assert chosen == pytest.approx(expected.max(), abs=1e-9)
     assert result.gain == pytest.approx(chosen - expected[0], rel=1e-4)
     assert result.chambers["office"].to_list() == ["house", "mayor", "governor"]
-    assert "to the Mayor" in repr(result)
+    assert any(line.startswith("Mayor: expected seats") for line in result.remarks())
 
 
 def test_governors_count_only_as_seats():

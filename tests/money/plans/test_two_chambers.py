@@ -124,7 +124,7 @@ def test_a_plan_for_one_majority_is_that_chambers_own_plan():
     joint = plan(table, forecast, goal="senate", **options)
     alone = plan(table[3:], forecast, office="senate", goal="majority", **options)
     np.testing.assert_allclose(column(joint, table[3:]), column(alone, table[3:]), atol=2000)
-    assert "nothing to the House" in repr(joint)
+    assert "All of it is for the Senate" in repr(joint)
     assert alone.seats_before == pytest.approx(8 - forecast.office("senate").expected_seats)
 
 
@@ -138,7 +138,8 @@ def test_the_summary_gives_the_split_and_the_next_dollars_return():
     split = result.details["chambers"]
     np.testing.assert_allclose(split["next_gain"], rates.reshape(2, 3).max(axis=1), rtol=1e-3)
     np.testing.assert_allclose(split["placed"], amounts.reshape(2, 3).sum(axis=1))
-    assert all(words in repr(result) for words in ("Split: ", "next dollar", "both majorities"))
+    assert all(words in repr(result) for words in (" for the House", "both majorities"))
+    assert any(line.startswith("The next dollar") for line in result.remarks())
 
 
 def test_each_office_has_its_own_legal_limits():
@@ -225,4 +226,4 @@ def test_an_electoral_college_matches_exhaustive_search(goal, party):
     [chosen] = values[(all_plans() == column(result, table)).all(axis=1)]
     assert chosen == pytest.approx(values.max(), abs=1e-9)
     assert result.gain == pytest.approx(chosen - values[0], rel=1e-4)
-    assert "Chance of 270 votes or more" in repr(result)
+    assert "Chance of 270 votes or more" in " ".join(result.remarks())

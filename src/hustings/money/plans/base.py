@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from hustings.core.notes import ASSUMPTION, Note
+from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.errors import InputError, some
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.results.forecast import Forecast
@@ -67,7 +67,7 @@ def assumed_money(races: pl.DataFrame, chamber: Chamber) -> tuple[pl.DataFrame, 
     )
     note = Note(
         "no-record-of-money",
-        ASSUMPTION,
+        CHANGES,
         "No spending is on record for {chamber}, so it is assumed: each side of a toss-up of "
         "the usual size spends {toss_up}, or ${rate} a voter{voters}. Larger races cost more, and "
         "safer ones get less, down to {least:.0%} of that.",
