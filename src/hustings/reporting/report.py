@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import Literal, NamedTuple, TypeVar
 
 import polars as pl
@@ -25,7 +24,7 @@ from hustings.forecasting.forecaster import Choices, Forecaster
 from hustings.forecasting.load_saved import load_forecast
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.movement import series
-from hustings.money.objective.contest import Aim
+from hustings.money.objective.contest import Aim, Contest
 from hustings.money.plans.base import FLOOR, Base, completed_base, nominal_base
 from hustings.money.plans.electorates import electorates
 from hustings.money.plans.limits import no_legal_limits
@@ -304,16 +303,26 @@ def _others_money(
 
 def _plans(forecast: Forecast, bases: Mapping[str, Base], budgets: Sequence[float]) -> list[Plan]:
     """One for every party, goal and budget."""
-    aims = [Aim(party, goal) for party, goal in product("DR", goals_for(forecast))]
-    return run_jobs(partial(_plan, forecast, bases), list(product(aims, budgets)), "Planning")
+    parts = run_jobs(partial(_party_plans, forecast, bases, budgets), "DR", "Planning")
+    return [each for part in parts for each in part]
 
 
-def _plan(forecast: Forecast, bases: Mapping[str, Base], task: tuple[Aim, float]) -> Plan:
-    aim, budget = task
-    limits = Limits.none(forecast.table.height)
-    made = plan(forecast, budget, limits, aim=aim, base=bases[aim.party], sensitivity=False)
+def _party_plans(
+    forecast: Forecast, bases: Mapping[str, Base], budgets: Sequence[float], party: str
+) -> list[Plan]:
+    """One party's, which share their work."""
+    limits, base = Limits.none(forecast.table.height), bases[party]
     unlimited = no_legal_limits(federal=electorates(forecast)["federal"].all())
-    return replace(made, notes=(unlimited, *made.notes))
+    plans, prospects = [], None
+    for goal in goals_for(forecast) if budgets else ():
+        contest = Contest.of(forecast, Aim(party, goal), prospects)
+        prospects = contest.prospects
+        largest_first = [
+            plan(forecast, budget, limits, contest=contest, base=base, sensitivity=False)
+            for budget in reversed(budgets)
+        ]
+        plans += reversed(largest_first)
+    return [replace(each, notes=(unlimited, *each.notes)) for each in plans]
 
 
 def _ideology(

@@ -11,6 +11,8 @@ from plans import chamber, column, gains, house_seats, plan
 from scipy.optimize import minimize
 
 import hustings
+from hustings.money.plans import plan as planning
+from hustings.money.plans.search.hedge import with_fixed_stakes
 
 
 def hedged(table, **options):
@@ -215,3 +217,22 @@ def test_a_super_pacs_real_plan_survives_every_curve(data, party):
     usual = pl.col("base") < result.diagnostics["toss_up_base"]
     assert funded.filter(pl.col("win_prob").is_between(0.35, 0.65), usual)["robust"].all()
     assert funded.filter("robust")["amount"].sum() > 0.7 * options["budget"]
+
+
+@pytest.mark.parametrize(("budget", "fixed"), [(3e5, True), (3e7, False)])
+def test_stakes_are_fixed_only_where_counting_seats_afresh_would_agree(budget, fixed, monkeypatch):
+    table, taken = chamber(120, 4, 0.49).with_columns(dem_spent=pl.col("dem_spent") * 4), []
+
+    def watched(cases):
+        taken.append(with_fixed_stakes(cases))
+        return taken[-1]
+
+    options = {"budget": budget, "goal": "majority", "seats_needed": 61}
+    monkeypatch.setattr(planning, "with_fixed_stakes", watched)
+    quick = hedged(table, **options)
+    monkeypatch.setattr(planning, "with_fixed_stakes", lambda cases: cases)
+    counted = hedged(table, **options)
+    assert taken[0][0].problem.additive == fixed
+    assert staying_put(quick, counted) > 0.9
+    for name in ("gain", "this_plan_gain"):
+        np.testing.assert_allclose(quick.curves[name], counted.curves[name], rtol=0.01)

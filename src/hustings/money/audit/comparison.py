@@ -132,7 +132,7 @@ def race_values(forecast: Forecast) -> pl.DataFrame:
 
     Q is the same for both parties. ``margin`` is larger the closer the expected vote is.
     """
-    values = pl.DataFrame(Contest.of(forecast, Aim("D", "seats")).race_columns())
+    values = pl.DataFrame(Contest.of(forecast, Aim("D", "seats")).race_columns)
     majority = values.get_column("q_majority", default=None)
     return (
         forecast.table.select("district", "dem_share", "dem_win_prob")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -101,14 +102,16 @@ class Contest:
     majority_words: str
 
     @classmethod
-    def of(cls, forecast: Forecast, aim: Aim) -> "Contest":
-        """With the party in the Democrats' place."""
+    def of(cls, forecast: Forecast, aim: Aim, prospects: Prospects | None = None) -> "Contest":
+        """With the party in the Democrats' place. Its goals may share their ``prospects``."""
         party, name = aim.party, aim.goal or usual_goal(forecast.chambers)
-        outcomes = forecast.outcomes if party == "D" else forecast.outcomes.mirrored()
-        chambers = _own_chambers(forecast, party, aim.seats_needed)
+        if prospects is None:
+            outcomes = forecast.outcomes if party == "D" else forecast.outcomes.mirrored()
+            prospects = Prospects(outcomes, _own_chambers(forecast, party, aim.seats_needed))
+        outcomes, chambers = prospects.outcomes, prospects.chambers
         if len(chambers) > 1 and name == "majority":
             name = BOTH
-        prospects, bodies = Prospects(outcomes, chambers), _bodies_at_stake(chambers, name)
+        bodies = _bodies_at_stake(chambers, name)
         makers = {EITHER: Majorities.of_any, DENY_TRIFECTA: Majorities.denying_every}
         make = makers.get(name, Majorities.of_every)
         sought = majority = make(bodies, chambers) if bodies else None
@@ -162,6 +165,7 @@ class Contest:
             "value": self.goal.value(shift),
         }
 
+    @cached_property
     def race_columns(self) -> list[pl.Series]:
         """Why each race matters, before any new money."""
         standing, (first, *others) = self.prospects.at(), self.prospects.chambers

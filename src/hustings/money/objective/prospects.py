@@ -12,6 +12,7 @@ import numpy as np
 
 from hustings.forecasting.chamber import Chamber
 from hustings.forecasting.outcomes import Chances, Outcomes, count_seats
+from hustings.money.objective.curves import WinCurves
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.numerics.seats import NEGLIGIBLE
 
@@ -131,6 +132,13 @@ class Prospects:
         self.outcomes, self.chambers = outcomes, tuple(chambers)
         self._baseline = Baseline(outcomes)
         self._recent: dict[bytes, Standing] = {}
+        self._curves: WinCurves | None = None
+
+    def curves(self, low: Floats, high: Floats) -> WinCurves:
+        """Over at least the shifts from ``low`` to ``high``. The last ones are used again."""
+        if self._curves is None or not self._curves.serve(low, high):
+            self._curves = WinCurves(self.outcomes, low, high)
+        return self._curves
 
     def at(self, shift: Floats | float = 0.0) -> Standing:
         """With ``shift`` added to the shares."""

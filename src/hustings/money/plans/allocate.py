@@ -17,7 +17,7 @@ from hustings.files.typed import Day, Dollars, day, dollars
 from hustings.forecasting.forecaster import Choices
 from hustings.forecasting.results.forecast import Forecast
 from hustings.money.autumn import days_to_autumn
-from hustings.money.objective.contest import SENATE_WEIGHT, Aim
+from hustings.money.objective.contest import SENATE_WEIGHT, Aim, Contest
 from hustings.money.plans.base import FLOOR, Base, nominal_base
 from hustings.money.plans.electorates import offices_of, party_races
 from hustings.money.plans.gifts import (
@@ -259,8 +259,9 @@ def allocate(
         scores, position_notes = load_positions(store, positions, outlook, year, date)
         aim, limit_notes = replace(aim, positions=scores), limit_notes + position_notes
 
+    contest = Contest.of(outlook, aim)
     planned = partial(
-        plan, outlook, to_spend, aim=aim, base=base, response=response, opponent=opponent
+        plan, outlook, to_spend, contest=contest, base=base, response=response, opponent=opponent
     )
     made = planned(
         for_budget(allowed, to_spend),

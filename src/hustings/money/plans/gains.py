@@ -10,12 +10,13 @@ import polars as pl
 
 from hustings.core.tables.limits import Limits
 from hustings.money.objective.contest import Contest
+from hustings.money.objective.curves import Curve
 from hustings.money.objective.majorities import chance_of_control
 from hustings.money.plans.result import TIED
 from hustings.money.plans.search.hedge import Assumption, Hedge, concentration_discount
 from hustings.money.plans.search.optimise import Problem, best_plan, split_budget
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import TOSS_UP, Curve, Spender
+from hustings.money.plans.search.spender import TOSS_UP, Spender
 from hustings.numerics.arrays import Floats
 
 BUDGET_MULTIPLES = (0.1, 0.25, 0.5, 1, 2, 4)

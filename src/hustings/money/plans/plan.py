@@ -12,7 +12,8 @@ from hustings.errors import InputError, check_choice, check_range, some
 from hustings.forecasting.results.forecast import Forecast
 from hustings.forecasting.results.summary import percent
 from hustings.money.autumn import resolved_share
-from hustings.money.objective.contest import MAJORITIES, Aim, Contest, is_control
+from hustings.money.objective.contest import MAJORITIES, Contest, is_control
+from hustings.money.objective.curves import Curve
 from hustings.money.objective.goals import marginal_values
 from hustings.money.plans import gains
 from hustings.money.plans.base import Base
@@ -44,10 +45,11 @@ from hustings.money.plans.search.hedge import (
     Hedge,
     assumptions,
     hedged_plan,
+    with_fixed_stakes,
 )
 from hustings.money.plans.search.optimise import Problem, best_plan
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import CURVES, Curve, Spender, toss_up_base
+from hustings.money.plans.search.spender import CURVES, Spender, toss_up_base
 from hustings.numerics.arrays import Floats
 from hustings.numerics.threads import serial_blas
 from hustings.wording import option
@@ -104,7 +106,7 @@ def plan(
     budget: float,
     limits: Limits,
     *,
-    aim: Aim,
+    contest: Contest,
     base: Base,
     response: Response | None = None,
     opponent: Opponent | None = None,
@@ -116,13 +118,15 @@ def plan(
     """The plan that adds ``budget`` to ``base``; or, on a nominal base, splits it as a whole.
 
     Args:
+        contest: The party's view of the forecast. Plans that are given the same one share work,
+            and most if the largest budget comes first.
         compare: (races,): the user's own plan, to score beside this one.
         sensitivity: Whether to plan at other budgets too, and judge other plans and curves.
         days_to_autumn: If they are many, part of the budget is held until then.
         limits_at: The limits for another budget, if they are not the same.
     """
     response = response or Response()
-    races = party_races(forecast, aim.party)
+    races = party_races(forecast, contest.party)
     limits.check(budget, races["district"].to_list())
     curve = response.curve
     if base.nominal:
@@ -141,11 +145,11 @@ def plan(
             reference=_toss_up_bases(forecast, races, base.dollars[party]),
         )
 
-    other = "R" if aim.party == "D" else "D"
+    other = "R" if contest.party == "D" else "D"
     request = _Request(
         races=races,
-        contest=Contest.of(forecast, aim),
-        spender=spender(aim.party, budget, limits),
+        contest=contest,
+        spender=spender(contest.party, budget, limits),
         curve=curve,
         opponent=spender(other, opponent.budget, opponent.limits) if opponent else None,
         opponent_plan=opponent.amounts if opponent else None,
@@ -368,7 +372,7 @@ def _solve(request: _Request) -> _Solution:
         given = -opponent.shift(theirs)
     cases: Sequence[Assumption] = ()
     if request.curve is None or request.sensitivity:
-        cases = assumptions(goal, spender, opponent, theirs, request.shapes)
+        cases = with_fixed_stakes(assumptions(goal, spender, opponent, theirs, request.shapes))
     if request.curve is None and amounts is None:
         hedge = hedged_plan(cases)
         problem, amounts = Problem(goal, cases[0].problem.curves, spender, given), hedge.amounts
@@ -520,7 +524,7 @@ def _result(
     )
     table = table.insert_column(4, pl.when(pl.col("amount") > 0).then(channel).alias("channel"))
     table = table.with_columns(
-        *contest.race_columns(), **{k: pl.Series(v) for k, v in columns.items()}
+        *contest.race_columns, **{k: pl.Series(v) for k, v in columns.items()}
     )
     placed, (chamber, *others) = float(amounts.sum()), contest.prospects.chambers
     if others:

@@ -20,9 +20,10 @@ import polars as pl
 
 from hustings.core.notes import ASSUMPTION, Note
 from hustings.forecasting.outcomes import Outcomes
+from hustings.money.objective.curves import Curve
 from hustings.money.plans.result import Plan
 from hustings.money.plans.search.optimise import Menu
-from hustings.money.plans.search.spender import Curve, Spender
+from hustings.money.plans.search.spender import Spender
 from hustings.numerics.arrays import Bools, Floats, Ints
 from hustings.wording import option
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hustings.money.objective.curves import Curve
 from hustings.money.objective.goals import Goal, marginal_values
 from hustings.money.plans.search.optimise import Problem, best_plan, split_budget
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import Curve, Spender, WinCurves
+from hustings.money.plans.search.spender import Spender
 from hustings.numerics.arrays import Floats
 
 _MAX_ROUNDS = 60
@@ -33,7 +34,7 @@ class Equilibrium:
 
 def added_money_equilibrium(goal: Goal, own: Spender, other: Spender) -> Equilibrium:
     """Damped best responses. Where no pure equilibrium exists, the pair nearest to one."""
-    curves = WinCurves(goal.prospects.outcomes, -other.reach(), own.reach())
+    curves = goal.prospects.curves(-other.reach(), own.reach())
     sides = [
         Problem(goal, curves, spender, np.zeros_like(own.base), sign)
         for spender, sign in ((own, 1), (other, -1))

@@ -23,10 +23,11 @@ from itertools import product
 
 import numpy as np
 
+from hustings.money.objective.curves import Curve
 from hustings.money.objective.goals import Goal
-from hustings.money.plans.search.optimise import FEW_RACES, Menu, Problem, best_plan
+from hustings.money.plans.search.optimise import FEW_RACES, Menu, Problem, split_budget
 from hustings.money.plans.search.proportional import proportional_split
-from hustings.money.plans.search.spender import CURVES, Curve, Spender, WinCurves
+from hustings.money.plans.search.spender import CURVES, Spender
 from hustings.numerics.arrays import Bools, Floats, Ints
 
 THETA_MULTIPLES = (0.5, 1.0, 2.0)
@@ -42,6 +43,7 @@ _SLIVER = 0.02  # of the largest amount
 _MAX_ROUNDS = 6
 _FINALISTS = 12  # plans scored on the true goal, where races sway each other's stakes
 _STEPS = (1 / 4, 1 / 16, 1 / 64)  # of the largest amount, in successive searches of neighbours
+_MOST_CURVED, _MOST_REGRET = 0.1, 0.01  # of the gain, for stakes to be taken as fixed
 
 # A quarter of a point in a race's forecast moves its return by up to about a tenth. Under this
 # power, a race needs a little over that much more return to get twice another's money.
@@ -59,17 +61,22 @@ _SLACK = 1 + 1e-12  # for rounding errors in a sum of amounts
 
 @dataclass(frozen=True, eq=False)
 class Assumption:
-    """One curve at one θ, the problem if it is true, and the goal's value with no new money."""
+    """One curve at one θ, the problem if it is true, and the goal's value with no new money.
+
+    Attributes:
+        curvature: Where stakes are fixed, races whose gains add up to g gain g·(1 + curvature·g).
+    """
 
     curve: str
     theta: float
     problem: Problem
     nothing: float
+    curvature: float = 0.0
 
-    @cached_property
+    @property
     def optimum(self) -> Floats:
         """(races,): the best amounts."""
-        return best_plan(self.problem)
+        return self.problem.optimum
 
     @cached_property
     def best_gain(self) -> float:
@@ -78,8 +85,9 @@ class Assumption:
 
     def gain(self, amounts: Floats) -> float:
         """What ``amounts`` add to the goal."""
-        if self.problem.goal.additive:
-            return float(self.problem.worth_near(amounts)(amounts).sum())
+        if self.problem.additive:
+            total = float(self.problem.worth_near(amounts)(amounts).sum())
+            return total * (1 + self.curvature * total)
         return self.problem.value(amounts) - self.nothing
 
     def kept(self, gain: float) -> float:
@@ -102,13 +110,38 @@ def assumptions(
         for row, own in zip(given, spenders, strict=True):
             row -= replace(opponent, power=own.power, theta=own.theta).shift(theirs)
     highest = given + [own.reach() for own in spenders]
-    curves = WinCurves(goal.prospects.outcomes, given.min(axis=0), highest.max(axis=0))
+    curves = goal.prospects.curves(given.min(axis=0), highest.max(axis=0))
     # Each optimum is only a yardstick, for which a coarse grid and approximate stakes will do.
     problem = partial(Problem, goal, curves, zooms=0, approximate=True)
     return [
         Assumption(curve, theta, problem(own, shift), goal.value(shift))
         for (curve, theta), own, shift in zip(cases, spenders, given, strict=True)
     ]
+
+
+def with_fixed_stakes(cases: Sequence[Assumption]) -> Sequence[Assumption]:
+    """The same, with each race's stake as it is with no new money, if that hardly matters.
+
+    Most budgets move a chamber too little for one race's money to change another's stake. Seats
+    then need not be counted for each plan that is tried. The check is made on the case that gains
+    most: its plan must be worth about what was thought, and still be the best on its own stakes.
+    """
+    first = cases[0].problem
+    few = np.count_nonzero(first.spender.ranges()[1]) <= FEW_RACES
+    if first.additive or few or any(case.problem.given.any() for case in cases):
+        return cases
+    coefficients = first.curves.weighed(first.goal.assess(first.given).stakes)
+    fixed = [replace(case, problem=replace(case.problem, fixed=coefficients)) for case in cases]
+    boldest = max(fixed, key=lambda case: case.best_gain)
+    if boldest.best_gain <= 0:
+        return cases
+    problem, amounts = boldest.problem, boldest.optimum
+    error = (problem.value(amounts) - boldest.nothing) / boldest.best_gain - 1
+    worth = problem.worth(problem.curves.weighed(problem.assess(amounts).stakes))
+    best = worth(split_budget(worth, problem.spender, problem.zooms)).sum()
+    if abs(error) > _MOST_CURVED or best > (1 + _MOST_REGRET) * worth(amounts).sum():
+        return cases
+    return [replace(case, curvature=error / boldest.best_gain) for case in fixed]
 
 
 def concentration_discount(amounts: Floats, budget: float) -> Floats:
@@ -176,7 +209,7 @@ def hedged_plan(cases: Sequence[Assumption]) -> Hedge:
         on_gains = on_scores.reshape(2, -1) / [case.best_gain for case in cases]
         discounted[gainful], in_full[gainful] = on_gains[0], on_gains[1] * _STEEPNESS
         found = _allowed_plans(cases[0], shares, menu, plans, mixture, few)
-        if problem.goal.additive or not few:
+        if problem.additive or not few:
             return Hedge(found[0], discounted, in_full)
         true = [_Shares(cases, plan).of(plan[None]).min() for plan in found[:_FINALISTS]]
         if max(true) <= best_share + 1e-9:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import permutations, product
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from hustings.money.objective.curves import Curve, WinCurves
 from hustings.money.objective.goals import Assessment, Goal
 from hustings.money.plans.search.knapsack import best_split
-from hustings.money.plans.search.spender import Curve, Spender, WinCurves
+from hustings.money.plans.search.spender import Spender
 from hustings.numerics.arrays import Floats
 
 # These trade time for precision. The tests hold them to exhaustive search and a general solver.
@@ -44,6 +46,7 @@ class Problem:
         curves: Must span every total shift that this side can bring about.
         zooms: How often the grid of amounts is refined.
         approximate: Whether the goal's approximate stakes will do. A plan's value is always exact.
+        fixed: The coefficients of each race's value, if its stakes are taken not to change.
     """
 
     goal: Goal
@@ -53,13 +56,24 @@ class Problem:
     sign: int = 1
     zooms: int = _ZOOMS
     approximate: bool = False
+    fixed: Floats | None = None
     _latest: dict[bytes, Curve] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, goal: Goal, spender: Spender, given: Floats, sign: int = 1) -> "Problem":
         """With curves that span just what ``spender`` can do."""
         low, high = np.sort([given, given + sign * spender.reach()], axis=0)
-        return cls(goal, WinCurves(goal.prospects.outcomes, low, high), spender, given, sign)
+        return cls(goal, goal.prospects.curves(low, high), spender, given, sign)
+
+    @property
+    def additive(self) -> bool:
+        """Whether a plan is worth the sum of what its amounts are worth alone."""
+        return self.goal.additive or self.fixed is not None
+
+    @cached_property
+    def optimum(self) -> Floats:
+        """(races,): the best amounts."""
+        return best_plan(self)
 
     def shift(self, amounts: Floats) -> Floats:
         """The total shift in the shares of the party whose goal it is."""
@@ -82,6 +96,8 @@ class Problem:
 
     def worth_near(self, amounts: Floats) -> Curve:
         """The same, while the other races have these ``amounts``."""
+        if self.fixed is not None:
+            return self.worth(self.fixed)
         if self.goal.additive:
             return self.worth(self.curves.of_seats * self.goal.per_win)
         key = amounts.tobytes()
@@ -99,7 +115,7 @@ def best_plan(problem: Problem, start: Floats | None = None) -> Floats:
     """
     limits, top = problem.spender.limits, problem.spender.ranges()[1]
     start = np.zeros_like(top) if start is None else start
-    if problem.goal.additive:
+    if problem.additive:
         return split_budget(problem.worth_near(start), problem.spender, problem.zooms)
     open_races = np.flatnonzero(top > limits.required())
     few, starts = len(open_races) <= FEW_RACES, [start]
