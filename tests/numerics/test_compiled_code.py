@@ -30,7 +30,7 @@ HOT_LOOPS = [
     (likelihood.ordered_derivatives, r"@llvm\.rint\.v\d+f64"),
     (follows._fill, r"@llvm\.rint\.v\d+f64"),
     (seats.race_chances, r"@llvm\.rint\.v\d+f64"),
-    (seats.seat_counts, r"fcmp [a-z ]+<\d+ x double>"),
+    (seats._seat_counts, r"fcmp [a-z ]+<\d+ x double>"),
     (cuts._search, r"@llvm\.smin\.v\d+i32"),
     (line._extend, r"@llvm\.smin\.v\d+i32"),
     (plane._move, r"fptosi <\d+ x double>"),

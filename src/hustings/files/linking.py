@@ -82,15 +82,17 @@ def link(
             if (neighbours := people.get(tuple(place))) is not None:
                 neighbours.add((id_, name))
         for key, rows in waiting.items():
-            best = _best({name for _, name in rows}, people[key], loose and turn == 0)
-            fits |= {row: best[name] for row, name in rows if name in best}
-    found = pl.Series([fits.get(row, []) for row in range(left.height)], dtype=pl.List(pl.String))
-    count = found.list.len()
-    ids = pl.select(pl.when(count == 1).then(found.list.first()).alias("id")).to_series()
+            if people[key]:
+                best = _best({name for _, name in rows}, people[key], loose and turn == 0)
+                fits |= {row: best[name] for row, name in rows if name in best}
+    found = [fits.get(row, ()) for row in range(left.height)]
+    count = pl.Series(map(len, found), dtype=pl.Int64)
+    candidates = pl.Series(map(" ".join, found), dtype=pl.String)
+    ids = pl.select(pl.when(count == 1).then(candidates).alias("id")).to_series()
     return Links(
         ids=ids,
         matched=left.with_columns(match=ids).filter(count == 1),
-        ambiguous=left.with_columns(candidates=found.list.join(" ")).filter(count > 1),
+        ambiguous=left.with_columns(candidates=candidates).filter(count > 1),
         unmatched=left.filter(count == 0),
     )
 
@@ -104,8 +106,12 @@ def read_overrides(source: Source) -> Table:
 
 def _best(names: set[str], people: set[tuple[str, str]], loose: bool) -> dict[str, list[str]]:
     """The ids of the ``people`` (id, name) who fit best, for each name that fits anyone."""
+    if len(names) == len(people) == 1:  # most blocks are so small
+        [name], [(id_, other)] = names, people
+        fit = not handles(name).isdisjoint(handles(other)) and likeness(name, other, loose=loose)
+        return {name: [id_]} if fit else {}
     index: dict[str, list[tuple[str, str]]] = {}
-    wanted = frozenset[str]().union(*map(handles, names)) if people else frozenset[str]()
+    wanted = frozenset[str]().union(*map(handles, names))
     for person in people:
         for handle in handles(person[1]) & wanted:
             index.setdefault(handle, []).append(person)

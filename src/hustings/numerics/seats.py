@@ -44,7 +44,6 @@ def race_chances(
                 density[i] += weight * height * precision if upset > 0 else 0.0
 
 
-@kernel
 def seat_counts(
     start: int,
     stop: int,
@@ -77,13 +76,39 @@ def seat_counts(
     Only the band of each F that is not negligible is kept, one after another on a tape. By
     Hoeffding's inequality it is at most 2·√(Σw²·ln(1/negligible)/2) wide.
     """
-    races, total, widest = len(order), counts.shape[1] - 1, worth.max()
+    races, total, widest = len(order), counts.shape[1] - 1, int(worth.max())
     reach = np.sqrt((worth * worth).sum() * -np.log(NEGLIGIBLE) / 2)
     band = min(total, int(2 * reach)) + 2
     tape = np.empty((races + 1) * band + 3 * (total + widest))
-    place = np.empty(races + 1, np.int64)  # where each band starts on the tape
-    low, width = np.empty(races + 1, np.int64), np.empty(races + 1, np.int64)
-    later = np.empty((2, total + 3 * widest + 1))  # G[s] is in column s + widest
+    bands = np.empty((3, races + 1), np.int64)
+    later = np.empty((2, total + 3 * widest + 1))
+    # Making these arrays in the kernel would nearly double the time that it takes to compile.
+    given = (win, lose, order, worth, needed, tie_chance, counts, decisive)
+    _seat_counts(start, stop, *given, widest, tape, *bands, *later)
+
+
+@kernel
+def _seat_counts(
+    start: int,
+    stop: int,
+    win: Floats,
+    lose: Floats,
+    order: Ints,
+    worth: Ints,
+    needed: int,
+    tie_chance: Floats,
+    counts: Floats,
+    decisive: Floats,
+    widest: int,
+    tape: Floats,
+    place: Ints,
+    low: Ints,
+    width: Ints,
+    ahead: Floats,
+    behind: Floats,
+) -> None:
+    """Each band starts at ``place`` on the tape, with ``low`` seats. G[s] is at s + ``widest``."""
+    races, total = len(order), counts.shape[1] - 1
     for k in range(start, stop):
         row, left, right = counts[k], 0, total + 1
         while row[left] == 0:
@@ -98,7 +123,7 @@ def seat_counts(
             w = worth[i]
             _clear(tape, at - w, at)
             _clear(tape, at + size, at + size + w)
-            first = at + size + w + worth[order[min(step + 1, races - 1)]]
+            first = at + size + w + worth[order[step + 1 if step + 1 < races else step]]
             _mix(tape, first, tape, at, at - w, size + w, lose[k, i], win[k, i])
             left, right = first, first + size + w
             while right - left > 1 and tape[left] < NEGLIGIBLE:
@@ -113,8 +138,8 @@ def seat_counts(
         if decisive.size == 0 or not in_reach:
             continue
 
-        ahead, behind = later[0], later[1]
-        _clear(ahead, 0, len(ahead))
+        for s in range(len(ahead)):
+            ahead[s] = 0.0
         if 1 <= needed <= total:
             ahead[widest + needed - 1] = 1 - tie_chance[k]
         if 2 <= needed <= total + 1:

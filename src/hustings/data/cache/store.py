@@ -94,6 +94,11 @@ class Store:
             self.note_read(entry, path)
         return path
 
+    def table(self, entry: Entry[pl.DataFrame]) -> pl.DataFrame:
+        """As :meth:`load`, for a table that is slow to read and is wanted more than once."""
+        [path] = self.locate([entry])
+        return derived(entry.name, [path], lambda: entry.read(path))
+
     def optional_table(self, entry: Entry[pl.DataFrame]) -> pl.DataFrame | None:
         """The table in the file that :meth:`optional` finds."""
         path = self.optional(entry)

@@ -73,7 +73,7 @@ def _candidates(store: Store, year: int) -> pl.DataFrame:
     sources, parts = returns.at_hand(store, year), []
     for source in {source.entry.name: source for source in sources.values()}.values():
         years = [each for each in sources if sources[each] is source]
-        people = store.load(source.entry).filter(pl.col("year").is_in(years))
+        people = store.table(source.entry).filter(pl.col("year").is_in(years))
         parts.append(people.with_columns(unofficial=source.unofficial is not None))
     return pl.concat(parts, how="diagonal_relaxed")
 

@@ -85,7 +85,8 @@ def under_header(
     width = len(header) + 1  # a spare column catches rows with too many cells
     schema = {str(i): pl.String for i in range(width)}
     frame = None
-    if not re.search(rf'(?:[^"\n{separator}]"[^"\n{separator}])', body if '"' in body else ""):
+    stray_quote = rf'[^"\n{separator}]"[^"\n{separator}]'
+    if '"' not in body or not pl.Series([body]).str.contains(stray_quote).item():
         frame = _split_quickly(body, separator, schema)
     if frame is None:
         frame = _split_leniently(body, separator, schema, origin, header_row)
