@@ -221,3 +221,13 @@ def test_one_published_file_serves_both_of_a_states_chambers(tmp_path):
         *[("Maine House", 1)] * 2,
         *[("Maine Senate", -1)] * 2,
     ]
+
+
+def test_a_reports_plans_are_of_budgets_that_the_chamber_can_use(data):
+    returns = simulate_returns(33, range(2020, 2027, 2))
+    report = hustings.report(office="Ohio House", returns=returns)
+    plans = report.contents.plans
+    assert {plan.budget for plan in plans} == {1e4, 5e4, 2e5, 5e5}
+    assert all(plan.placed == pytest.approx(plan.budget) for plan in plans)
+    assert "district" in plans[0].headline()[0]
+    assert "No spending is on record for the Ohio House" in plans[0].key_notes()[0]

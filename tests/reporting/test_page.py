@@ -166,7 +166,7 @@ def test_the_chosen_plan_is_whole_and_survives_back(report, forecast, visit, tmp
     page = visit(report)
     page.locator(".controls").get_by_text("Republicans").click()
     page.locator(".controls").get_by_text("$5M").click()
-    expect(page.locator(".chooser > output")).to_contain_text("Republicans would spread $5M")
+    expect(page.locator(".chooser > output")).to_contain_text("the Republicans'")
     expect(page.locator(".chooser .alerts")).to_contain_text("Gains are modelled")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this plan").click()
@@ -180,7 +180,7 @@ def test_the_chosen_plan_is_whole_and_survives_back(report, forecast, visit, tmp
     page.goto(elsewhere.as_uri())
     page.go_back()
     party, _, budget = (box.input_value() for box in page.locator("input:checked").all())
-    expect(page.locator(".chooser > output")).to_contain_text(f"{party} would spread {budget} ")
+    expect(page.locator(".chooser > output")).to_contain_text(re.compile(rf"\{budget} .*{party}"))
 
 
 def test_print_keeps_the_choice_the_bars_and_the_columns(report, visit):

@@ -40,7 +40,7 @@ from hustings.progress import progress
 from hustings.reporting.contents import Contents, TrackRecord
 from hustings.reporting.load import credit_table, public_record
 from hustings.reporting.page import Report
-from hustings.reporting.plans import goals_for
+from hustings.reporting.plans import goals_for, usual_budgets
 from hustings.wording import option
 
 Part = TypeVar("Part")
@@ -74,7 +74,7 @@ def report(
     seats_needed: int | None = None,
     spent: Source | None = None,
     positions: Source | None = None,
-    budgets: Sequence[Dollars] = ("1m", "5m", "20m", "50m"),
+    budgets: Sequence[Dollars] | None = None,
     simulated: bool = False,
 ) -> Report:
     """A forecast with its plans, ideology and track record, as one web page.
@@ -105,7 +105,8 @@ def report(
         seats_needed: For such a table, how many of its races give Democrats a majority.
         spent: What others will spend; by default projected from the FEC's records.
         positions: A table of ``district, party, score, se``; by default from ``predict``.
-        budgets: The budgets that the page offers plans for.
+        budgets: The budgets that the page offers plans for. By default 1m, 5m, 20m and 50m, or
+            smaller ones where the races are too cheap to absorb those.
         simulated: Label the page as simulated.
 
     Examples:
@@ -153,8 +154,10 @@ def report(
     )
 
 
-def checked_budgets(budgets: Sequence[Dollars]) -> list[float]:
-    """The budgets that a page offers plans for, in dollars."""
+def checked_budgets(budgets: Sequence[Dollars] | None) -> list[float] | None:
+    """The budgets that a page offers plans for, in dollars, if they were given."""
+    if budgets is None:
+        return None
     check_range("The number of budgets", len(budgets), 1, _MOST_BUDGETS)
     return sorted({dollars("budget", budget, 1) for budget in budgets})
 
@@ -165,7 +168,7 @@ def report_on(
     *,
     over_time: Mapping[str, Result],
     choices: Choices | None,
-    budgets: Sequence[float],
+    budgets: Sequence[float] | None,
     spent: Source | None,
     positions: Source | None,
     seed: int,
@@ -176,13 +179,15 @@ def report_on(
     Args:
         over_time: Each office's series, if it has more than one day.
         choices: What the forecast was made from; ``None`` for one that was saved.
-        budgets: With none, the page has no plans.
+        budgets: ``None`` for the usual ones. With an empty list, the page has no plans.
     """
     left_off = _LeftOff()
     with progress("Building the report", _STAGES) as advance:
         chambers = {chamber.office: latest.office(chamber.office) for chamber in latest.chambers}
         money = _others_money(store, spent, latest, left_off)
         advance()
+        if budgets is None:
+            budgets = usual_budgets(latest, money.bases["D"])
         plans = _plans(latest, money.bases, budgets)
         advance()
         candidates, ideology = _ideology(store, positions, chambers, seed, left_off)

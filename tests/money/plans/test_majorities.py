@@ -153,7 +153,7 @@ def test_money_for_majorities_leaves_a_chamber_that_is_settled():
     options = {"party": "D", "budget": 2e5, "sensitivity": False}
     most = hustings.allocate(forecast, goal="majorities", **options)
     assert most.chambers["placed"].to_list() == [0, pytest.approx(2e5)]
-    assert "all but lost" not in repr(most) and "majorities to their expected 0.50" in repr(most)
+    assert "all but lost" not in repr(most) and "the Democrats' expected 0.50" in repr(most)
     both = hustings.allocate(forecast, goal="both", **options)
     assert both.notes_table()["code"][0] == "goal-all-but-lost"
     assert both.headline()[0].startswith("The goal is all but lost.")

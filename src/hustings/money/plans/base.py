@@ -72,7 +72,7 @@ def assumed_money(races: pl.DataFrame, chamber: Chamber) -> tuple[pl.DataFrame, 
         "the usual size spends {toss_up}, or ${rate} a voter{voters}. Larger races cost more, and "
         "safer ones get less, down to {least:.0%} of that.",
         f"Give your own figures with {option('spent')}.",
-        chamber=f"the races for the {chamber.prize}" if chamber.prize else "these races",
+        chamber=f"the {chamber.prize}" if chamber.prize and chamber.has_majority else "these races",
         toss_up=money_text(toss_up),
         rate=rate,
         voters="" if known else f" if there are {usual:,}",

@@ -34,7 +34,7 @@ def value_against_money(table: pl.DataFrame) -> Chart:
     points = alt.Chart(
         data(table.select("district", "party", "value", "base", "amount")), height=400
     ).encode(
-        x=alt.X("value:Q", title="Marginal value, as a share of the top race's").axis(
+        x=alt.X("value:Q", title="What a vote is worth, beside the top race").axis(
             format="%", tickCount=5
         ),
         y=alt.Y("base:Q", title=None)
@@ -57,7 +57,7 @@ def value_against_money(table: pl.DataFrame) -> Chart:
     )
     return finish(
         chart,
-        "Marginal value against spending",
+        "Each race's worth and money",
         "Dots are others' money. Arrows are what the plan adds.",
     )
 

@@ -98,8 +98,8 @@ def legal_notes(
         Note(
             "federal-limits",
             ASSUMPTION,
-            "Federal limits for one {offices} {elections}, as of {day}, with nothing given so far. "
-            "Check them before giving.",
+            "The plan keeps to the federal limits for one {offices} {elections}, as of {day}, and "
+            "assumes that you have given nothing yet. Check them before giving.",
             f"{option('channels')} overrides them.",
             offices=" or ".join(names) or HOUSE.name,
             elections="primary and general election" if elections > 1 else "general election",

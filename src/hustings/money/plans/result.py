@@ -136,7 +136,7 @@ class Plan(Result):
         if self.question == WHOLE_BUDGET:
             total = f"a whole budget of {total}" if not rest else f"{total} of a whole budget"
         if self.races == 1:
-            line = f"Put {total} into {names[0]}."
+            line = f"Put {total} into {listed(names)}."
         elif self.races <= _NAMED:
             line = f"Split {total} {'between' if self.races == 2 else 'among'} {listed(names)}."
         else:
@@ -150,17 +150,18 @@ class Plan(Result):
         if self.gift_list:
             first = self.table.row(0, named=True)
             return [f"By the model, the largest gift adds {chance_bought(first)} to its chance."]
-        scale, unit = self._printed_unit()
+        (scale, unit), party = self._printed_unit(), f"the {PARTY_NAMES[self.party]}"
+        their = f"{party}'"
         ends = [self.gain] if self.gain_low is None else [self.gain_low, self.gain_high or 0]
         gain = " to ".join(dict.fromkeys(brief(scale * end) for end in ends))
         if is_control(self.goal) and self.majority_before is not None:
-            what = f"points to their {self.unit}, now {percent(self.majority_before)}"
+            what = f"points to {their} {self.unit}, now {percent(self.majority_before)}"
         elif self.goal == "median":
-            return [f"By the model, that moves the median member {gain} toward them."]
+            return [f"By the model, that moves the median member {gain} toward {party}."]
         elif self.goal == "seats" and self.chambers is None:
-            what = f"{unit} to their expected {self.seats_before:.1f}"
+            what = f"{unit} to {their} expected {self.seats_before:.1f}"
         elif self.majorities_before is not None:
-            what = f"{unit} to their expected {self.majorities_before:.2f}"
+            what = f"{unit} to {their} expected {self.majorities_before:.2f}"
         else:
             what = unit
         return [f"By the model, that adds {gain} {what}."]
@@ -278,8 +279,10 @@ class Plan(Result):
     def listing(self, heading: str = "") -> Listing:
         """Every amount and its reason, for a page."""
         rows = self.funded()
-        narrow = ("district", "amount", "why") if not self.gift_list else ("district", "amount")
-        narrow += ("recipient",) if self.gift_list else ()
+        narrow = ["district", "amount", "why"]
+        if self.gift_list:
+            gifts = ["primary", "general"] if "primary" in rows.columns else ["amount"]
+            narrow = ["district", "recipient", *gifts]
         columns = {name: Column(wide=name not in narrow) for name in self._leading(rows)}
         if "win_prob_after" in rows.columns:
             bought = pl.Series(map(chance_bought, rows.iter_rows(named=True)), dtype=pl.String)
@@ -334,5 +337,6 @@ def rounded(dollars: float) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    """``A, B and C``."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    """``A, B and C``; or ``districts 4 and 9``, where a bare number could be taken for a count."""
+    text = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f"district{'s' if len(names) > 1 else ''} {text}" if text[0].isdigit() else text
