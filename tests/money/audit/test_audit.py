@@ -6,7 +6,6 @@ import pytest
 
 import hustings
 from hustings.core.tables.transactions import DONOR_TYPES
-from hustings.core.tables.transactions import DONOR_TYPES
 from hustings.data.cache.store import Store
 from hustings.money.audit.comparison import race_values
 from hustings.money.spending.load import last_complete_cycle
