@@ -14,6 +14,7 @@ from hustings.core.tables.fundamentals import PREDICTORS
 from hustings.core.tables.polls import NATION
 from hustings.data.cache.store import Store
 from hustings.data.publishers import jacobson
+from hustings.data.record.calendar import primaries_end
 from hustings.data.record.polls import poll_rows
 from hustings.errors import check_range
 from hustings.forecasting.forecaster import Choices, Forecaster
@@ -145,7 +146,8 @@ def _election(store: Store, year: int, results: pl.DataFrame, seed: int) -> Audi
     if year < _POLLED:
         main = Forecaster(store, year, Choices(model="incerti", seed=seed))()
         return audited_election(store, year, evidence, main, {})
-    main, later = forecasts(store, year, "incerti", dt.date(year, 8, 31), seed)
+    # The model stops at 31 August whatever the day, and the paper knows the nominees.
+    main, later = forecasts(store, year, "incerti", primaries_end(year), seed)
     return audited_election(store, year, evidence, main, later)
 
 
