@@ -388,13 +388,17 @@ def _poll_notes(result: Forecast, as_of: dt.date, office: Office) -> list[Note]:
     if polls is None:
         return []
     text = "There is no {polls} to use."
+    remedy = ""
+    if office.nationwide:
+        of_races = f"poll of the race for {office.name.lower()}"
+        remedy = f"Give any that you have with {option('add_polls')}."
     if polls.is_empty():
-        return [Note("no-polls", CHANGES, text, polls=f"generic-ballot poll or {of_races}")]
+        return [Note("no-polls", CHANGES, text, remedy, polls=f"generic-ballot poll or {of_races}")]
     notes = []
     national = pl.col("district") == NATION
     for what, rule in {"generic-ballot poll": national, of_races: ~national}.items():
         if newest := polls.filter(rule).select(pl.max("end")).item():
             notes += stale(what, newest, as_of)
         else:
-            notes.append(Note("no-polls", CHANGES, text, polls=what))
+            notes.append(Note("no-polls", CHANGES, text, remedy, polls=what))
     return notes

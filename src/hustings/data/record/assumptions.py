@@ -43,7 +43,7 @@ def assumption_notes(races: pl.DataFrame) -> list[Note]:
     parts = races.select(_PARTS.drop_nulls().explode().drop_nulls())
     counts = parts.group_by("assumed", maintain_order=True).len()
     listed = _BETWEEN.join(
-        f"{what} ({count} {'race' if count == 1 else 'races'})"
+        what if count == races.height else f"{what} ({count} {'race' if count == 1 else 'races'})"
         for what, count in counts.head(_MOST_IN_A_NOTE).iter_rows()
     )
     if not listed:
