@@ -59,7 +59,7 @@ def test_horizons_are_dates_before_each_election(data):
     result = hustings.backtest(2010, model="incerti-polls", horizon="09-01,6m")
     races = result.races
     assert result.head_to_head["horizon"].to_list() == ["09-01", "6m"]
-    assert "incerti-polls (09-01) beat lean-only" in result.headline()[0]
+    assert "incerti-polls (09-01) beat the lean-only baseline" in result.headline()[0]
     for horizon, day in (("09-01", "2010-09-01"), ("6m", "2010-05-02")):
         alone = hustings.forecast(2010, model="incerti-polls", as_of=day)
         assert races.filter(horizon=horizon)["dem_share"].equals(alone.table["dem_share"])

@@ -92,7 +92,8 @@ def test_it_leads_with_the_seats_the_direction_of_the_misses_and_the_biggest_ups
     miss = pl.col("district").replace_strict({"OH-05": 0.03, "OH-07": 0.12}, default=0.0)
     counted = seats.with_columns(year=2022, dem_share=0.5 + pl.col("lean") + sign * miss)
     result = compared(made, conformed(counted.with_columns(incumbent=0)), 2022)
-    won, direction, upset = result.headline()
+    won, direction, lost, upset = result.headline()
+    assert lost.endswith(f"Democrats won {1 + sign} and Republicans {1 - sign}.")
     count = 10 if sign > 0 else 5
     assert won == f"Democrats won {count} of 15 seats ({made.expected_seats:.1f} expected)."
     assert f"{'Democrats' if sign > 0 else 'Republicans'} beat the forecast by 1.0 p" in direction

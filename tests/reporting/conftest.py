@@ -4,24 +4,23 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium from the PATH. Tests that need it skip without it, except in CI.
+def browser(request):
+    """Headless Chromium, or the browser that a test or ``HUSTINGS_BROWSER`` asks for.
 
-    ``FIREFOX`` names a Firefox to use instead.
+    ``CHROMIUM`` and ``FIREFOX`` give their paths. A test skips without its browser, except in CI.
     """
-    firefox = os.environ.get("FIREFOX")
-    path = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
-    if not (path or firefox):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    name = getattr(request, "param", os.environ.get("HUSTINGS_BROWSER", "chromium"))
+    found = filter(None, map(shutil.which, PROGRAMS[name]))
+    if not (path := os.environ.get(name.upper()) or next(found, None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
     with sync_playwright() as playwright:
-        if firefox:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        if name == "firefox":
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
         else:
             yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-quic"])
 

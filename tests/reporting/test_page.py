@@ -14,6 +14,8 @@ from pypdf import PdfReader
 
 import hustings
 from hustings.reporting import report as building
+from hustings.reporting.contents import Contents
+from hustings.reporting.page import Report
 from hustings.simulate import money
 from hustings.simulate.elections import simulate_elections
 from hustings.simulate.rollcalls import legislature
@@ -104,6 +106,8 @@ def test_search_and_sort(report, visit):
         "velazquez nydia": "PA-07",
         "ocasio cortez": "PA-01",
         "Christopher Pappas": "NY-03",
+        "Mike Lawler": "NY-01",
+        "Bernie Sanders": "NY-02",
     }
     for query, race in queries.items():
         search.fill(query)
@@ -115,6 +119,24 @@ def test_search_and_sort(report, visit):
         expect(page.locator("#races tbody tr").first).to_contain_text(first)
     page.get_by_role("button", name="Closest first").click()
     assert shown(page) == closest
+
+
+def test_search_finds_each_of_two_candidates_of_one_party(data, visit, tmp_path):
+    made = hustings.forecast(2024, office="congress")
+    assert made.table.filter(district="CA-16")["dem_name"].item() is None
+    made.save(plain := tmp_path / "forecast.html")
+    contents = Contents(forecast=made, chambers={x: made.office(x) for x in ("house", "senate")})
+    Report(title="", table=made.table, contents=contents).save(path := tmp_path / "report.html")
+    people = {"Sam Liccardo": "CA-16", "Evan Low": "CA-16", "Sessler": "WA-04"}
+    people |= {"Mike Lawler": "NY-17", "Bernie Sanders": "VT"}
+    for page in (visit(plain), visit(path)):
+        listing = page.locator(".listing:has(input:visible)").first
+        for query, race in people.items():
+            listing.locator("input").fill(query)
+            expect(listing.locator("tbody tr")).to_have_text([re.compile(f"^{race}")])
+    listing.locator("input").fill("Liccardo")
+    listing.get_by_text(re.compile("Evan Low and Sam.* Liccardo")).click()
+    expect(page.locator("dialog")).to_contain_text("Evan Low (D)")
 
 
 def test_search_by_rating_and_state(report, forecast, visit):
@@ -129,7 +151,7 @@ def test_search_by_rating_and_state(report, forecast, visit):
     def races(*conditions):
         return set(forecast.table.filter(*conditions)["district"])
 
-    safe_r, safe_d = pl.col("dem_win_prob") <= 0.05, pl.col("dem_win_prob") >= 0.95
+    safe_r, safe_d = pl.col("dem_win_prob") < 0.055, pl.col("dem_win_prob") > 0.945
     texas, virginia = (pl.col("district").str.starts_with(code) for code in ("TX", "VA"))
     assert found("Safe R") == races(safe_r) and found("safe Democratic") == races(safe_d)
     assert found("Texas") == races(texas) and found("texas safe r") == races(texas, safe_r)
@@ -192,7 +214,7 @@ def test_print_keeps_the_choice_the_bars_and_the_columns(report, visit):
         "Most seats",
         "$50M",
     ]
-    expect(page.locator(".split")).to_have_css("print-color-adjust", "exact")
+    expect(page.locator("header .split")).to_have_css("print-color-adjust", "exact")
     assert page.locator("#races th:visible").count() == page.locator("#races th").count()
 
 
@@ -323,7 +345,7 @@ def test_the_page_of_both_chambers(data, visit, cli, tmp_path, monkeypatch):
     assert path.stat().st_size < 3e6
     page = visit(path, PHONE)
     assert page.locator("nav a").all_text_contents() == [
-        *("Odds", "Map", "Tipping", "Races", "Money", "Ideology", "Record", "Sources")
+        *("Odds", "Map", "Tipping", "Races", "Scenarios", "Money", "Ideology", "Record", "Sources")
     ]
     expect(page.locator("header")).to_contain_text("or 50 and the vice presidency")
     expect(page.locator("#odds tbody tr")).to_have_count(4)

@@ -143,6 +143,16 @@ def on_sides(people: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
     ).drop("caucus")
 
 
+def crowded_ballots(people: pl.DataFrame, race: Sequence[str] = RACE) -> pl.DataFrame:
+    """The ``ballot`` of each race in which a side has several: ``Ann Lee (D); Bo Ray (D)``.
+
+    The names are in alphabetical order, which says nothing of the result.
+    """
+    named = people.drop_nulls(["party", "name"]).sort("party", "name")
+    crowded = named.filter((pl.len() > pl.col("party").n_unique()).over(race))
+    return crowded.group_by(race).agg(ballot=pl.format("{} ({})", "name", "party").str.join("; "))
+
+
 def results(people: pl.DataFrame, office: Office, race: Sequence[str] = RACE) -> pl.DataFrame:
     """``dem_votes, rep_votes, dem_share, winner, independent`` of each race.
 

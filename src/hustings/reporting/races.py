@@ -54,7 +54,10 @@ def race_blocks(contents: Contents, tipping: pl.DataFrame) -> list[Block]:
             contents.forecast.chamber.unit.capitalize(), "What the race counts for.", wide=True
         )
     unknown = pl.when("presumed").then(pl.lit("Not yet known"))
-    table = table.with_columns(pl.col("dem_name", "rep_name").fill_null(unknown))
+    table = table.with_columns(
+        pl.coalesce(_rivals(party), f"{side}_name", unknown).alias(f"{side}_name")
+        for party, side in SIDES.items()
+    )
     filled = {name: column for name, column in columns.items() if table[name].count()}
     about = "The closest come first. Choose one to see its polls, candidates and money."
     if table["presumed"].any():
@@ -73,6 +76,8 @@ def race_panels(contents: Contents, tipping: pl.DataFrame) -> dict[str, Panel]:
     for race in _races(contents, tipping).iter_rows(named=True):
         name = race["district"]
         sheets = [_polls(polls.get(name, []))]
+        if race["ballot"]:
+            sheets.insert(0, Sheet("On the ballot", note=f"{race['ballot']}."))
         if name in positions:
             sheets.append(_candidates(positions[name], race["presumed"]))
         if name in finances:
@@ -106,6 +111,7 @@ def _races(contents: Contents, tipping: pl.DataFrame) -> pl.DataFrame:
     )
     lacking = {
         "presumed": pl.lit(False),
+        "ballot": pl.lit(None, pl.String),
         "state": pl.col("district").str.extract(r"^([A-Z]{2})(?:-|$)"),  # a user's has only names
     }
     table = table.with_columns(**{k: v for k, v in lacking.items() if k not in table.columns})
@@ -124,6 +130,18 @@ def _races(contents: Contents, tipping: pl.DataFrame) -> pl.DataFrame:
         decided=decided,
         final=final,
     ).join(tipping["district", "tipping_prob"], on="district", how="left", maintain_order="left")
+
+
+def _rivals(party: str) -> pl.Expr:
+    """A party's two candidates by name, or its main one and a count of the rest; else null."""
+    mark, main = f" ({party})", pl.col(f"{SIDES[party]}_name")
+    own = pl.element().filter(pl.element().str.ends_with(mark)).str.strip_suffix(mark)
+    names = pl.col("ballot").str.split("; ").list.eval(own)
+    count = names.list.len()
+    many = pl.coalesce(
+        pl.format("{} and {} others", main, count - 1), pl.format("{} candidates", count)
+    )
+    return pl.when(count == 2).then(names.list.join(" and ")).when(count > 2).then(many)
 
 
 def _by_district(frame: pl.DataFrame | None) -> dict[str, list[Row]]:

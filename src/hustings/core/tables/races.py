@@ -40,6 +40,7 @@ BEFORE = {
     "certain": pl.String,
     "dem_name": pl.String,
     "rep_name": pl.String,
+    "ballot": pl.String,
     "dem_receipts": pl.Float64,
     "rep_receipts": pl.Float64,
     "president": pl.String,
@@ -94,6 +95,7 @@ class Races:
       ``previous_year``, and had the Nokken-Poole ``incumbent_score`` in the last completed
       Congress.
     - ``certain``: the party that is alone on the ballot, else null.
+    - ``ballot``: both sides' candidates, where one has several. Only readers use it.
     - ``dem_receipts``, ``rep_receipts``: a user's own figures, which replace the FEC's.
     - ``president``: the party in the White House.
     - ``holder_unknown``: nobody knows who won the seat last time, so ``incumbent`` is 0.

@@ -94,6 +94,8 @@ class Race:
         for party, side in SIDES.items():
             leader = leaders[party] or Candidate(party, None)
             row |= {f"{side}_name": leader.name, f"{side}_person": leader.person}
+            if leader.name != self.row[f"{side}_name"]:
+                row["ballot"] = None
             if leader.name or self.row[f"{side}_name"]:
                 row[f"{side}_receipts"] = leader.receipts
         nominees = {each.party for each in known if each.nominated}

@@ -70,6 +70,7 @@ def _build(store: Store, last: int) -> pl.DataFrame:
         .drop("independent")
         .join(called, on=_RACE, how="left")
         .join(parties, on=_RACE, how="left")
+        .join(count.crowded_ballots(printed), on=_RACE, how="left")
         .join(listed_incumbents(store).drop("incumbent"), on=_RACE, how="left")
         .with_columns(certain=pl.when(pl.col("dem_share").is_null()).then("certain"))
     )

@@ -37,7 +37,7 @@ _WEIGHT = INTEGER.refusing(
     "must be 1 or more: the seats or electoral votes that the race is worth.",
 )
 _SHARE_NAMES = (*with_synonyms(("dem_share",)), *DEM_SUPPORT)  # those that say "share" come first
-_CARRIED = ("weight", "voters", "holder", "dem_name", "rep_name", "presumed")
+_CARRIED = ("weight", "voters", "holder", "dem_name", "rep_name", "presumed", "ballot")
 FORECAST = Schema(
     "The forecast",
     (
@@ -60,6 +60,7 @@ FORECAST = Schema(
         ),
         Column("dem_name", NAME, "The Democratic candidate."),
         Column("rep_name", NAME, "The Republican candidate."),
+        Column("ballot", NAME, "Both sides' candidates, where one has several."),
         Column("presumed", FLAG, "Whether a candidate is only expected to be the nominee."),
     ),
     consulted=(RACE, REP_SHARE, *CONTEST),

@@ -120,6 +120,7 @@ _BEFORE = (
     Column("redrawn", FLAG, "Whether its map is new."),
     Column("certain", MAJOR_PARTY, "The party that is alone on the ballot."),
     *_NAMES,
+    Column("ballot", TEXT, "Both sides' candidates, where one has several."),
     Column("dem_receipts", _RECEIPTS, "What the Democrat has raised."),
     Column("rep_receipts", _RECEIPTS, "What the Republican has raised."),
     Column("president", MAJOR_PARTY, "The party in the White House."),

@@ -24,6 +24,7 @@ GIVEN = "as given"
 """The horizon of a user's own forecast."""
 
 LEAN_ONLY, LAST_RESULT = _BASELINES = "lean-only", "last-result"
+_IN_WORDS = {"full": "the full model"} | {name: f"the {name} baseline" for name in _BASELINES}
 _MEASURES = {"brier": "Brier score", "rmse": "typical error"}
 _VERDICTS = {"better": "beat", "level": "was level with", "worse": "lost to"}
 _DUEL = {
@@ -56,12 +57,14 @@ class Backtest(Result):
     def headline(self) -> list[str]:
         ours = self.pooled.row(0, named=True)
         duels = self.head_to_head.filter(model=ours["model"], horizon=ours["horizon"])
-        name = ours["model"]
-        if self.pooled.filter(model=name).height > 1:
+        name = _IN_WORDS.get(ours["model"], ours["model"])
+        if self.pooled.filter(model=ours["model"]).height > 1:
             name += f" ({ours['horizon']})"
         lines = []
         if duels.height:
-            rivals = duels.group_by("verdict").agg("rival").sort("verdict")
+            rivals = (
+                duels.group_by("verdict").agg(pl.col("rival").replace(_IN_WORDS)).sort("verdict")
+            )
             said = [f"{_VERDICTS[verdict]} {_listed(names)}" for verdict, names in rivals.rows()]
             lines.append(f"On the same races, {name} {', and '.join(said)}.")
         right = f"Its favourite won {ours['n'] - ours['wrong']:,} of {ours['n']:,} races"
@@ -91,7 +94,9 @@ class Backtest(Result):
         """Predicted against observed chances."""
         from hustings.forecasting.backtests.charts import calibration
 
-        return calibration(self.calibration, self.title)
+        entrants = self.pooled.select("model", "horizon")
+        bands = entrants.join(self.calibration, on=entrants.columns, maintain_order="left_right")
+        return calibration(bands, self.title)
 
 
 def _listed(names: list[str]) -> str:

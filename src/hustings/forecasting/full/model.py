@@ -38,7 +38,7 @@ from hustings.wording import option
 
 _CARRIED = ("district", "lean", "incumbent", "dem_name", "rep_name", "certain", "office", "state")
 _PRESUMED = pl.when(pl.col("assumed").is_not_null().any()).then(pl.col("assumed").is_not_null())
-_CARRIED_IF_KNOWN = ("independent", "voters", "weight", "presumed")
+_CARRIED_IF_KNOWN = ("independent", "voters", "weight", "presumed", "ballot")
 _MONEY = ("district", "dem_receipts", "rep_receipts", "through")
 _POLLING_GAP = dt.timedelta(days=14)
 

@@ -10,6 +10,12 @@ from hustings.output.chart_style import INK, OTHERS, WIDTH, Chart, data, finish,
 
 _MISSES, _CANDIDATES = 20, 15
 _COLORS = {"nation": INK, "state": OTHERS[0], "race": OTHERS[1]}
+_ABOUT = (
+    "Each miss is split into what the whole nation shared, what the state shared, and the race's "
+    "own part. A replacement is a usual candidate in the same place. All are in points of the "
+    "two-party share."
+)
+_SIDE = pl.col("party").replace({"D": "Democrats", "R": "Republicans", "I": "independent"})
 _ROW = alt.Step(18)
 
 
@@ -20,7 +26,7 @@ def overview(races: pl.DataFrame, candidates: pl.DataFrame, title: str) -> Chart
         raise InputError("No race had both parties, so there is nothing to chart.")
     panels = [_misses(missed), *([_performances(candidates)] if candidates.height else [])]
     stacked = alt.vconcat(*panels, spacing=28).resolve_scale(color="independent")
-    return finish(stacked, title, "In points of the two-party share.")
+    return finish(stacked, title, _ABOUT)
 
 
 def _misses(races: pl.DataFrame) -> Chart:
@@ -57,7 +63,7 @@ def _misses(races: pl.DataFrame) -> Chart:
 def _performances(candidates: pl.DataFrame) -> Chart:
     shown = candidates.head(_CANDIDATES).select(
         "party",
-        candidate=pl.format("{} {}", "district", pl.col("name").fill_null("nominee")),
+        candidate=pl.format("{} {}", "district", pl.coalesce("name", _SIDE)),
         points=100 * pl.col("above_replacement"),
     )
     base = alt.Chart(data(shown)).encode(

@@ -31,7 +31,7 @@ _SOURCES = {"nation": "the nation", "state": "the state", "race": "the race itse
 _COLUMNS = (
     *("district", "dem_share", "forecast_share", "above_replacement", "replacement_share"),
     *("dem_name", "rep_name", "dem_win_prob", "winner", "wrong", "error", *PARTS),
-    *("office", "state", "incumbent", "independent"),
+    *("office", "state", "incumbent", "independent", "ballot"),
 )
 _ONE_NUMBER = Note(
     "one-figure-a-race",
@@ -84,6 +84,12 @@ class Postmortem(Result):
             )
         if (upsets := self._upsets()).is_empty():
             return [*lines, "Every favourite won."]
+        if upsets.height > 1:
+            dem, rep = ((upsets["winner"] == party).sum() for party in SIDES)
+            lines.append(
+                f"Of the {upsets.height} races that the favourite lost, Democrats won {dem} and "
+                f"Republicans {rep}."
+            )
         race = upsets.row(0, named=True)
         return [*lines, f"The biggest upset was {race['district']}. {_winners_chance(race)}."]
 

@@ -142,6 +142,7 @@ def _with_candidates(races: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
     for party, side in SIDES.items():
         about = (pl.col(column).alias(f"{side}_{column}") for column in ("name", "person"))
         races = races.join(main.filter(party=party).select(*_RACE, *about), on=_RACE, how="left")
+    races = races.join(count.crowded_ballots(people, _RACE), on=_RACE, how="left")
     sitting = main.filter("sitting").select(*_RACE, incumbent=pl.col("party").replace_strict(SIGN))
     return races.join(sitting, on=_RACE, how="left").with_columns(pl.col("incumbent").fill_null(0))
 
