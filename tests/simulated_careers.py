@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hustings.core.districts import STATES
-from hustings.core.tables.evidence import CandidateEvidence, holder
+from hustings.core.tables.evidence import CandidateEvidence, Service, holder
 from hustings.core.tables.races import SIGN
 from hustings.numerics.arrays import Bools, Floats
 from hustings.simulate.rollcalls import voting
@@ -68,12 +68,13 @@ def careers(seats: int = 300, year: int = 2030, *, seed: int = 0) -> Careers:
         seed=seed,
     ).votes
     money = dict.fromkeys(("receipts", "spent", "cash"), pl.lit(None, pl.Float64))
+    ended = pl.when(pl.col("year") < year - 2)
+    terms = runs.filter(pl.col("year") < year).select(
+        "person", "party", "year", "district", ended.then("score"), votes=ended.then(900.0)
+    )
     evidence = CandidateEvidence(
         year=year,
-        terms=runs.filter(pl.col("year") < year).select(
-            "person", "party", "year", "district", pl.when(pl.col("year") < year - 2).then("score")
-        ),
-        votes=replace(votes, members=votes.members.with_columns(person="id")),
+        service=Service(terms, replace(votes, members=votes.members.with_columns(person="id"))),
         seats=pl.concat(houses).select(
             "year",
             "district",

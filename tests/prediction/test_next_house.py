@@ -106,3 +106,65 @@ def test_the_publishers_behind_its_own_predictions_are_credited(data):
     result = hustings.next_house(2016, forecast=shares, draws=10)
     assert any("Voteview" in name for name in result.publishers)
     assert "gifts-extract" in [getattr(note, "code", None) for note in result.notes]
+
+
+def test_a_list_of_winners_settles_its_races():
+    listed = pl.DataFrame({"district": ["a", "b", "c"], "winner": ["R", "D", "R"]})
+    seated = STANDS.join(listed, left_on=["district", "party"], right_on=["district", "winner"])
+    result = hustings.next_house(winners=listed, positions=seated, draws=20)
+    assert summary(result)["median"]["mean"] == pytest.approx(0.2)
+    assert summary(result)["dem_seats"]["sd"] == 0
+    assert result.pivotal.filter(quantity="median").select(
+        "district", "party", "chance"
+    ).rows() == [("a", "R", 1)]
+    assert not result.notes
+
+    some = hustings.next_house(forecast=SHARES, winners=listed[:2], positions=STANDS, draws=2000)
+    assert set(some.draws["dem_seats"]) <= {1, 2}
+    assert ("a", "D") not in some.pivotal["district", "party"].rows()
+    with pytest.raises(InputError, match="'z', which is not among the races"):
+        hustings.next_house(
+            forecast=SHARES,
+            winners=listed.with_columns(district=pl.Series(list("abz"))),
+            positions=STANDS,
+        )
+
+
+def test_the_senate_s_pivots_count_those_who_are_not_up():
+    """A hundred senators stand at 1 to 100, and the three on the left are up."""
+    states = ["GA", "ME", "OH"]
+    listed = pl.DataFrame({"district": states, "winner": ["D", "D", "R"]})
+    up = pl.DataFrame({"district": states, "party": ["D", "D", "R"], "score": [1, 2, 3]})
+    held = pl.DataFrame({"party": ["D"] * 48 + ["R"] * 49, "score": range(4, 101)})
+    senate = hustings.next_house(
+        office="senate", winners=listed, positions=up, holdovers=held, draws=5
+    )
+    pivots = ("veto_left", "filibuster_left", "median", "filibuster_right", "veto_right")
+    assert [summary(senate)[name]["mean"] for name in pivots] == [34, 41, 50.5, 60, 67]
+    assert set(senate.draws["majority"]) == {"tie"}
+    with pytest.raises(InputError, match="not up need positions"):
+        hustings.next_house(office="senate", winners=listed, positions=up)
+
+
+def test_an_election_that_is_over_is_described_and_not_forecast(data):
+    positions = hustings.predict(2026)
+    house = hustings.next_house(positions=positions, draws=200)
+    assert set(house.draws["dem_seats"]) == {260}
+    assert "260 of the 435" in house.headline()[0]
+    assert "backtest" not in house.title
+    losers = (
+        hustings.races(2026)
+        .details["nominees"]
+        .filter(~pl.col("won"), ~pl.col("district").str.starts_with("LA"))
+    )
+    assert house.pivotal.join(losers, on=["district", "name"]).is_empty()
+
+    flipped = pl.DataFrame({"district": ["ny 14"], "winner": ["R"]})
+    supposed = hustings.next_house(positions=positions, winners=flipped, draws=10)
+    assert set(supposed.draws["dem_seats"]) == {259}
+    assert supposed.notes[0].code == "scenario"
+
+    earlier = hustings.next_house(positions=positions, as_of="2026-11-02", draws=200)
+    assert earlier.draws["dem_seats"].n_unique() > 10
+    assert "backtest" in earlier.title
+    assert "missing-positions" not in [note.code for note in earlier.notes]

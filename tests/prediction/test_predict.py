@@ -9,9 +9,11 @@ from polars.testing import assert_frame_equal
 
 import hustings
 from hustings import InputError
+from hustings.core.offices import HOUSE, SENATE
 from hustings.data.cache.store import Store
 from hustings.data.publishers import fec_reports, fec_snapshots
 from hustings.prediction import load as evidence
+from hustings.prediction import load_members
 from hustings.prediction.load import load_evidence, with_scores, with_state_records
 from hustings.validation.load import load_scores
 
@@ -92,10 +94,10 @@ def test_later_gifts_ratings_and_votes_change_nothing(data, predicted, tmp_path,
     # The House's last roll call before the election was past its 1,200th.
     edits = {GIFTS: gifts_on(b"11092016"), RATINGS: ratings_from(2017), VOTES: votes_from(1200)}
     altered(data, tmp_path, monkeypatch, edits | {"positions/rollcalls/H115_votes.ord": None})
-    members, score = evidence.chamber_members, pl.col("nokken_poole_dim1")
+    members, score = load_members.chamber_members, pl.col("nokken_poole_dim1")
     scrambled = pl.when(pl.col("congress") >= 114).then(score.reverse()).otherwise(score)
     monkeypatch.setattr(
-        evidence,
+        load_members,
         "chamber_members",
         lambda *wanted: members(*wanted).with_columns(scrambled).filter(pl.col("congress") <= 114),
     )
@@ -118,7 +120,7 @@ def test_the_same_edits_are_seen_when_they_come_earlier(data, known, tmp_path, m
     after, _ = load_evidence(Store(), 2016, None, None, (), None)
     assert after.gifts.height > before.gifts.height
     assert not after.campaigns["rating"].equals(known.campaigns["rating"])
-    assert not np.array_equal(after.votes.votes, known.votes.votes)
+    assert not np.array_equal(after.service.votes.votes, known.service.votes.votes)
 
 
 def test_an_earlier_day_has_no_ratings_and_fewer_votes_and_dollars(known):
@@ -128,17 +130,80 @@ def test_an_earlier_day_has_no_ratings_and_fewer_votes_and_dollars(known):
     assert then["receipts"].sum() < 0.7 * now["receipts"].sum()
     assert early.campaigns.filter(year=2010)["receipts"].count() == 0  # only totals exist
     # Warren Davidson was sworn in on 9 June, and James Comer on 14 November.
-    assert "D000626" not in early.terms["person"]
-    assert "C001108" not in known.terms["person"]
+    assert "D000626" not in early.service.terms["person"]
+    assert "C001108" not in known.service.terms["person"]
 
 
 @pytest.mark.parametrize(
-    ("bioguide", "sworn_in"),
-    [("K000388", dt.date(2015, 6, 9)), ("L000585", dt.date(2015, 9, 17))],
+    ("office", "bioguide", "sworn_in"),
+    [
+        (HOUSE, "K000388", dt.date(2015, 6, 9)),
+        (HOUSE, "L000585", dt.date(2015, 9, 17)),
+        (SENATE, "H001041", dt.date(2011, 5, 9)),
+        (SENATE, "B001288", dt.date(2013, 10, 31)),
+    ],
 )
-def test_roll_calls_are_counted_off_more_slowly_than_they_were_taken(data, bioguide, sworn_in):
-    assert bioguide not in evidence._votes_so_far(Store(), 2014, sworn_in).members["person"]
-    assert bioguide in evidence._votes_so_far(Store(), 2014, ELECTION).members["person"]
+def test_roll_calls_are_counted_off_more_slowly_than_they_were_taken(
+    data, office, bioguide, sworn_in
+):
+    def voters(day):
+        return load_members.votes_so_far(Store(), office, sworn_in.year - 1, day).members["person"]
+
+    assert bioguide not in voters(sworn_in)
+    assert bioguide in voters(dt.date(sworn_in.year + 1, 11, 1))
+
+
+@pytest.mark.parametrize(
+    ("office", "year", "members", "heirs"),
+    [
+        (HOUSE, 2026, "Melissa Bean|Hilda Solis|Elaine Luria|Tom Perriello", ""),
+        (HOUSE, 2022, "Max N Rose", "Robert J Menendez|Mike Collins"),
+        (HOUSE, 2020, "Darrell Issa", ""),
+        (HOUSE, 2012, "Alan Grayson", "Joseph P Kennedy III|Donald M Payne Jr"),
+        (SENATE, 2016, "Charles W. Boustany Jr.|Ann Kirkpatrick|Evan Bayh", ""),
+    ],
+)
+def test_former_members_are_found_under_new_ids_and_their_heirs_are_not(
+    data, office, year, members, heirs
+):
+    store, day = Store(), dt.date(year, 11, 1)
+    served = (load_members.service(store, chamber, day) for chamber in (HOUSE, SENATE))
+    running = evidence.nominees(store, [year], office=office)
+    found = dict(
+        load_members.with_persons(store, running, office, *served)["name", "person"].rows()
+    )
+    assert all(found[name] for name in members.split("|"))
+    assert not any(found[name] for name in filter(None, heirs.split("|")))
+
+
+def test_a_real_short_record_does_not_decide(data):
+    """Peltola's 114 votes of 2022 score −0.63, and her next 902 scored −0.14."""
+    row = hustings.predict(2024).table.filter(name="Mary Sattler Peltola").row(0, named=True)
+    assert row["sources"] == "record"
+    assert row["record_weight"] < 0.5
+    assert row["lower"] < -0.137 < row["upper"]
+
+
+def test_the_senate_uses_house_records_and_nothing_later(data, monkeypatch):
+    senate = hustings.predict(2016, office="senate")
+    sources = dict(senate.table["name", "sources"].rows())
+    assert sources["Tammy Duckworth"] == sources["Ann Kirkpatrick"] == "House record"
+    assert sources["Evan Bayh"] == sources["John McCain"] == "record"
+    assert sources["Kamala Harris"].startswith("district")
+    assert senate.holdovers.height + senate.table["district"].n_unique() == 100
+    assert set(senate.holdovers["sources"]) == {"record"}
+    assert senate.holdovers.filter(district="VT-I").select("party", pl.col("score") < -0.5).row(
+        0
+    ) == ("D", True)
+
+    members, figures = load_members.chamber_members, pl.col("nokken_poole_dim1", "votes")
+    scrambled = pl.when(pl.col("congress") >= 114).then(figures.reverse()).otherwise(figures)
+    monkeypatch.setattr(
+        load_members, "chamber_members", lambda *wanted: members(*wanted).with_columns(scrambled)
+    )
+    again = hustings.predict(2016, office="senate")
+    assert_frame_equal(again.table, senate.table, abs_tol=1e-9, rel_tol=0)
+    assert_frame_equal(again.holdovers, senate.holdovers, abs_tol=1e-9, rel_tol=0)
 
 
 def test_works_without_gifts_ratings_votes_or_reports(data, tmp_path, monkeypatch):
@@ -194,6 +259,7 @@ def test_backtest_of_2016_through_the_command(data, predicted, cli, tmp_path):
     [
         (("--year", 2016, "--backtest", 2016), "Leave out --year"),
         (("--year", 2008), "start with the election of 2010"),
+        (("--office", "governor"), "must be house or senate"),
         (("--year", 2017), "even year"),
         (("--year", 2016, "--as-of", "2014-01-01"), "must be later"),
         (("--backtest", "2000-2010"), "years must be elections from 2010"),

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from simulated_careers import careers
 
+from hustings.core.tables.evidence import Service
 from hustings.numerics.threads import serial_blas
 from hustings.prediction.model import place
 from hustings.prediction.records import records
@@ -68,8 +69,7 @@ def test_held_out_values_match_a_refit_and_follow_the_outcome_s_units(seed, stre
 
 
 def test_records_recover_how_much_members_move():
-    terms = careers(600, seed=1).evidence.terms.filter(party="D")
-    record = records(terms, None)
+    record = records(Service(careers(600, seed=1).evidence.service.terms), "D")
     assert record.drift**0.5 == pytest.approx(0.03, abs=0.008)
     assert record.noise**0.5 == pytest.approx(0.04, abs=0.005)
 
@@ -103,10 +103,63 @@ def test_each_source_helps_and_any_may_be_missing(world):
 
 def test_the_sitting_congress_s_votes_place_its_first_term_members(world):
     first_term = pl.col("incumbent") & pl.col("name").str.ends_with("2028")
-    placed, unseen = (scored(world, **v).filter(first_term) for v in ({}, {"votes": None}))
+    silent = {"service": Service(world.evidence.service.terms)}
+    placed, unseen = (scored(world, **changes).filter(first_term) for changes in ({}, silent))
     assert set(placed["sources"]) == {"record"}
     assert "record" not in unseen["sources"]
     assert unseen["score"].is_finite().all()
+
+
+def test_a_short_or_old_record_counts_for_less(world):
+    """A stranger is given one wild score: from a whole Congress, from few votes, or long ago."""
+    stranger = world.evidence.campaigns.filter(year=2030, party="D", incumbent=False).head(1)
+    who = pl.col("id") == stranger["id"].item()
+    campaigns = world.evidence.campaigns.with_columns(
+        person=pl.when(who).then("id").otherwise("person")
+    )
+
+    def placed(year, votes):
+        term = stranger.select(
+            "party", "district", person="id", year=pl.lit(year, pl.Int64), score=-0.95, votes=votes
+        )
+        terms = pl.concat([world.evidence.service.terms, term], how="diagonal")
+        service = replace(world.evidence.service, terms=terms)
+        return (
+            scored(world, service=service, campaigns=campaigns, gifts=None)
+            .filter(who)
+            .row(0, named=True)
+        )
+
+    whole, short, old = placed(2026, 900.0), placed(2026, 30.0), placed(2014, 900.0)
+    unknown = scored(world, gifts=None).filter(who).row(0, named=True)
+    assert whole["score"] < old["score"] < short["score"] < unknown["score"]
+    assert whole["se"] < old["se"] < short["se"]
+    assert short["record_weight"] < 0.25 < 0.7 < whole["record_weight"]
+    assert unknown["record_weight"] == 0
+
+
+def test_a_senators_walk_starts_from_their_house_record():
+    """Simulated: half of the senators come from the House, and each changes by 0.08 on moving."""
+    random, people = np.random.default_rng(0), 600
+    names = [f"p{n}" for n in range(people)]
+    position = random.normal(0.4, 0.15, people)
+    moved = position + random.normal(0, 0.08, people)
+
+    def service(truth, years, rows):
+        terms = [
+            pl.DataFrame({"person": names, "score": truth + random.normal(0, 0.04, people)})[
+                rows
+            ].with_columns(year=pl.lit(year, pl.Int64), party=pl.lit("R"), votes=500.0)
+            for year in years
+        ]
+        return Service(pl.concat(terms))
+
+    house = records(service(position, (2010, 2012, 2014), slice(150, None)), "R")
+    senate = records(service(moved, (2016, 2018, 2020), slice(300)), "R", house)
+    assert senate.carried == set(names[300:])
+    rows = pl.DataFrame({"person": names, "truth": moved})[300:].join(senate.table, on="person")
+    z = (rows["level"] - rows["truth"]) / rows["variance"].sqrt()
+    assert z.std() == pytest.approx(1, abs=0.15)
 
 
 def test_a_users_score_counts_only_if_members_have_it_too(world):
@@ -123,12 +176,15 @@ def test_a_users_score_counts_only_if_members_have_it_too(world):
 
 def test_mirroring_the_parties_mirrors_the_scores(world):
     evidence, other = world.evidence, pl.col("party").replace({"D": "R", "R": "D"})
+    terms, votes = evidence.service.terms, evidence.service.votes
     named = evidence.campaigns.with_columns(holder="id", party=other)
     renamed = pl.col("holder").str.replace_many([" D ", " R "], [" R ", " D "])
     mirrored = replace(
         evidence,
-        terms=evidence.terms.with_columns(other, -pl.col("score")),
-        votes=replace(evidence.votes, members=evidence.votes.members.with_columns(other)),
+        service=Service(
+            terms.with_columns(other, -pl.col("score")),
+            replace(votes, members=votes.members.with_columns(other)),
+        ),
         seats=evidence.seats.with_columns(-pl.col("lean", "incumbent")),
         campaigns=named.drop("holder").with_columns(rating=8 - pl.col("rating")),
         gifts=evidence.gifts.with_columns(other, renamed),

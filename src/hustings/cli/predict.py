@@ -10,7 +10,7 @@ from hustings.errors import InputError
 
 @options_of(hustings.predict, spelt={"gifts": Parameter(consume_multiple=True)})
 def predict(given: Given, *, backtest: str | None = None, output: Output = PRINT) -> None:
-    """Predict where each House nominee would stand in the next Congress.
+    """Predict where each nominee would stand in the next Congress.
 
     Args:
         backtest: In place of --year, score the predictions of these elections, such as 2010-2022.

@@ -16,7 +16,7 @@ from hustings.output.chart_style import (
     party_color,
 )
 
-_SCORE = "Nokken-Poole score (higher is more conservative)"
+_SCORE = "Predicted score (higher is more conservative)"
 _BINS = 120
 _BASES = ["Own record", "Predicted"]
 _MAJORITIES = {"D": "Democratic majority", "R": "Republican majority", "tie": "Tie"}
@@ -24,7 +24,9 @@ _MAJORITIES = {"D": "Democratic majority", "R": "Republican majority", "tie": "T
 
 def nominees(table: pl.DataFrame, title: str) -> Chart:
     """Each nominee's score and 80% interval against the district's lean."""
-    basis = pl.when(sources="record").then(pl.lit(_BASES[0])).otherwise(pl.lit(_BASES[1]))
+    basis = (
+        pl.when(pl.col("record_weight") > 0).then(pl.lit(_BASES[0])).otherwise(pl.lit(_BASES[1]))
+    )
     shown = table.drop_nulls("lean").with_columns(basis=basis)
     base = alt.Chart(data(shown)).encode(
         x=alt.X("lean:Q", title="District's lean to the Democrats").axis(format="+%"),
@@ -48,7 +50,7 @@ def newcomers(table: pl.DataFrame, title: str) -> Chart:
     base = alt.Chart().encode(x=alt.X("score:Q", title="Predicted").scale(zero=False))
     equal = base.mark_line(color=NEUTRAL, strokeDash=[4, 3], strokeWidth=1).encode(y="score:Q")
     points = base.mark_circle(size=26, opacity=0.65).encode(
-        y=alt.Y("benchmark:Q", title="First-term Nokken-Poole score").scale(zero=False),
+        y=alt.Y("benchmark:Q", title="Score in the first term").scale(zero=False),
         color=party_color(table["party"]),
         tooltip=["name:N", "year:O", "district:N", "sources:N"],
     )

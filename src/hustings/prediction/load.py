@@ -4,25 +4,23 @@ That is the public record, gifts, state-legislative records and a user's own sco
 """
 
 import datetime as dt
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from hustings.core import clock
 from hustings.core.calendar import (
-    congress_elected_in,
     election_day,
-    election_of_congress,
     first_year_of_congress,
     sitting_house,
 )
 from hustings.core.districts import parse_district, state_code
 from hustings.core.notes import ASSUMPTION, CHANGES, Note
-from hustings.core.offices import HOUSE
-from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence, holder
-from hustings.core.tables.races import SIGN, STATE
+from hustings.core.offices import HOUSE, SENATE, Office, offices_named
+from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence, Service, holder
+from hustings.core.tables.races import SIGN, STATE, Races
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.core.tables.scores import ScoreTable
 from hustings.data.cache.derived import derived
@@ -32,31 +30,26 @@ from hustings.data.money.directory import Directory, obtainable
 from hustings.data.money.ledger import Files, sorted_files, transactions
 from hustings.data.publishers import (
     fec_reports,
-    legislators,
     returns,
     shor_mccarty,
     voter_perceptions,
-    voteview,
 )
 from hustings.data.publishers.fec_transactions import GENERAL_ONLY, pas2_entry
-from hustings.data.publishers.voteview_history import chamber_members
 from hustings.data.record.ballots import ballot_paths
 from hustings.data.record.calendar import as_of_day
 from hustings.data.record.finances import finances
 from hustings.data.record.nominees import nominees
 from hustings.data.record.race_table import check_year, race_table, unofficial_notes
-from hustings.errors import InputError, some
+from hustings.data.record.statewide import senators
+from hustings.errors import InputError, check_choice, some
 from hustings.files.linking import link
 from hustings.files.reading.own import Source
 from hustings.files.typed import Day
-from hustings.wording import command
+from hustings.prediction.load_members import holdovers, service, terms_served, with_persons
+from hustings.validation.benchmarks import BENCHMARKS, Benchmark
+from hustings.wording import command, option
 
 FIRST_YEAR = 2010
-_FIRST_TERM = 1950
-_ROLL_CALLS_A_MONTH = 25
-_SLOW_MONTHS = 2
-_DAYS_A_MONTH = 30.44
-_LONGEST_ABSENCE = 30  # years, after which a former member is not looked for
 _MONEY = ("receipts", "spent", "cash")
 
 STATE_RECORD = "state record"
@@ -72,13 +65,16 @@ def load_evidence(
     own: ScoreTable | None,
     gifts: Files,
     overrides: Source | None,
+    office: Office = HOUSE,
+    benchmark: Benchmark = "nominate",
 ) -> tuple[CandidateEvidence, dt.date]:
     """Every source as it stood on one day, and that day."""
     check_year(year)
+    check_choice("benchmark", benchmark, list(BENCHMARKS))
     if year < FIRST_YEAR:
         raise InputError(f"Predictions start with the election of {FIRST_YEAR}; got {year}.")
     date = as_of_day(year, clock.today() if as_of is None else as_of)
-    evidence = public_evidence(store, year, date)
+    evidence = public_evidence(store, year, date, office, benchmark)
     evidence = with_gifts(store, evidence, gifts, date)
     evidence = with_state_records(store, evidence, date)
     if own is not None:
@@ -86,122 +82,113 @@ def load_evidence(
     return evidence, date
 
 
-def public_evidence(store: Store, year: int, as_of: dt.date) -> CandidateEvidence:
+def chamber_named(office: str) -> Office:
+    """The House or the Senate, however it is typed."""
+    named = offices_named(office)
+    if named not in ((HOUSE,), (SENATE,)):
+        raise InputError(f"{option('office')} must be house or senate; got {office!r}.")
+    return named[0]
+
+
+def public_evidence(
+    store: Store,
+    year: int,
+    as_of: dt.date,
+    office: Office = HOUSE,
+    benchmark: Benchmark = "nominate",
+) -> CandidateEvidence:
     """Members' records, districts, voters' ratings and candidates' reports, up to ``as_of``."""
-    sitting = sitting_house(as_of)
-    votes = _votes_so_far(store, sitting, as_of)
-    needed = congress_elected_in(min(sitting, returns.last_certified()))
-    everyone = chamber_members(store, needed, congress_elected_in(sitting))
-    terms = everyone.select(
-        "party",
-        "district",
-        "name",
-        "id",
-        person="bioguide",
-        year=election_of_congress(pl.col("congress")),
-        score="nokken_poole_dim1",
+    house = service(store, HOUSE, as_of, benchmark)
+    if office == SENATE:
+        own = senate = service(store, SENATE, as_of, benchmark)
+    else:  # it serves only to tell who has left the House for the Senate
+        own, senate = house, Service(terms_served(store, SENATE, sitting_house(as_of) - HOUSE.term))
+
+    races = race_table(store, year, office=office, as_of=as_of)
+    running = with_persons(
+        store, nominees(store, [year], as_of=as_of, races=races), office, house, senate
     )
-    terms = terms.filter(pl.col("party").is_in(list(SIGN)), pl.col("year") >= _FIRST_TERM)
+    last, ahead = office.previous_election(year), election_day(year) - as_of
+    campaigns = []
+    for one in office.elections(min(FIRST_YEAR, last), last):
+        if one in returns.at_hand(store, last, office):
+            field = nominees(store, [one], office=office).with_columns(person="bioguide")
+            campaigns.append(_campaigns(store, office, field, election_day(one) - ahead, as_of))
+    campaigns.append(_campaigns(store, office, running, as_of, as_of))
 
-    # Of the sitting House, only those elected to it or seen to vote in it are known to be there.
-    last = HOUSE.previous_election(year)
-    earlier = [one for one in returns.at_hand(store, last) if min(FIRST_YEAR, last) <= one <= last]
-    fields = [nominees(store, [one]) for one in earlier]
-    elected = pl.concat(fields).filter("won", year=sitting)["bioguide"].to_list()
-    seated = elected + ([] if votes is None else votes.members["person"].to_list())
-    over = pl.col("year") < sitting
-    terms = terms.filter(over | ((pl.col("year") == sitting) & pl.col("person").is_in(seated)))
-    terms = terms.with_columns(pl.when(over).then("score")).drop_nulls("person")
-    terms = terms.unique(["person", "party", "year"], keep="last", maintain_order=True)
-
-    races = race_table(store, year, as_of=as_of)
-    running = nominees(store, [year], as_of=as_of, races=races)
-    ahead = election_day(year) - as_of
-    campaigns = [
-        _campaigns(store, field.with_columns(person="bioguide"), election_day(one) - ahead, as_of)
-        for one, field in zip(earlier, fields, strict=True)
+    ballot = (
+        races.of(year).select("district").join(pl.DataFrame({"party": list(SIGN)}), how="cross")
+    )
+    others = [
+        holdovers(races, year, as_of, house, senate).with_columns(holdover=True),
+        ballot.join(running, on=["district", "party"], how="anti").with_columns(holdover=False),
     ]
-    campaigns.append(_campaigns(store, _with_persons(store, running, terms), as_of, as_of))
     return CandidateEvidence(
         year=year,
-        terms=terms,
-        votes=votes,
-        seats=races.table.select("year", "district", "lean", "incumbent", "redrawn"),
+        office=office,
+        service=own,
+        limit=1.0 if benchmark == "nominate" else math.inf,
+        house=house if office == SENATE else None,
+        seats=_seats(races, year),
         campaigns=pl.concat(campaigns),
+        others=pl.concat(others, how="diagonal").sort("district", "party"),
         notes=(
             *unofficial_notes(races.before(year)),
-            *_lacking(year, votes, campaigns[-1]),
+            *_lacking(year, office, own.votes, campaigns[-1]),
         ),
     )
 
 
-def _lacking(year: int, votes: RollCalls | None, campaigns: pl.DataFrame) -> list[Note]:
+def _seats(races: Races, year: int) -> pl.DataFrame:
+    if not races.office.statewide:
+        return races.table.select("year", "district", "lean", "incumbent", "redrawn")
+    held = races.table.sort("special", maintain_order=True).unique(["year", "state"], keep="first")
+    years = pl.DataFrame({"year": races.office.elections(min(held["year"]), year)})
+    every = years.join(held.select(pl.col("state").unique().sort()), how="cross")
+    every = every.join(held, on=["year", "state"], how="left", maintain_order="left")
+    lean = pl.col("lean").forward_fill().over("state")
+    return every.select("year", lean, "incumbent", district="state", redrawn=False)
+
+
+def _lacking(
+    year: int, office: Office, votes: RollCalls | None, campaigns: pl.DataFrame
+) -> list[Note]:
     """A note on each source that this year's ``campaigns`` have to do without."""
-    lacking = {}
+    notes = []
     if votes is None:
-        lacking["no-roll-calls"] = (
-            "the sitting House's roll calls, so members in their first term have no record"
+        text = (
+            "The sitting {chamber}'s roll calls are not at hand, so its new members have no record."
         )
+        notes.append(Note("no-roll-calls", CHANGES, text, chamber=office.name))
+    text = "{source} of {year} are not out yet or not at hand."
     if not campaigns["rating"].count():
-        lacking["no-voter-ratings"] = f"voters' ratings of {year}"
-    if not campaigns["receipts"].count():
-        lacking["no-dated-reports"] = f"candidates' dated reports of {year}"
-    return [
-        Note(code, CHANGES, "Not known or not at hand: {source}.", source=source)
-        for code, source in lacking.items()
-    ]
-
-
-def _votes_so_far(store: Store, elected: int, as_of: dt.date) -> RollCalls | None:
-    """The roll calls are in order but undated, so they are counted off at a slower pace than any
-    recent House has kept."""
-    congress = congress_elected_in(elected)
-    if congress > voteview.current_congress():
-        return None
-    entries = (voteview.votes_entry("house", congress), voteview.members_entry("house", congress))
-    if not all(map(store.optional, entries)):
-        return None
-    [votes] = voteview.congress_votes(store, ["house"], [congress])
-    if as_of < clock.today():
-        months = (as_of - dt.date(elected + 1, 1, 3)).days / _DAYS_A_MONTH
-        count = _ROLL_CALLS_A_MONTH * (months - _SLOW_MONTHS)
-        votes = votes.keep_items(np.arange(1, votes.items.height + 1) <= count, "may be later")
-    votes = replace(votes, members=votes.members.with_columns(person="bioguide"))
-    seen = votes.votes.any(axis=1) & votes.members["district"].is_not_null().to_numpy()
-    return votes.keep_members(seen, "has not voted") if seen.any() else None
-
-
-def _with_persons(store: Store, running: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
-    """Find who has served, by means that work as well for those who went on to lose."""
-    served = terms.filter(pl.col("year") >= running["year"][0] - _LONGEST_ABSENCE)
-    ids = legislators.people(store).select(person="bioguide", fec_id="fec_ids").explode("fec_id")
-    ids = ids.join(served, on="person", how="semi").drop_nulls().unique("fec_id", keep="none")
-    by_id = pl.col("fec_id").replace_strict(ids["fec_id"], ids["person"], default=None)
-    # A name alone may be a member's heir, so it counts only for those with no FEC id to go by.
-    unfiled = running.select("party", pl.when(pl.col("fec_id").is_null()).then("name"), state=STATE)
-    named = served.select("name", "party", id="person", state=STATE)
-    former = by_id.fill_null(link(unfiled, named, blocks=[("state", "party")]).ids)
-    return running.with_columns(person=pl.coalesce(pl.when("incumbent").then("bioguide"), former))
+        notes.append(
+            Note("no-voter-ratings", ASSUMPTION, text, source="Voters' ratings", year=year)
+        )
+    if office == HOUSE and not campaigns["receipts"].count():
+        reports = "Candidates' dated reports"
+        notes.append(Note("no-dated-reports", ASSUMPTION, text, source=reports, year=year))
+    return notes
 
 
 def _campaigns(
-    store: Store, field: pl.DataFrame, reported: dt.date, as_of: dt.date
+    store: Store, office: Office, field: pl.DataFrame, reported: dt.date, as_of: dt.date
 ) -> pl.DataFrame:
     """One year's nominees, with their money as ``reported`` by that day, and their ratings."""
     year = field["year"][0]
     money = _blank(field, _MONEY)
-    dated = year >= fec_reports.CYCLES[0]  # earlier cycles have only their final totals
-    if dated:
+    # Earlier cycles have only their final totals. A Senate campaign's total tells its state's size.
+    if year >= fec_reports.CYCLES[0] and office == HOUSE:
         money = finances(store, year, reported, nominees=field.drop("person")).select(_MONEY)
     known = ("year", "district", "party", "name", pl.col("fec_id").alias("id"), "fec_ids")
     return (
         field.select(*known, "person", "incumbent")
         .hstack(money)
-        .hstack(_ratings(store, field, as_of))
+        .hstack(_ratings(store, office, field, as_of))
     )
 
 
-def _ratings(store: Store, field: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
+def _ratings(store: Store, office: Office, field: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
     """Linked by name and place: the survey's own ids are fuller for those who went on to win."""
     entry, year = voter_perceptions.SCORES, field["year"][0]
     if (
@@ -210,18 +197,20 @@ def _ratings(store: Store, field: pl.DataFrame, as_of: dt.date) -> pl.DataFrame:
         or not obtainable(store, entry)
     ):
         return _blank(field, ("rating", "rating_se"))
-    paths = [*store.locate([entry]), *ballot_paths(store, year)]
+    ballots = senators.paths if office == SENATE else ballot_paths
+    paths = [*store.locate([entry]), *ballots(store, year)]
 
     def build() -> pl.DataFrame:
         scores = derived(entry.name, paths[:1], lambda: store.load(entry))
-        rated = scores.filter(measure="voter_ratings", chamber="house", year=year)
+        rated = scores.filter(measure="voter_ratings", chamber=office.key, year=year)
         rated = rated.with_columns(id=pl.int_range(pl.len()).cast(pl.String))
         people = field.select("name", "district", state=STATE)
-        ids = link(people, rated, blocks=[("district",), ("state",)], loose=True).ids.to_frame()
+        blocks = [("state",)] if office.statewide else [("district",), ("state",)]
+        ids = link(people, rated, blocks=blocks, loose=True).ids.to_frame()
         found = ids.join(rated, on="id", how="left", maintain_order="left")
         return found.select(rating="score", rating_se="se")
 
-    return derived(f"nominees-ratings-{year}", paths, build)
+    return derived(f"nominees-ratings-{office.key}-{year}", paths, build)
 
 
 def _blank(field: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
@@ -240,7 +229,7 @@ def with_gifts(
     elif not any(layout in layouts.LEDGERS for layout in given.values()):
         name = pas2_entry(year).name
         remedy = f"To add them, get {name} with {command('data get', 'get_data')}."
-        note = Note("no-gifts", CHANGES, "No gifts are used.", remedy)
+        note = Note("no-gifts", ASSUMPTION, "No gifts are used.", remedy)
         return replace(evidence, notes=(*evidence.notes, note))
     money = transactions(
         store, year, paths, as_of=as_of, by=("donor", "candidate", "individual", "kind", "against")
@@ -272,7 +261,7 @@ def with_gifts(
     notes = list(money.notes)
     if any(path.name.startswith(GENERAL_ONLY) for path in paths):
         extract = "The gifts are an extract: those that committees marked for the general election."
-        notes.append(Note("gifts-extract", CHANGES, extract))
+        notes.append(Note("gifts-extract", ASSUMPTION, extract))
     left_out = pl.concat([evidence.dropped, money.dropped])
     return replace(evidence, gifts=gifts, dropped=left_out, notes=(*evidence.notes, *notes))
 
@@ -287,7 +276,7 @@ def with_state_records(
     if rated.is_empty():
         return evidence
     rated = rated.with_columns(id=pl.int_range(pl.len()).cast(pl.String))
-    veterans = evidence.terms.filter(pl.col("year") < rated["year"][0])["person"].implode()
+    veterans = evidence.service.terms.filter(pl.col("year") < rated["year"][0])["person"].implode()
     people = _everyone(evidence).filter(~pl.col("holder").is_in(veterans))
     found = people.with_columns(link(people, rated, blocks=[("state", "party")]).ids)
     scores = found.join(rated.select("id", "score"), on="id", maintain_order="left")
@@ -350,7 +339,7 @@ def _holders(
             )
             .select(id="fec_ids", holder=holder())
             .explode("id"),
-            evidence.terms.select("id", holder="person"),
+            evidence.service.terms.select("id", holder="person"),
             _everyone(evidence).select(id="holder", holder="holder"),
         ]
     )
@@ -380,7 +369,7 @@ def _everyone(evidence: CandidateEvidence) -> pl.DataFrame:
     running = evidence.campaigns.filter(year=evidence.year).select(
         holder().alias("holder"), *columns
     )
-    members = evidence.terms.filter(pl.col("year") >= evidence.year - RECENT_YEARS)
+    members = evidence.service.terms.filter(pl.col("year") >= evidence.year - RECENT_YEARS)
     people = pl.concat([running, members.select(pl.col("person").alias("holder"), *columns)])
     return people.unique(maintain_order=True).with_columns(state=STATE)
 

@@ -1,4 +1,4 @@
-"""Every nominee's position: by their record, or else by what members like them have done."""
+"""Every nominee's position, from their record and from what members like them have done."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from hustings.core.offices import HOUSE
-from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence, holder
+from hustings.core.tables.evidence import RECENT_YEARS, CandidateEvidence
 from hustings.core.tables.races import SIGN
 from hustings.numerics.arrays import Bools, Floats
 from hustings.numerics.threads import serial_blas
@@ -23,10 +23,8 @@ from hustings.prediction.predictors import (
     reliability,
 )
 from hustings.prediction.records import Records, records
-from hustings.prediction.result import INTERVALS
+from hustings.prediction.result import HOUSE_RECORD, INTERVALS, RECORD
 from hustings.prediction.ridge import Block, RidgeFit, regress
-
-RECORD = "record"
 
 _LIKELY_TO_MATTER = 3.0  # a column this many times as large has a weaker penalty to start from
 _SHARE_OF_GAIN = (
@@ -38,14 +36,16 @@ class Placed(NamedTuple):
     """What :func:`place` finds.
 
     Attributes:
-        nominees: The year's campaigns, with ``score, se, party_se, sources``, the
-            intervals, and for those without a record ``lean_only``, the score from lean alone.
+        nominees: The year's campaigns, with ``score, se, party_se, sources, record_weight``, the
+            intervals, ``lean``, and ``lean_only``, the score from lean alone.
+        others: The same for the evidence's other contenders.
         held_out: ``party, sources, person, score, benchmark``: each sitting member's prediction
             when left out, and their record, as sources are added.
         unused: ``party, source`` where too few members have it, or nobody without a record.
     """
 
     nominees: pl.DataFrame
+    others: pl.DataFrame
     held_out: pl.DataFrame
     unused: list[tuple[str, str]]
 
@@ -104,16 +104,18 @@ class _Source(NamedTuple):
 def place(evidence: CandidateEvidence) -> Placed:
     """Fit each party on its own."""
     parts = [_place_party(evidence, party) for party in SIGN]
-    nominees = pl.concat(part.nominees for part in parts).sort("district", "party", "name")
+    order = ("district", "party", "name")
     return Placed(
-        _with_intervals(nominees),
+        pl.concat(part.nominees for part in parts).sort(order),
+        pl.concat(part.others for part in parts).sort(order),
         pl.concat(part.held_out for part in parts),
         [pair for part in parts for pair in part.unused],
     )
 
 
 def _place_party(evidence: CandidateEvidence, party: str) -> Placed:
-    record = records(evidence.terms.filter(party=party), evidence.votes)
+    house = None if evidence.house is None else records(evidence.house, party)
+    record = records(evidence.service, party, house)
     people = describe_people(evidence, party, record.table)
     level, error = people["level"].to_numpy(), people["variance"].to_numpy()
     known = ~np.isnan(level)
@@ -145,14 +147,17 @@ def _place_party(evidence: CandidateEvidence, party: str) -> Placed:
     sources = [
         ", ".join(name for name, has in covered.items() if has[row]) for row in range(people.height)
     ]
-    outsiders = people.select(
+    expected = people.select(
         "holder",
-        score=posterior.mean,
-        variance=posterior.variance + unforeseen,
+        prior=posterior.mean,
+        prior_variance=posterior.variance,
         sources=pl.Series(sources),
         lean_only=lean_only,
-    ).filter(~known)
-    sitting = known & (people["last_year"] == evidence.terms["year"].max()).to_numpy()
+    )
+    placed = _with_intervals(
+        _contenders(evidence, party, record, expected, unforeseen), evidence.limit
+    )
+    sitting = known & (people["last_year"] == evidence.service.terms["year"].max()).to_numpy()
     held_out = pl.concat(
         people.select(
             party=pl.lit(party),
@@ -163,7 +168,7 @@ def _place_party(evidence: CandidateEvidence, party: str) -> Placed:
         ).filter(sitting)
         for step, mean in steps.items()
     )
-    return Placed(_nominees(evidence, party, record, outsiders), held_out, unused)
+    return Placed(placed.filter("nominee"), placed.remove("nominee"), held_out, unused)
 
 
 def _further_sources(
@@ -184,24 +189,43 @@ def _further_sources(
             yield _Source(given["measure"][0], has.astype(np.float64), blocks or None)
 
 
-def _nominees(
-    evidence: CandidateEvidence, party: str, record: Records, outsiders: pl.DataFrame
+def _contenders(
+    evidence: CandidateEvidence,
+    party: str,
+    record: Records,
+    expected: pl.DataFrame,
+    unforeseen: float,
 ) -> pl.DataFrame:
-    """The party's campaigns, placed by a record carried forward, or else as ``outsiders``."""
-    terms_ahead = (evidence.year - pl.col("year")) / HOUSE.term
+    """The party's contenders, each at the precision-weighted mean of a record and a prior.
+
+    The prior is what is ``expected`` of someone like them. It decides for those with no record, and
+    matters for those whose record is short or old. ``unforeseen`` is the further variance of a
+    first term.
+    """
+    absent = (HOUSE.previous_election(evidence.year) - pl.col("year")) / HOUSE.term
     members = record.table.select(
-        holder="person",
-        score="level",
-        variance=pl.col("variance") + record.drift * terms_ahead + record.noise,
-        sources=pl.lit(RECORD),
+        "level", holder="person", variance=pl.col("variance") + record.drift * absent
     )
-    placed = pl.concat([members, outsiders], how="diagonal")
-    running = evidence.campaigns.filter(year=evidence.year, party=party)
-    running = running.with_columns(holder=holder())
-    return running.join(placed, on="holder", how="left", maintain_order="left").with_columns(
-        pl.col("score").clip(-1, 1),
-        se=pl.col("variance").sqrt(),
+    leans = evidence.seats.filter(year=evidence.year)
+    rows = (
+        evidence.contenders()
+        .filter(party=party)
+        .join(expected, on="holder", how="left", maintain_order="left")
+        .join(members, on="holder", how="left", maintain_order="left")
+    )
+    prior, weight = pl.col("prior_variance"), pl.col("record_weight")
+    rows = rows.with_columns(record_weight=(prior / (prior + pl.col("variance"))).fill_null(0))
+    variance = (1 - weight) * (prior + unforeseen) + weight * (record.drift + record.noise)
+    return rows.with_columns(
+        score=(1 - weight) * pl.col("prior") + weight * pl.col("level").fill_null(0),
+        se=variance.sqrt(),
         party_se=np.sqrt(record.shared),
+        sources=pl.when(pl.col("holder").is_in(record.carried))
+        .then(pl.lit(HOUSE_RECORD))
+        .when(weight > 0)
+        .then(pl.lit(RECORD))
+        .otherwise("sources"),
+        lean=evidence.constituency.replace_strict(leans["district"], leans["lean"], default=None),
     )
 
 
@@ -213,9 +237,13 @@ def _first_term_excess(people: pl.DataFrame, fit: RidgeFit, year: int) -> float:
     return float(excess[recent.to_numpy()].mean()) if recent.sum() >= FEWEST else 0.0
 
 
-def _with_intervals(nominees: pl.DataFrame) -> pl.DataFrame:
-    """Add normal intervals, which end where the scale does."""
-    return nominees.with_columns(
-        (pl.col("score") + NormalDist().inv_cdf(level) * pl.col("se")).clip(-1, 1).alias(name)
-        for name, level in INTERVALS.items()
+def _with_intervals(placed: pl.DataFrame, limit: float) -> pl.DataFrame:
+    """Add normal intervals. They and the scores end where the scale does."""
+    score = pl.col("score").clip(-limit, limit)
+    return placed.with_columns(
+        score,
+        *(
+            (score + NormalDist().inv_cdf(level) * pl.col("se")).clip(-limit, limit).alias(name)
+            for name, level in INTERVALS.items()
+        ),
     )

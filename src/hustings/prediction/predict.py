@@ -5,7 +5,8 @@ import polars as pl
 from hustings.core import clock
 from hustings.core.calendar import election_day
 from hustings.core.notes import ASSUMPTION, CHANGES, ROUTINE, Note
-from hustings.core.offices import HOUSE
+from hustings.core.offices import HOUSE, Office
+from hustings.core.result import OWN
 from hustings.data.cache.store import Store
 from hustings.data.money.ledger import Files
 from hustings.data.publishers import returns
@@ -13,10 +14,11 @@ from hustings.data.record.calendar import election_year
 from hustings.files.reading.own import Source, accounted
 from hustings.files.typed import Day
 from hustings.output.figures import long_date
-from hustings.prediction.load import load_evidence
+from hustings.prediction.load import chamber_named, load_evidence
 from hustings.prediction.model import place
 from hustings.prediction.predictors import FEWEST
 from hustings.prediction.result import INTERVALS, PARTIES, Predictions
+from hustings.validation.benchmarks import Benchmark
 from hustings.validation.load import load_scores
 from hustings.validation.summaries import Bootstrap, within_party
 
@@ -34,6 +36,7 @@ _COLUMNS = (
     "party_se",
     "incumbent",
     "lean",
+    "record_weight",
 )
 
 
@@ -41,16 +44,21 @@ _COLUMNS = (
 def predict(
     year: int | None = None,
     *,
+    office: str = "house",
+    benchmark: Benchmark = "nominate",
     as_of: Day | None = None,
     scores: Source | None = None,
     gifts: Files = (),
     overrides: Source | None = None,
     seed: int = 0,
 ) -> Predictions:
-    """Predict where each House nominee would stand in the next Congress, on the Nokken-Poole scale.
+    """Predict where each nominee would stand in the next Congress, on the Nokken-Poole scale.
 
     Args:
         year: An election from 2010 to the next one, which is the default.
+        office: house or senate.
+        benchmark: The score to predict: nominate, for Nokken-Poole scores, or unfolding, which does
+            not take a protest vote from the far left or right for moderation.
         as_of: The last day whose information counts. By default election day, or today.
         scores: Your own measures, for nominees and for members to learn from: ``id`` (FEC, ICPSR
             or bioguide) or ``name`` with a place, optionally ``as_of``, and a column per measure.
@@ -68,7 +76,15 @@ def predict(
     """
     store = Store()
     predicted = predict_positions(
-        store, year, as_of=as_of, scores=scores, gifts=gifts, overrides=overrides, seed=seed
+        store,
+        year,
+        office=chamber_named(office),
+        benchmark=benchmark,
+        as_of=as_of,
+        scores=scores,
+        gifts=gifts,
+        overrides=overrides,
+        seed=seed,
     )
     return store.credited(predicted)
 
@@ -77,6 +93,8 @@ def predict_positions(
     store: Store,
     year: int | None,
     *,
+    office: Office = HOUSE,
+    benchmark: Benchmark = "nominate",
     as_of: Day | None = None,
     scores: Source | None = None,
     gifts: Files = (),
@@ -87,17 +105,20 @@ def predict_positions(
     bootstrap = Bootstrap(DRAWS, seed)
     year = election_year(year, as_of)
     own = None if scores is None else load_scores(store, scores)
-    evidence, date = load_evidence(store, year, as_of, own, gifts, overrides)
+    evidence, date = load_evidence(store, year, as_of, own, gifts, overrides, office, benchmark)
     placed = place(evidence)
-    leans = evidence.seats.select("year", "district", "lean")
-    table = placed.nominees.join(leans, on=["year", "district"], how="left", maintain_order="left")
-    held_out = placed.held_out.with_columns(body=pl.lit(HOUSE.key))
+    table, holdovers = placed.nominees, placed.others.filter("holdover")
+    held_out = placed.held_out.with_columns(body=pl.lit(office.key))
     return Predictions(
-        title=f"Predicted positions of {year} House nominees, "
+        title=f"Predicted positions of {year} {office.name} nominees, "
         f"as of {long_date(date)}{backtest_label(year)}",
         table=table.select(_COLUMNS),
+        unnamed=placed.others.remove("holdover").select(_COLUMNS).drop("id", "name", "incumbent"),
+        holdovers=holdovers.select(_COLUMNS).drop("id", "incumbent") if holdovers.height else None,
+        office=office.key,
+        year=year,
         details={"cross_validation": within_party(held_out, ("party", "sources"), bootstrap)},
-        settings={"year": year, "as_of": str(date), "seed": seed},
+        settings={"benchmark": benchmark, "as_of": str(date), "seed": seed},
         dropped=evidence.dropped,
         notes=(
             *_about_the_field(year, table),
@@ -129,7 +150,7 @@ def _about_the_field(year: int, table: pl.DataFrame) -> list[Note]:
 def _unused(party: str, source: str) -> Note:
     return Note(
         "source-not-used",
-        CHANGES,
+        CHANGES if source.startswith(OWN) else ROUTINE,
         "Not used for {party}: {source}. A source must tell apart at least {fewest} members, and "
         "cover a nominee who has no record.",
         party=PARTIES[party],

@@ -38,6 +38,7 @@ _INDIVIDUAL = pl.col("interest").eq_missing("individual")
 def describe_people(evidence: CandidateEvidence, party: str, levels: pl.DataFrame) -> pl.DataFrame:
     """``holder, level, variance, entered, first_term, state, open, lean, first_lean``, and more.
 
+    The rows are the party's recent members, and then its other contenders, who have no ``level``.
     ``predecessor`` is how far the seat's previous member, if of this party, stood from its mean.
     ``rating``, and ``raised`` and ``unspent``, describe a person's campaign as an outsider if one
     is on record (``outsider_rating``, ``outsider_raised``), and else their latest.
@@ -49,7 +50,7 @@ def describe_people(evidence: CandidateEvidence, party: str, levels: pl.DataFram
     """
     seats = evidence.seats.sort("year").with_columns(pl.col("lean").forward_fill().over("district"))
     careers = (
-        evidence.terms.filter(party=party)
+        evidence.service.terms.filter(party=party)
         .sort("year", maintain_order=True)
         .group_by("person", maintain_order=True)
         .agg(
@@ -61,10 +62,11 @@ def describe_people(evidence: CandidateEvidence, party: str, levels: pl.DataFram
     )
     recent = levels.filter(pl.col("year") >= evidence.year - RECENT_YEARS)
     members = careers.join(recent.drop("year"), on="person", maintain_order="left")
-    campaigns = _standardised(evidence.campaigns, seats).filter(party=party)
-    placed = levels["person"].implode()
-    unplaced = ~pl.col("person").is_in(placed).fill_null(False)
-    running = campaigns.filter(unplaced, year=evidence.year).unique("holder", maintain_order=True)
+    located = evidence.campaigns.with_columns(evidence.constituency, holder=holder())
+    campaigns = _standardised(located, seats).filter(party=party)
+    running = evidence.contenders().filter(party=party).with_columns(evidence.constituency)
+    running = running.filter(~pl.col("holder").is_in(members["person"].implode()))
+    running = running.unique("holder", maintain_order=True)
     rows = pl.concat(
         [
             members.rename({"person": "holder"}),
@@ -186,7 +188,7 @@ def linear_block(values: pl.Series, known: Bools, weight: float = 1.0) -> list[B
 
 def _predecessors(evidence: CandidateEvidence, party: str, levels: pl.DataFrame) -> pl.DataFrame:
     """By the election that chose their successor."""
-    terms = evidence.terms.filter(party=party).select("person", *_RACE)
+    terms = evidence.service.terms.filter(party=party).select("person", *_RACE)
     terms = terms.join(levels.drop("year"), on="person", maintain_order="left")
     apart = pl.col("level") - pl.col("level").mean().over("year")
     terms = terms.with_columns(pl.col("year") + HOUSE.term, predecessor=apart)
@@ -209,7 +211,6 @@ def _standardised(campaigns: pl.DataFrame, seats: pl.DataFrame) -> pl.DataFrame:
     signal = (pl.col("rating").var() - error.median()).over(group).clip(_LEAST_SIGNAL)
     receipts = pl.col("receipts").clip(_TOKEN_CAMPAIGN)
     return rows.with_columns(
-        holder=holder(),
         rating=apart(pl.col("rating")) * signal / (signal + error),
         raised=apart(receipts.log()),
         unspent=apart((pl.col("cash") / receipts).clip(0, 1).sqrt()),

@@ -10,7 +10,7 @@ _PER_ROW = 4
 _FEWEST_SMOOTHED = 10
 
 
-def party_scatters(members: pl.DataFrame, fits: pl.DataFrame, title: str) -> Chart:
+def party_scatters(members: pl.DataFrame, fits: pl.DataFrame, title: str, benchmark: str) -> Chart:
     """``benchmark`` against ``score``: a panel for each row of ``fits``, with a loess line."""
     color = party_color(members["party"])
     alone = fits["measure"].n_unique() == 1
@@ -27,7 +27,7 @@ def party_scatters(members: pl.DataFrame, fits: pl.DataFrame, title: str) -> Cha
                 continue
             base = alt.Chart(data(points.select("party", "score", "benchmark"))).encode(
                 x=alt.X("score:Q", title=measure).scale(zero=False).axis(tickCount=4),
-                y=alt.Y("benchmark:Q", title="DW-NOMINATE").scale(zero=False).axis(tickCount=4),
+                y=alt.Y("benchmark:Q", title=benchmark).scale(zero=False).axis(tickCount=4),
             )
             layers = [
                 base.mark_circle(size=18, opacity=0.25 if n > 500 else 0.6).encode(color=color)
@@ -90,7 +90,7 @@ def bias_coefficients(table: pl.DataFrame, title: str) -> Chart:
     """The ``rep_pres`` and ``interaction`` terms, with 95% intervals."""
     names = {
         "rep_pres": "Republican presidential vote",
-        "interaction": "Its product with DW-NOMINATE",
+        "interaction": "Its product with the benchmark",
     }
     shown = table.filter(pl.col("term").is_in(list(names))).with_columns(
         pl.col("term").replace(names),

@@ -1,9 +1,10 @@
 """How well a measure predicts roll calls, beyond party (Tausanovitch and Warshaw 2016, eq. 5).
 
-Each roll call has its own logit: P(yea) = logistic(intercept + slope · score).
+Each roll call has its own logit: P(yea) = logistic(intercept + slope · score). Against an
+unfolding benchmark it may also have a term in score², so that both ends can oppose the middle.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -19,6 +20,8 @@ _FEWEST_PAIRED = 3
 _MAX_STEPS = 30
 _TOLERANCE = 1e-9  # the rise in log-likelihood that a further step promises
 _STEEP = 1e3  # the slope given to a separated vote, per gap between the two sides
+_WORTH_A_CURVE = 2.0  # the gain in log-likelihood from a squared term: significant at about 5%
+_RIDGE = 1e-2  # on standardised scores; it only keeps a perfect curve finite
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,14 @@ class SessionTest:
     """One session's ``votes`` (members, items) and its scored ``members``.
 
     ``members`` has ``measure, role, seat, party, score``, where ``seat`` is a row of ``votes``.
+    The logits are ``curved`` if they may have a squared term.
     """
 
     votes: Ints
     members: pl.DataFrame
     folds: int
     seed: int
+    curved: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,10 +49,12 @@ class Logits:
     intercept: Floats
     slope: Floats
     separated: Bools
+    curvature: Floats | float = 0.0
 
     def index(self, scores: Floats) -> Floats:
         """(members, items): the log odds of a yea."""
-        return np.asarray(scores[:, None] * self.slope + self.intercept)
+        x = scores[:, None]
+        return np.asarray(x * (x * self.curvature + self.slope) + self.intercept)
 
 
 def count_errors(test: SessionTest) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
@@ -65,7 +72,7 @@ def count_errors(test: SessionTest) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
         shared = one["seat"].filter(one["seat"].is_in(other["seat"].implode()))
         roles = {one["role"][0], other["role"][0]}
         if "measure" in roles and "baseline" not in roles and len(shared) >= _FEWEST_PAIRED:
-            ours, theirs = (_refitted(test.votes, group, shared) for group in (one, other))
+            ours, theirs = (_refitted(test, group, shared) for group in (one, other))
             pairs.append(
                 ours.with_columns(versus=theirs["measure"], versus_errors=theirs["errors"])
             )
@@ -85,19 +92,41 @@ def fit_logits(votes: Ints, scores: Floats) -> Logits:
     x = (scores[order] - centre) / spread
     by_item = np.ascontiguousarray(votes[order].T)
     coefficients, separated = _separating_lines(by_item, x)
-    design = np.vstack([np.ones_like(x), x])
-    active = np.flatnonzero(~separated)
+    _maximise(by_item, np.vstack([np.ones_like(x), x]), coefficients, ~separated)
+    slope = coefficients[:, 1] / spread
+    return Logits(coefficients[:, 0] - slope * centre, slope, separated)
+
+
+def fit_curves(votes: Ints, scores: Floats) -> Logits:
+    """:func:`fit_logits` of standardised ``scores``, with a squared term where it clearly helps."""
+    lines, by_item = fit_logits(votes, scores), np.ascontiguousarray(votes.T)
+    design = np.vstack([np.ones_like(scores), scores, scores**2])
+    straight = np.column_stack([lines.intercept, lines.slope, np.zeros(len(by_item))])
+    bent = np.zeros_like(straight)
+    _maximise(by_item, design, bent, ~lines.separated, _RIDGE)
+    plain, curved = (
+        row_derivatives(by_item, design, each, logistic=True)[0] for each in (straight, bent)
+    )
+    better = (curved - plain > _WORTH_A_CURVE) & ~lines.separated
+    intercept, slope, curvature = np.where(better[:, None], bent, straight).T
+    return replace(lines, intercept=intercept, slope=slope, curvature=curvature)
+
+
+def _maximise(
+    by_item: Ints, design: Floats, coefficients: Floats, wanted: Bools, ridge: float = 1e-12
+) -> None:
+    """Newton's method on the ``wanted`` rows of ``coefficients``, in place."""
+    active = np.flatnonzero(wanted)
     for _ in range(_MAX_STEPS):
         if not len(active):
             break
         _, gradient, information = row_derivatives(
             by_item[active], design, coefficients[active], logistic=True
         )
-        step = solve_each(information + 1e-12 * np.eye(2), gradient)
+        gradient -= ridge * coefficients[active]
+        step = solve_each(information + ridge * np.eye(len(design)), gradient)
         coefficients[active] += step
         active = active[np.einsum("ij,ij->i", step, gradient) > _TOLERANCE]
-    slope = coefficients[:, 1] / spread
-    return Logits(coefficients[:, 0] - slope * centre, slope, separated)
 
 
 def _with_errors(test: SessionTest, group: pl.DataFrame) -> pl.DataFrame:
@@ -111,24 +140,24 @@ def _with_errors(test: SessionTest, group: pl.DataFrame) -> pl.DataFrame:
         out = folds == fold
         cv_party_errors[out] = cv_errors[out] = _party_errors(votes, parties, ~out, out)
         if not baseline and not out.all():
-            cv_errors[out] = _logit_errors(votes, scores, ~out, out)
+            cv_errors[out] = _logit_errors(votes, scores, ~out, out, test.curved)
     return group.with_columns(
         choices=np.count_nonzero(votes, axis=1),
-        errors=party if baseline else _logit_errors(votes, scores, everyone, everyone),
+        errors=party if baseline else _logit_errors(votes, scores, everyone, everyone, test.curved),
         party_errors=party,
         cv_errors=cv_errors,
         cv_party_errors=cv_party_errors,
     )
 
 
-def _refitted(all_votes: Ints, group: pl.DataFrame, seats: pl.Series) -> pl.DataFrame:
+def _refitted(test: SessionTest, group: pl.DataFrame, seats: pl.Series) -> pl.DataFrame:
     if len(seats) == group.height:
         return group
     group = group.filter(pl.col("seat").is_in(seats.implode()))
-    votes, scores, parties = _arrays(all_votes, group)
+    votes, scores, parties = _arrays(test.votes, group)
     everyone = np.ones(len(votes), bool)
     return group.with_columns(
-        errors=_logit_errors(votes, scores, everyone, everyone),
+        errors=_logit_errors(votes, scores, everyone, everyone, test.curved),
         party_errors=_party_errors(votes, parties, everyone, everyone),
     )
 
@@ -146,9 +175,13 @@ def _folds(parties: Ints, count: int, seed: int) -> Ints:
     return np.argsort(order) % count
 
 
-def _logit_errors(votes: Ints, scores: Floats, fitted: Bools, scored: Bools) -> Floats:
-    index = fit_logits(votes[fitted], scores[fitted]).index(scores[scored])
-    return _misses(votes[scored], index)
+def _logit_errors(
+    votes: Ints, scores: Floats, fitted: Bools, scored: Bools, curved: bool
+) -> Floats:
+    if curved:
+        scores = (scores - scores.mean()) / (scores.std() or 1.0)
+    logits = (fit_curves if curved else fit_logits)(votes[fitted], scores[fitted])
+    return _misses(votes[scored], logits.index(scores[scored]))
 
 
 def _party_errors(votes: Ints, parties: Ints, fitted: Bools, scored: Bools) -> Floats:

@@ -14,6 +14,7 @@ from hustings.files.typed import Numbers
 from hustings.files.votes.vote_codes import Codes
 from hustings.scaling.roll_calls import WhichVotes, chosen_votes
 from hustings.validation.applications import FEWEST_PEOPLE, bias_regressions
+from hustings.validation.benchmarks import Benchmark
 from hustings.validation.load import load_sample, load_scores
 from hustings.validation.load_roster import roster_of_votes, with_presidential_vote
 from hustings.validation.result import DistrictBias
@@ -35,11 +36,12 @@ def district_bias(
     transpose: bool = False,
     measure: str | Sequence[str] = (),
     overrides: Source | None = None,
+    benchmark: Benchmark = "nominate",
 ) -> DistrictBias:
-    """Regress each measure on DW-NOMINATE, the presidential vote and their product, by party.
+    """Regress each measure on voting, the presidential vote and their product, by party.
 
-    The Republican presidential share is the ``rep_pres`` column of the scores; for the House it
-    is looked up if that is absent.
+    The Republican presidential share is the ``rep_pres`` column of the scores. For the House and
+    the Senate it is looked up if that is absent.
 
     Args:
         scores: A table of id (or name with state or district), optionally congress or session,
@@ -55,6 +57,8 @@ def district_bias(
         transpose: The table has a row for each vote and a column for each member.
         measure: The columns to use; by default all that hold numbers.
         overrides: A table of name and id that settles unmatched and ambiguous names.
+        benchmark: The score from roll calls to compare with: nominate, as in the paper, or
+            unfolding, which lets the far left and the far right vote together.
 
     Examples:
         >>> import hustings
@@ -74,7 +78,7 @@ def district_bias(
     )
     table = load_scores(store, scores, measure)
     sessions = chosen_votes(store, which)
-    roster = roster_of_votes(store, sessions, public=congress is not None)
+    roster = roster_of_votes(store, sessions, public=congress is not None, benchmark=benchmark)
     sample = with_presidential_vote(store, load_sample(table, roster, overrides))
     return store.credited(replace(_regressed(sample), publishers=publishers_of(sessions)))
 
@@ -88,7 +92,7 @@ def _regressed(sample: Sample) -> DistrictBias:
             "differ. Add party, and rep_pres: the Republican presidential share in each district."
         )
     left_out = [sample.dropped]
-    for column, what in (("rep_pres", "presidential vote"), ("benchmark", "DW-NOMINATE score")):
+    for column, what in (("rep_pres", "presidential vote"), ("benchmark", "benchmark score")):
         lacking = rows.filter(pl.col(column).is_null()).unique(["label", "id"], maintain_order=True)
         left_out.append(dropped("member", seat_names(lacking), f"has no {what}"))
     groups = rows.select("measure", "party").unique(maintain_order=True)
@@ -99,6 +103,9 @@ def _regressed(sample: Sample) -> DistrictBias:
         title="District bias",
         table=fits,
         details={"members": rows.select(_MEMBER_COLUMNS), "unmatched": sample.unsettled},
-        settings={"dwnominate": sample.roster.benchmark_source},
+        settings={
+            "benchmark": sample.roster.benchmark,
+            "dwnominate": sample.roster.benchmark_source,
+        },
         dropped=pl.concat(left_out),
     )

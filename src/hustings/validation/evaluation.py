@@ -6,25 +6,26 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from hustings.core.notes import ROUTINE, Note
+from hustings.core.notes import CHANGES, ROUTINE, Note
 from hustings.core.result import dropped
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.errors import InputError, check_range
+from hustings.errors import check_range
 from hustings.numerics.jobs import run_jobs
-from hustings.scaling.nominate.dwnominate import fit_dwnominate
 from hustings.scaling.oc.cuts import MAX_MEMBERS
 from hustings.scaling.oc.estimate import fit_oc
 from hustings.scaling.oc.line import MAX_CELLS
 from hustings.scaling.screening import NoDividedVoteError
 from hustings.validation import summaries
 from hustings.validation.applications import bias_regressions, party_means, party_parts
+from hustings.validation.benchmarks import BENCHMARKS, Benchmark
 from hustings.validation.classification import SessionTest, count_errors
 from hustings.validation.result import Validation
 from hustings.validation.sample import Sample, seat_names
 from hustings.validation.summaries import Bootstrap
-from hustings.wording import command
+from hustings.validation.verdicts import with_verdicts
+from hustings.wording import command, option
 
-PARTY, NOMINATE, OC = "Party", "DW-NOMINATE", "Optimal Classification"
+PARTY, NOMINATE, OC = "Party", BENCHMARKS["nominate"], "Optimal Classification"
 
 _MEMBER_COLUMNS = (
     "measure",
@@ -39,6 +40,7 @@ _MEMBER_COLUMNS = (
     *summaries.COUNTS,
 )
 _MOST_FOLDS = 100
+_FIRST_YEAR_OF_PROTEST = 2019  # see docs/benchmarks/verdicts.md
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,7 @@ class Design:
     """
 
     prospective: bool = False
+    benchmark: Benchmark = "nominate"
     ceilings: bool = True
     eras: Mapping[str, Sequence[int]] = field(default_factory=dict)
     folds: int = 5
@@ -67,16 +70,12 @@ def evaluate(sample: Sample, design: Design) -> Validation:
     within_party = summaries.within_party(measures, ["measure", "party"], bootstrap)
     trends = _polarization(measures, design.prospective, bootstrap)
     bias = bias_regressions(measures)
-    notes = list(sample.notes)
-    if not counted["benchmark"].count():
-        remedy = f"{command('scale dwnominate', 'dwnominate')} says why."
-        notes.append(
-            Note("no-benchmark", ROUTINE, "DW-NOMINATE cannot be fitted to these votes.", remedy)
-        )
+    table = _main_table(counted, within_party, bootstrap)
     unscored = sample.population.join(sample.scored, on=["label", "id"], how="anti")
     return Validation(
         title=_title(sessions, design),
-        table=_main_table(counted, within_party, bootstrap),
+        table=with_verdicts(table, within_party, sample.circular),
+        benchmark=sample.roster.benchmark,
         within_party=within_party,
         members=counted.select(_MEMBER_COLUMNS),
         paired=summaries.paired(pl.concat(pairs), bootstrap) if pairs else None,
@@ -96,22 +95,26 @@ def evaluate(sample: Sample, design: Design) -> Validation:
                 *(part.dropped for part in sessions),
             ]
         ),
-        notes=tuple(notes),
+        notes=(*sample.notes, *_about_the_benchmark(sample, counted)),
     )
 
 
-def fitted_benchmark(sessions: Sequence[RollCalls]) -> pl.DataFrame:
-    """``id, label, benchmark``: DW-NOMINATE fitted to each body's votes, where it can be."""
-    parts = [pl.DataFrame(schema={"id": pl.String, "label": pl.String, "benchmark": pl.Float64})]
-    for body in dict.fromkeys(part.body for part in sessions):
-        own = [part for part in sessions if part.body == body]
-        try:
-            fit = fit_dwnominate(own)
-        except InputError:  # as when sessions share no members; the votes can still be predicted
-            continue
-        seats = [part.members.select("id", label=pl.lit(part.label)) for part in fit.sessions]
-        parts.append(pl.concat(seats).with_columns(benchmark=fit.table["score"]))
-    return pl.concat(parts).unique(["label", "id"])
+def _about_the_benchmark(sample: Sample, counted: pl.DataFrame) -> list[Note]:
+    roster = sample.roster
+    if not counted["benchmark"].count():
+        method = "dwnominate" if roster.benchmark == "nominate" else "unfolding"
+        remedy = f"{command(f'scale {method}', method)} says why."
+        text = "{name} cannot be fitted to these votes."
+        return [Note("no-benchmark", ROUTINE, text, remedy, name=BENCHMARKS[roster.benchmark])]
+    recent = counted.filter(pl.col("year") >= _FIRST_YEAR_OF_PROTEST, body="house", party="D")
+    if roster.congress and roster.benchmark == "nominate" and recent.height:
+        text = (
+            "Since 2019 DW-NOMINATE has taken the House's left wing for moderates, which lowers "
+            "any measure's R² among Democrats."
+        )
+        remedy = f"Set {option('benchmark')} to unfolding, which does not."
+        return [Note("ends-against-the-middle", CHANGES, text, remedy)]
+    return []
 
 
 def _errors(sample: Sample, design: Design) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
@@ -119,8 +122,9 @@ def _errors(sample: Sample, design: Design) -> tuple[pl.DataFrame, list[pl.DataF
     scored = sample.scored.with_columns(role=pl.lit("measure"))
     if design.ceilings:
         scored = pl.concat([scored, *_yardsticks(sample)], how="diagonal")
+    curved = sample.roster.benchmark == "unfolding"
     tests = [
-        SessionTest(part.votes, own, design.folds, design.seed)
+        SessionTest(part.votes, own, design.folds, design.seed, curved)
         for part in sample.roster.sessions
         if (own := scored.filter(label=part.label)).height
     ]
@@ -149,14 +153,16 @@ def _era(eras: Mapping[str, Sequence[int]]) -> pl.Expr:
 
 
 def _yardsticks(sample: Sample) -> list[pl.DataFrame]:
-    """The rows of party and the two ceilings, for everyone with a DW-NOMINATE score."""
+    """The rows of party and the two ceilings, for everyone with a benchmark score."""
     scaled = pl.col("benchmark").is_not_null()
     seats = sample.population.filter(scaled | ~scaled.any().over("label"))
     wanted = [part for part in sample.roster.sessions if part.label in seats["label"]]
     ranks = pl.concat(run_jobs(_oc_scores, wanted, "Optimal Classification"))
     rows = {
         (PARTY, "baseline"): seats.with_columns(score=0.0),
-        (NOMINATE, "ceiling"): seats.filter(scaled).with_columns(score="benchmark"),
+        (BENCHMARKS[sample.roster.benchmark], "ceiling"): seats.filter(scaled).with_columns(
+            score="benchmark"
+        ),
         (OC, "ceiling"): seats.join(ranks, on=["label", "id"], maintain_order="left"),
     }
     return [

@@ -18,7 +18,7 @@ from hustings.files.reading import values
 from hustings.files.reading.own import Source, given
 from hustings.files.typed import Day, day
 from hustings.files.votes.score_tables import legacy_table, read_scores
-from hustings.validation.published import MEASURES, load_published
+from hustings.validation.published import MEASURES, TRAINED_ON_ROLL_CALLS, load_published
 from hustings.validation.sample import Roster, Sample, choose_sample, dated_rows
 
 _YEARLY = ("voter_perceptions", "voter_ratings", "cfscore_dynamic")
@@ -81,7 +81,8 @@ def published_table(store: Store, measures: Sequence[str]) -> ScoreTable:
         session=pl.when(yearly).then("year"), body=pl.when(yearly).then("chamber")
     ).unique(["measure", "id", "session", "body"], keep="last", maintain_order=True)
     rows = pl.concat(scores.filter(measure=name) for name in measures)
-    return ScoreTable(conformed(rows), public=True)
+    circular = TRAINED_ON_ROLL_CALLS.intersection(measures)
+    return ScoreTable(conformed(rows), circular=circular, public=True)
 
 
 def _link(

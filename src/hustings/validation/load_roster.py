@@ -7,15 +7,17 @@ import polars as pl
 
 from hustings.core.calendar import first_year_of_congress, president_elected_before
 from hustings.core.districts import STATES
-from hustings.core.offices import HOUSE
+from hustings.core.offices import HOUSE, SENATE
+from hustings.core.parties import caucus
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.data.cache.derived import derived
 from hustings.data.cache.store import Store
 from hustings.data.publishers import medsl, voteview
 from hustings.data.publishers.voteview_history import ALL_MEMBERS
 from hustings.data.record.history import history
+from hustings.errors import check_choice
 from hustings.files.votes import voteview_layout
-from hustings.validation.evaluation import fitted_benchmark
+from hustings.validation.benchmarks import BENCHMARKS, Benchmark, fitted_nominate, with_unfolding
 from hustings.validation.sample import Roster, Sample, first_year
 
 _LAST_LEGACY_CONGRESS = 113
@@ -24,8 +26,11 @@ _FIRST_YEAR_OF_LEANS = 1976
 _TEXTS = ("label", "body", "session", "id", "name", "party", "state", "district")
 
 
-def roster_of_votes(store: Store, sessions: Sequence[RollCalls], *, public: bool) -> Roster:
+def roster_of_votes(
+    store: Store, sessions: Sequence[RollCalls], *, public: bool, benchmark: Benchmark = "nominate"
+) -> Roster:
     """The members of ``sessions``. ``public`` says that they are Voteview's."""
+    check_choice("benchmark", benchmark, list(BENCHMARKS))
     congress = all(part.congress for part in sessions)
     seats = pl.concat(
         [
@@ -42,7 +47,7 @@ def roster_of_votes(store: Store, sessions: Sequence[RollCalls], *, public: bool
         pl.lit(None, pl.String).alias(name) for name in _TEXTS if name not in seats.columns
     ).select("seat", *_TEXTS, year=first_year(pl.col("session"), congress))
     if congress:
-        seats = seats.with_columns(pl.col("party").replace("I", "D"))
+        seats = seats.with_columns(caucus())
     served = None
     if public:
         last = max(int(str(part.session)) for part in sessions)
@@ -51,11 +56,13 @@ def roster_of_votes(store: Store, sessions: Sequence[RollCalls], *, public: bool
     seats = seats.join(aliases, on="id", how="left", maintain_order="left")
     seats = seats.sort("year", maintain_order=True)
     if served is None:
-        scores, source = fitted_benchmark(sessions), "fitted to these votes"
+        scores, source = fitted_nominate(sessions), "fitted to these votes"
         seats = seats.join(scores, on=["label", "id"], how="left", maintain_order="left")
     else:
         seats, source = _with_published_benchmark(store, seats, served)
-    return Roster(seats, sessions, aliases, served, congress, source)
+    if benchmark == "unfolding":
+        seats = with_unfolding(seats, sessions)
+    return Roster(seats, sessions, aliases, served, congress, source, benchmark)
 
 
 def roster_of_congress(store: Store, chamber: str, congresses: Sequence[int]) -> Roster:
@@ -67,7 +74,7 @@ def roster_of_congress(store: Store, chamber: str, congresses: Sequence[int]) ->
         "name",
         "state",
         "district",
-        party=pl.col("party").replace("I", "D"),
+        caucus(),
         label=pl.format("{} {}", "chamber", "congress"),
         body="chamber",
         session=pl.col("congress").cast(pl.String),
@@ -84,7 +91,13 @@ def with_presidential_vote(store: Store, sample: Sample) -> Sample:
     scored = sample.scored
     if sample.roster.served is None or scored["rep_pres"].count():
         return sample
-    votes = _presidential_vote(store, scored.unique(["label", "id"]))
+    seats = scored.unique(["label", "id"]).filter(pl.col("year") > _FIRST_YEAR_OF_LEANS)
+    votes = pl.concat(
+        [
+            _district_vote(store, seats.filter(body=HOUSE.key)),
+            _state_vote(store, seats.filter(body=SENATE.key)),
+        ]
+    )
     scored = scored.drop("rep_pres").join(
         votes, on=["label", "id"], how="left", maintain_order="left"
     )
@@ -108,9 +121,17 @@ def _with_published_benchmark(
     return seats.join(scores.unique(keys), on=keys, how="left", maintain_order="left"), source
 
 
-def _presidential_vote(store: Store, seats: pl.DataFrame) -> pl.DataFrame:
-    """``label, id, rep_pres`` for the House: the latest Republican share, less the nation's."""
-    house = seats.filter(pl.col("body") == HOUSE.key, pl.col("year") > _FIRST_YEAR_OF_LEANS)
+def _state_vote(store: Store, senate: pl.DataFrame) -> pl.DataFrame:
+    """``label, id, rep_pres``: the state's latest Republican share, less the nation's."""
+    if senate.is_empty():
+        return senate.select("label", "id", rep_pres=pl.lit(None, pl.Float64))
+    leans = medsl.state_president(store).select("year", "state", rep_pres=-pl.col("lean"))
+    seats = senate.select("label", "id", "state", year=president_elected_before(pl.col("year")))
+    return seats.join(leans, on=["year", "state"]).drop("year", "state")
+
+
+def _district_vote(store: Store, house: pl.DataFrame) -> pl.DataFrame:
+    """``label, id, rep_pres``: the district's latest Republican share, less the nation's."""
     if house.is_empty():
         return house.select("label", "id", rep_pres=pl.lit(None, pl.Float64))
     races = history(store, min(int(house["year"].to_numpy().max()) + 1, medsl.LAST_YEAR))

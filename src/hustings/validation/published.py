@@ -32,6 +32,7 @@ Measure = Literal[
     "voter_ratings",
 ]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
+TRAINED_ON_ROLL_CALLS = frozenset({"dwdime", "dwdime_2022", "hall_snyder", "composite"})
 
 _SCORES = (
     bonica.NOMINEES,

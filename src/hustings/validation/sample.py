@@ -13,6 +13,7 @@ from hustings.core.result import dropped
 from hustings.core.tables.rollcalls import RollCalls
 from hustings.core.tables.scores import ScoreTable
 from hustings.errors import InputError, some
+from hustings.validation.benchmarks import Benchmark
 from hustings.wording import option
 
 LATE = "dated after the member's first election"
@@ -33,13 +34,14 @@ class Roster:
     Attributes:
         seats: ``label, body, session, year, seat, id, person, name, party, state, district,
             benchmark``, in order of time. ``year`` is the session's first, where that is known,
-            ``seat`` a row of its votes, and ``benchmark`` the member's DW-NOMINATE score. In
-            Congress, independents count as Democrats.
+            ``seat`` a row of its votes, and ``benchmark`` the member's score by roll calls.
+            In Congress, an independent has the party of their caucus.
         sessions: The votes, where they were read.
         aliases: ``id, person``. A party switcher is one person with two ids.
         served: Voteview's members of every Congress, if the sessions are Voteview's.
         congress: Whether sessions are numbered Congresses.
-        benchmark_source: Which DW-NOMINATE scores those are.
+        benchmark_source: Which DW-NOMINATE scores are the benchmark, or give it its scale.
+        benchmark: Which method that is.
     """
 
     seats: pl.DataFrame
@@ -48,6 +50,7 @@ class Roster:
     served: pl.DataFrame | None
     congress: bool
     benchmark_source: str
+    benchmark: Benchmark = "nominate"
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Sample:
         unsettled: The rows of scores that fit no member, or several.
         dropped: The scores and measures that were not used.
         notes: What a reader must know.
+        circular: The measures that know the votes on which they are tested.
     """
 
     roster: Roster
@@ -69,6 +73,7 @@ class Sample:
     unsettled: pl.DataFrame
     dropped: pl.DataFrame
     notes: tuple[Note, ...]
+    circular: frozenset[str]
 
 
 def choose_sample(
@@ -91,6 +96,9 @@ def choose_sample(
     population = roster.seats
     if prospective and linked.height:
         population = _first_terms(roster, linked.group_by("person").agg(pl.min("elected")))
+    # Party predicts nothing of someone who has none, so there is no baseline to beat.
+    alone = pl.col("party").eq_missing("I") & roster.congress
+    loners, population = population.filter(alone), population.remove(alone)
     offers = population.join(linked, on="person", suffix="_given")
     late = pl.DataFrame(schema={"row": pl.Int64, "reason": pl.String})
     if prospective and offers.height:
@@ -111,13 +119,23 @@ def choose_sample(
     scored = scored.sort(order, "order").drop("order")
     if scores.public:
         unsettled = unsettled.clear()
-    left_out = [scores.dropped, *_unused(scores, scored, unsettled, late, prospective)]
+    left_out = [
+        scores.dropped,
+        *_unused(scores, scored, unsettled, late, prospective),
+        dropped("member", loners["name"].fill_null(loners["id"]), "sat with neither party"),
+    ]
     notes = []
     if late.height:
         refusal = "Refused, as not known to come before the election: {count:,} scores."
         notes.append(Note("late-scores", CHANGES, refusal, count=late.height))
     return Sample(
-        roster, population, scored.drop("row"), unsettled, pl.concat(left_out), tuple(notes)
+        roster,
+        population,
+        scored.drop("row"),
+        unsettled,
+        pl.concat(left_out),
+        tuple(notes),
+        circular=frozenset() if prospective else scores.circular,
     )
 
 

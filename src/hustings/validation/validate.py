@@ -17,6 +17,7 @@ from hustings.files.votes.vote_codes import Codes
 from hustings.numerics.threads import serial_blas
 from hustings.scaling.roll_calls import WhichVotes, chosen_votes
 from hustings.scaling.scores import RollCallScores
+from hustings.validation.benchmarks import Benchmark
 from hustings.validation.classification import divided_votes
 from hustings.validation.evaluation import Design, evaluate
 from hustings.validation.load import load_sample, load_scores
@@ -40,13 +41,14 @@ def validate(
     overrides: Source | None = None,
     as_of: Day | None = None,
     prospective: bool = False,
+    benchmark: Benchmark = "nominate",
     ceilings: bool = True,
     eras: str | Sequence[str] = (),
     folds: int = 5,
     draws: int = 1000,
     seed: int = 0,
 ) -> Validation:
-    """Test measures against roll calls, with one logit per vote.
+    """Test whether measures predict roll calls better than party does.
 
     Args:
         scores: A table of id (or name with state or district), optionally congress or session,
@@ -64,7 +66,9 @@ def validate(
         overrides: A table of name and id that settles unmatched and ambiguous names.
         as_of: The last day whose data shaped the scores, for rows without an as_of column.
         prospective: Test scores from before each member's first election on their first term.
-        ceilings: Add rows for party, DW-NOMINATE and Optimal Classification.
+        benchmark: The score from roll calls to compare with: nominate, as in the paper, or
+            unfolding, which lets the far left and the far right vote together.
+        ceilings: Add rows for party, the benchmark and Optimal Classification.
         eras: Ranges of Congresses or years, such as 107-109; by default decades.
         folds: For cross-validation over members.
         draws: Bootstrap draws for the 95% intervals.
@@ -89,6 +93,7 @@ def validate(
     eras = [eras] if isinstance(eras, str) else eras
     design = Design(
         prospective=prospective,
+        benchmark=benchmark,
         ceilings=ceilings,
         eras={era: number_list("An era", era) for era in eras},
         folds=folds,
@@ -99,6 +104,8 @@ def validate(
     sessions = chosen_votes(store, which)
     if _is_fitted_to(given(scores), sessions):
         table = replace(table, hindsight=frozenset(table.measures))
+    elif isinstance(given(scores), RollCallScores):  # it was fitted to other sessions
+        table = replace(table, circular=frozenset())
     tested = validate_sessions(
         store, table, sessions, design, public=congress is not None, overrides=overrides
     )
@@ -116,7 +123,8 @@ def validate_sessions(
     overrides: Source | None = None,
 ) -> Validation:
     """As :func:`validate`, on what has been read. ``public`` says that the votes are Voteview's."""
-    roster = roster_of_votes(store, _testable(_with_parties(sessions, table)), public=public)
+    sessions = _testable(_with_parties(sessions, table))
+    roster = roster_of_votes(store, sessions, public=public, benchmark=design.benchmark)
     sample = load_sample(table, roster, overrides, prospective=design.prospective)
     try:
         sample = with_presidential_vote(store, sample)

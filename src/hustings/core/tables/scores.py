@@ -29,6 +29,7 @@ class ScoreTable:
             person's first election.
         dropped: The columns that were left out.
         hindsight: Measures known to draw on a member's time in office.
+        circular: Measures that were fitted to, or trained on, roll calls of members in office.
         from_votes: Whether these were scaled from the roll calls of each row's session.
         public: Whether these are a publisher's scores, whose unused rows need no listing.
     """
@@ -36,6 +37,7 @@ class ScoreTable:
     rows: pl.DataFrame
     dropped: pl.DataFrame = field(default_factory=dropped)
     hindsight: frozenset[str] = frozenset()
+    circular: frozenset[str] = frozenset()
     from_votes: bool = False
     public: bool = False
 

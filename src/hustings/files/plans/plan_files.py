@@ -146,12 +146,18 @@ def read_channels(source: Source) -> pl.DataFrame:
     return channels
 
 
-def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[str, Floats], int]:
+def read_positions(
+    source: Source | Table,
+    districts: pl.Series,
+    office: Office = HOUSE,
+    winners: Sequence[str] = (),
+) -> tuple[dict[str, Floats], int]:
     """Each party's (2, races) scores and errors from ``district, party, score, se``.
 
-    A race with no candidate of a party gets that party's mean and spread; they are counted.
+    A race with no candidate of a party gets that party's mean and spread. Those places are
+    counted, or only those of the ``winners``, if each race's party is known.
     """
-    table, rows = _aligned(POSITIONS.table(source).without_copies(), districts, (HOUSE,))
+    table, rows = _aligned(POSITIONS.table(source).without_copies(), districts, (office,))
     candidates = POSITIONS.read(table).with_columns(pl.col("se").fill_null(0), row=rows)
     spread = (pl.col("score").var(ddof=0) + (pl.col("se") ** 2).mean()).sqrt()
     positions, filled = {}, 0
@@ -163,7 +169,8 @@ def read_positions(source: Source | Table, districts: pl.Series) -> tuple[dict[s
         by_race = own.group_by("row").agg(pl.col("score").mean(), se=spread)
         positions[party] = np.tile(np.array(typical)[:, None], len(districts))
         positions[party][:, by_race["row"].to_numpy()] = by_race["score", "se"].to_numpy().T
-        filled += len(districts) - by_race.height
+        unfilled = set(range(len(districts))) - set(by_race["row"])
+        filled += sum(not winners or winners[row] == party for row in unfilled)
     return positions, filled
 
 

@@ -51,13 +51,18 @@ _NOT_MEASURES = {
 }
 _BESIDE_A_SCORE = ("se", "correct", "score2", "donors", "followers", "raters")
 _VOTEVIEW_MEASURES = ("nominate_dim1", "nokken_poole_dim1")
-# Published columns that are estimated from whole careers, whatever date is claimed for them.
-_CAREER_SCORES = {
+# Published columns that are scaled from roll calls, or trained to predict such scores.
+_FROM_ROLL_CALLS = {
     column_key(name)
     for name in (
         *(*_VOTEVIEW_MEASURES, "nominate_dim2", "nokken_poole_dim2", "dwnom1", "dwnom2"),
-        *("recipient.cfscore", "recipient.cfscore.dyn", "dwdime", "composite.score"),
+        *("dwdime", "composite.score"),
     )
+}
+# Published columns that are estimated from whole careers, whatever date is claimed for them.
+_CAREER_SCORES = {
+    *_FROM_ROLL_CALLS,
+    *map(column_key, ("recipient.cfscore", "recipient.cfscore.dyn")),
 }
 
 
@@ -95,7 +100,12 @@ def read_scores(
     table.set_aside(~table.rows.is_in(rows["row"].implode()), "it has no score")
     hindsight = frozenset(name for name in columns if column_key(name) in _CAREER_SCORES)
     from_votes = all(map(table.find, ("votes", "errors", "correct")))
-    return ScoreTable(conformed(rows), left_out, hindsight, from_votes)
+    circular = frozenset(
+        name for name in columns if from_votes or column_key(name) in _FROM_ROLL_CALLS
+    )
+    return ScoreTable(
+        conformed(rows), left_out, hindsight=hindsight, circular=circular, from_votes=from_votes
+    )
 
 
 def legacy_table(scores: pl.DataFrame, measures: Sequence[str] = ()) -> ScoreTable:
@@ -105,8 +115,9 @@ def legacy_table(scores: pl.DataFrame, measures: Sequence[str] = ()) -> ScoreTab
     members = scores.filter(pl.col("chamber") != "president").with_row_index("row", 1)
     members = members.rename({"congress": "session", "chamber": "body"})
     rows = pl.concat(members.with_columns(measure=pl.lit(name), score=name) for name in columns)
+    named = frozenset(columns)
     return ScoreTable(
-        conformed(rows.drop_nulls("score")), hindsight=frozenset(columns), public=True
+        conformed(rows.drop_nulls("score")), hindsight=named, circular=named, public=True
     )
 
 

@@ -95,7 +95,7 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
         donors = cfscore(year=_GIFTS_YEAR, as_of=election_day(_GIFTS_YEAR))
         gifts = _scores_from_gifts(store, donors)
         for chamber, now, later in (("house", 2, 3), ("senate", 4, 5)):
-            sessions = chosen_votes(store, WhichVotes(chamber=chamber, congress=_CONGRESSES))
+            sessions = _votes(store, chamber, _CONGRESSES)
             scores = _contemporaneous_scores(store, sessions)
             tests[now] = [
                 validate_sessions(store, scores, sessions, Design(seed=seed), public=True)
@@ -146,6 +146,13 @@ def replicate_tausanovitch_warshaw(*, seed: int = 0) -> Replication:
     return store.credited(result)
 
 
+def _votes(store: Store, chamber: str, congress: str) -> list[RollCalls]:
+    """The roll calls, with every independent counted as a Democrat, as the paper has them."""
+    party = pl.col("party").replace("I", "D")
+    sessions = chosen_votes(store, WhichVotes(chamber=chamber, congress=congress))
+    return [replace(part, members=part.members.with_columns(party)) for part in sessions]
+
+
 def _contemporaneous_scores(store: Store, sessions: Sequence[RollCalls]) -> ScoreTable:
     names = {"cfscore": paper.CF, "twitter_2015": paper.TWITTER, "voter_perceptions": paper.SURVEY}
     rows = published_table(store, list(names)).rows.with_columns(pl.col("measure").replace(names))
@@ -182,7 +189,7 @@ def _prospective_tests(
         state_scores = _published(store, "shor_mccarty_2018", paper.STATE)
         later.append((state_scores, _AFTER_STATE_SCORES[chamber]))
     for scores, congress in later:
-        votes = chosen_votes(store, WhichVotes(chamber=chamber, congress=congress))
+        votes = _votes(store, chamber, congress)
         tests.append(
             validate_sessions(store, scores, votes, replace(design, ceilings=False), public=True)
         )
@@ -245,7 +252,7 @@ def _bias_table(fits: pl.DataFrame, party: str) -> pl.DataFrame:
 def _scatters(results: Sequence[Validation], fits: pl.DataFrame, title: str) -> Any:
     from hustings.validation.charts import party_scatters
 
-    return party_scatters(pl.concat(result.members for result in results), fits, title)
+    return party_scatters(pl.concat(result.members for result in results), fits, title, NOMINATE)
 
 
 def _findings(
