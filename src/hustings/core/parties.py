@@ -45,6 +45,11 @@ def party_code(text: str) -> str:
     return whole or (major.pop() if len(major) == 1 else text)
 
 
+def party_name(party: str) -> str:
+    """``Democrats`` for ``D``, ``Republicans`` for ``R``, and any other label as it is."""
+    return {"D": "Democrats", "R": "Republicans"}.get(party, party)
+
+
 def caucus() -> pl.Expr:
     """The ``party`` of a member of Congress, or for an independent the one that they sat with.
 

@@ -47,3 +47,8 @@ def long_date(day: dt.date) -> str:
 def short_date(day: dt.date) -> str:
     """``5 Nov 2024``."""
     return f"{day.day} {day:%b %Y}"
+
+
+def position(score: float) -> str:
+    """A place on the scale from left to right: ``−0.40`` or ``+0.51``."""
+    return f"{score:+.2f}".replace("-", "−") if round(score, 2) else "0.00"

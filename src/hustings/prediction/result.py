@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from hustings.core.result import Result, detail, setting
-from hustings.output.figures import chance
+from hustings.output.figures import chance, position
 from hustings.scaling.pivots import PIVOT_NAMES
 from hustings.scaling.scores import Scores
 
@@ -26,11 +26,6 @@ QUANTITIES = {
 _ENDS = 3  # nominees shown at each end of a party
 _WORTH_SAYING = 0.01  # the chance of a majority
 _MAJORITIES = {"D": "a Democratic majority", "R": "a Republican majority", "tie": "a tie"}
-
-
-def position(score: float) -> str:
-    """A place on the scale from left to right: ``−0.40`` or ``+0.51``."""
-    return f"{score:+.2f}".replace("-", "−")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -188,6 +183,9 @@ class NextHouse(Result):
         places = places.drop_nulls("mean").sort("mean", maintain_order=True)
         rows = pl.concat([places, self.table.filter(quantity="polarization").drop_nulls("mean")])
         return rows.select("quantity", "mean", "lower80", "upper80")
+
+    def under_rows(self, shown: pl.DataFrame) -> list[str]:
+        return []
 
     def plot(self) -> Any:
         """The distributions of the median, of polarization, and of two more positions."""

@@ -22,6 +22,9 @@ from hustings.output.chart_style import (
 
 _NAMED_ROWS = 60  # more names than this cannot be read
 _MOST_POINTS = 3000
+_STACKS = 50  # as many dots as fit across a phone
+_SHORTEST_STACK, _TALLEST_STACK = 12, 80  # dots
+_DOT_STEP = 7  # pixels
 _MOST_CAREER_POINTS = 12_000
 _SMALL_PARTY = 0.03  # a party with less of the seats gets no mean
 _MOST_LINES = 3000
@@ -40,26 +43,59 @@ _SHAPES = (
 
 
 def ranked_positions(table: pl.DataFrame, title: str) -> Chart:
-    """Everyone in order of score, with 95% intervals where there are any."""
-    rows = _labelled(table).drop_nulls("score").sort("score")
-    rows = rows.with_columns(rank=pl.int_range(1, pl.len() + 1))
-    rows, subtitle = _thinned(_with_intervals(rows))
+    """Everyone in order of score, with 95% intervals where there are any.
+
+    In a large chamber those dots would hide each other, so they are stacked, above the intervals.
+    """
+    everyone = _with_intervals(_labelled(table).drop_nulls("score").sort("score"))
+    everyone = everyone.with_columns(rank=pl.int_range(1, pl.len() + 1))
+    everyone = everyone.select(pl.col("^(label|party|score|rank|lower|upper)$"))
+    rows, subtitle = _thinned(everyone)
     named = rows.height <= _NAMED_ROWS and not rows["label"].is_duplicated().any()
     y = alt.Y("label:N", title=None, sort=None) if named else alt.Y("rank:Q", title="Rank")
-    columns = pl.col("^(label|party|score|rank|lower|upper)$")
-    base = alt.Chart(data(rows.select(columns))).encode(y=y, color=party_color(rows["party"]))
-    layers = [
-        base.mark_point(size=45 if named else 16, opacity=1, filled=True).encode(
-            shape=_party_shape(rows["party"]),
-            x=alt.X("score:Q", title=_AXIS).scale(zero=False),
+    x = alt.X("score:Q", title=_AXIS).scale(zero=False)
+    base = alt.Chart(data(rows)).encode(y=y, color=party_color(rows["party"]))
+    lines = []
+    if "lower" in rows.columns:
+        lines = [
+            base.mark_rule(opacity=0.45).encode(
+                x=alt.X("lower:Q", title=_AXIS).scale(zero=False), x2="upper:Q"
+            )
+        ]
+        subtitle = f"Lines are 95% intervals. {subtitle}".strip()
+    if not named and (stacks := _stacked(everyone)) is not None:
+        ranks = [line.encode(tooltip=_tooltip()).properties(height=220) for line in lines]
+        panels = alt.vconcat(stacks, *ranks).resolve_scale(x="shared")
+        return finish(panels, title, f"Each dot is one person. {subtitle}".strip())
+    points = base.mark_point(size=45 if named else 16, opacity=1, filled=True).encode(
+        x=x, shape=_party_shape(rows["party"]), tooltip=_tooltip()
+    )
+    height = alt.Step(14) if named else 420
+    return finish(alt.layer(*lines, points).properties(height=height), title, subtitle)
+
+
+def _stacked(rows: pl.DataFrame) -> Chart | None:
+    """A dot for each row, stacked in narrow bins of score; nothing if a stack would be too tall."""
+    score = pl.col("score")
+    width = ((score.max() - score.min()) / _STACKS).clip(1e-9)
+    column = ((score - score.min()) / width).round()
+    dots = rows.with_columns(middle=score.min() + column * width).sort("middle", "party", "score")
+    dots = dots.with_columns(place=pl.int_range(pl.len()).over("middle") + 0.5)
+    tallest = dots.group_by("middle").len()["len"].to_numpy().max(initial=1).item()
+    if tallest > _TALLEST_STACK or rows.height > _MOST_POINTS:
+        return None
+    levels = max(tallest, _SHORTEST_STACK)
+    return (
+        alt.Chart(data(dots), height=_DOT_STEP * levels)
+        .mark_point(size=30, opacity=1, filled=True)
+        .encode(
+            x=alt.X("middle:Q", title=_AXIS).scale(zero=False),
+            y=alt.Y("place:Q", axis=None).scale(domain=[0, levels], nice=False),
+            color=party_color(dots["party"]),
+            shape=_party_shape(dots["party"]),
             tooltip=_tooltip(),
         )
-    ]
-    if "lower" in rows.columns:
-        layers.insert(0, base.mark_rule(opacity=0.45).encode(x="lower:Q", x2="upper:Q"))
-        subtitle = f"Lines are 95% intervals. {subtitle}".strip()
-    height = alt.Step(14) if named else 420
-    return finish(alt.layer(*layers).properties(height=height), title, subtitle)
+    )
 
 
 def position_map(

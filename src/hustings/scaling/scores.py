@@ -6,14 +6,18 @@ from typing import Any
 
 import polars as pl
 
+from hustings.core.parties import party_name
 from hustings.core.result import Result, detail, diagnostic
 from hustings.core.tables.rollcalls import RollCalls, publishers_of
 from hustings.errors import InputError, some
 from hustings.numerics.arrays import Floats
+from hustings.output.figures import position
 from hustings.scaling.orientation import rows_of
 
 _SHOWN = ("id", "name", "party", "body", "congress", "session", "cycle", "district", "score")
 _SHOWN_AFTER = ("score2", "se", "lower", "upper", "correct")
+_MOST_PARTIES = 4
+_SMALL_PARTY = 0.05  # of the members: the headline leaves it out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +49,10 @@ class Scores(Result):
     draws: Floats | None = None
 
     def headline(self) -> list[str]:
-        return [f"{self.table['id'].n_unique():,} scored."]
+        lines = [_standing(self.table.drop_nulls("score"))]
+        if not any(self.table[name].count() for name in ("se", "lower") if name in self.table):
+            lines.append("These scores have no intervals, so small differences may be noise.")
+        return lines
 
     def preview(self) -> pl.DataFrame:
         """The two ends of the scale; in a long table, each member's last row."""
@@ -127,12 +134,14 @@ class RollCallScores(Scores):
         object.__setattr__(self, "publishers", tuple(sorted(publishers)))
 
     def headline(self) -> list[str]:
-        size = f"{self.table['id'].n_unique():,} members, {self.items.height:,} votes"
-        fit = f"{self.correct:.1%} classified correctly"
-        fit += f"; share of errors removed (APRE) {self.apre:.3f}"
+        standing, *rest = super().headline()
+        fit = f"The scores classify {self.correct:.1%} of choices on {self.items.height:,} votes."
+        return [standing, " ".join([fit, *rest])]
+
+    def remarks(self) -> list[str]:
+        lines = [f"The share of errors removed (APRE) is {self.apre:.3f}."]
         if self.gmp is not None:
-            fit += f"; mean probability of the votes cast (GMP) {self.gmp:.3f}"
-        lines = [f"{size}. {fit}."]
+            lines.append(f"The mean probability of the votes cast (GMP) is {self.gmp:.3f}.")
         if self.abstentions:
             lines.append(f"Abstentions, which count as absences: {self.abstentions:,}.")
         return lines
@@ -211,6 +220,29 @@ class RollCallScores(Scores):
         line = _within(self.items, part).filter(pl.col("item") == str(item)).row(0, named=True)
         title = f"Vote {item} {part.label}".strip()
         return charts.cutting_line(members, line, title, unit_circle=self.unit_circle)
+
+
+def _standing(table: pl.DataFrame) -> str:
+    """Where the largest parties stand in the last session; without parties, who is at each end."""
+    rows, whom = table, f"the {table['id'].n_unique():,} scored"
+    for time in ("congress", "session", "cycle"):
+        if time in table.columns and table[time].n_unique() > 1:
+            last = table[time].max() if table[time].dtype.is_numeric() else table[time][-1]
+            rows = table.filter(pl.col(time) == last)
+            whom = f"the {rows['id'].n_unique():,} scored in {time} {last!s}"
+            break
+    parties = rows.drop_nulls("party").group_by("party").agg(pl.median("score"), pl.len())
+    parties = parties.filter(pl.col("len") >= _SMALL_PARTY * rows.height)
+    parties = parties.sort("len", "party", descending=[True, False]).head(_MOST_PARTIES)
+    if parties.height > 1:
+        medians = parties.sort("score", "party").select("party", "score").rows()
+        *first, final = (f"{party_name(party)} at {position(score)}" for party, score in medians)
+        return f"Among {whom}, the party medians put {', '.join(first)} and {final}."
+    ends = rows.sort("score", maintain_order=True).select(pl.coalesce("name", "id"), "score")
+    if ends.is_empty():
+        return "Nobody could be scored."
+    low, high = (f"{name} at {position(score)}" for name, score in (ends.row(0), ends.row(-1)))
+    return f"Among {whom}, the scale runs from {low} to {high}."
 
 
 def _within(frame: pl.DataFrame, part: RollCalls) -> pl.DataFrame:

@@ -5,10 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from hustings.core.parties import party_name
 from hustings.core.result import Result, detail, setting
 from hustings.errors import some
 from hustings.validation.benchmarks import BENCHMARKS, Benchmark
-from hustings.validation.verdicts import findings, party_name
+from hustings.validation.verdicts import findings
 
 _SHOWN = ("measure", "verdict", "improvement", "cv_improvement", "r2_dem", "r2_rep", "n")
 _SIGNIFICANT = 0.05

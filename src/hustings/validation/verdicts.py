@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from hustings.core.parties import party_name
 from hustings.errors import some
 
 PASSED, PARTLY, FAILED = "passed", "passed in part", "failed"
@@ -18,7 +19,6 @@ _ENOUGH_EXPLAINED = 0.5
 _FEWEST = 10  # members, for a verdict on a measure or on one of its parties
 _MOST_SENTENCES = 2
 _MOST_NAMED = 3
-_PARTY_NAMES = {"D": "Democrats", "R": "Republicans"}
 _MEANINGS = {
     PASSED: "Passed",
     PARTLY: "Beat party, but explained under half of the differences within one",
@@ -80,11 +80,6 @@ def _finding(row: Mapping[str, Any], within_party: pl.DataFrame) -> str:
     shares += "".join(f" and {r2:.0%} among {party}" for party, r2 in other)
     link = "and" if verdict == PASSED else "but"
     return f"{name} {verdict}: {errors}, {link} explains {shares}."
-
-
-def party_name(party: str) -> str:
-    """``Democrats`` for ``D``, ``Republicans`` for ``R``, and any other label as it is."""
-    return _PARTY_NAMES.get(party, party)
 
 
 def _explained(within_party: pl.DataFrame, measure: str) -> dict[str, float]:

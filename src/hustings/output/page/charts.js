@@ -5,7 +5,9 @@ const SMALL = 400; // and below this, legends and labels are cut to fit
 const AXIS_ROOM = 70;
 const LARGEST_SQUARE = 420;
 const FINGER = 30; // how many pixels from a mark a tap may land
+const MOST_FOUND = 12; // a search that finds more people marks none of them
 const views = new Map();
+const marked = new Map(); // by a chart's box, the names to mark in it
 
 // A part of a chart whose plot, with its axes, is about `room` wide.
 function widened(part, room, narrow) {
@@ -68,6 +70,37 @@ function describeNearest(event, box, view) {
 
 const hideTooltips = () => all(".tooltip").forEach((tooltip) => tooltip.classList.remove("visible"));
 
+// Ring and name the dots of those whom a search has found, and thicken their lines.
+function markFound(box) {
+  const svg = box.querySelector("svg");
+  if (!svg) return;
+  svg.querySelector("g.found")?.remove();
+  const add = (tag, parent, attributes) => {
+    const part = parent.appendChild(document.createElementNS(svg.namespaceURI, tag));
+    Object.entries(attributes).forEach(([name, value]) => part.setAttribute(name, value));
+    return part;
+  };
+  const layer = add("g", svg, { class: "found" });
+  const nameOf = (path) => path.__data__?.datum?.label ?? path.__data__?.datum?.name;
+  const wanted = (path) => marked.get(box)?.has(nameOf(path)) ?? false;
+  all("g.mark-line.role-mark path", svg).forEach((path) => path.classList.toggle("found", wanted(path)));
+  for (const path of all("g.mark-symbol.role-mark path", svg).filter(wanted)) {
+    const { x, y } = new DOMPoint(0, 0).matrixTransform(svg.getScreenCTM().inverse().multiply(path.getScreenCTM()));
+    const onRight = x > Number(svg.getAttribute("width")) / 2;
+    add("circle", layer, { cx: x, cy: y, r: 7 });
+    add("text", layer, { x: x + (onRight ? -11 : 11), y: y + 4, "text-anchor": onRight ? "end" : "start" }).textContent = nameOf(path);
+  }
+}
+
+// Mark people on the charts of the section in which a listing stands.
+function showFound(listing, names) {
+  if (listing.closest("details")) return;
+  for (const box of all(".chart", listing.closest("section") ?? listing)) {
+    marked.set(box, new Set(names.size <= MOST_FOUND ? names : []));
+    markFound(box);
+  }
+}
+
 async function draw(box, store) {
   const figure = store.figures[box.dataset.figure];
   const width = box.clientWidth;
@@ -86,6 +119,7 @@ async function draw(box, store) {
     view.addEventListener("click", (_, item) => openRace(item?.datum?.district, store));
     box.onclick = (event) => describeNearest(event, box, view);
     box.querySelector("svg").setAttribute("aria-hidden", "true");
+    markFound(box);
     return Number(box.querySelector("svg").getAttribute("width"));
   }
 

@@ -65,6 +65,8 @@ function showTable(listing, number, store, whole = false) {
   const indices = (columns[0]?.texts ?? []).map((_, index) => index);
   const placed = [...columns, ...unseen].some(({ name }) => name === "district" || name === "state");
   const first = whole || indices.length <= SHORT_TABLE ? Infinity : FIRST_ROWS;
+  const labels = ["name", "id"].flatMap((wanted) => columns.filter(({ name }) => name === wanted));
+  const labelOf = (index) => labels.map(({ texts }) => texts[index]).find(Boolean); // as a chart names a person
   let [sorted, limit, findable] = [indices, first, null];
 
   function found() {
@@ -83,6 +85,7 @@ function showTable(listing, number, store, whole = false) {
   function show() {
     const rows = found();
     const shown = rows.slice(0, limit);
+    if (labels.length) showFound(listing, new Set(search.value.trim() ? rows.map(labelOf) : []));
     body.replaceChildren();
     shown.forEach((index) => addRow(body, columns, index, store));
     const [left, total] = [rows.length - shown.length, rows.length.toLocaleString("en")];

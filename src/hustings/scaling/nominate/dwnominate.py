@@ -174,8 +174,8 @@ class ComparedScores(RollCallScores):
 
     agreement: pl.DataFrame = detail()
 
-    def headline(self) -> list[str]:
-        lines = super().headline()
+    def remarks(self) -> list[str]:
+        lines = super().remarks()
         if self.agreement.height:
             worst = self.agreement.sort("r").row(0, named=True)
             lines.append(
