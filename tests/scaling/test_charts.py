@@ -48,3 +48,11 @@ def test_the_command_chooses_the_chart(cli, tmp_path):
     assert cli(*job, "--dims", 2, "--cutting-lines")[0] == 0
     assert "Cutting lines of" in (tmp_path / "map.svg").read_text()
     assert cli(*job)[0] != 0
+
+
+def test_scores_lead_with_the_parties_and_say_when_they_have_no_intervals():
+    plain, bootstrapped = hustings.wnominate(VOTES), hustings.wnominate(VOTES, trials=5)
+    middle = plain.table.filter(party="R")["score"].median()
+    assert f"Republicans at {middle:+.2f}" in plain.headline()[0]
+    assert "no intervals" in " ".join(plain.page().lead)
+    assert "no intervals" not in " ".join(bootstrapped.headline())
