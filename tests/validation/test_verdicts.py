@@ -100,7 +100,7 @@ def test_only_unfolding_credits_the_truth_when_the_ends_oppose_the_middle():
         )
         for name in ("nominate", "unfolding")
     )
-    assert unfolded["r2_dem"] > 0.85 and unfolded["r2_dem"] > plain["r2_dem"] + 0.1
+    assert 1 - unfolded["r2_dem"] < min(0.05, (1 - plain["r2_dem"]) / 2)
     assert unfolded["cv_improvement"] > plain["cv_improvement"] + 0.1
     with pytest.raises(hustings.InputError, match="nominate, unfolding"):
         hustings.validate(scores, votes=votes, benchmark="irt")
