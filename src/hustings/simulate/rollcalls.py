@@ -1,7 +1,7 @@
 """A simulated legislature, whose members vote and answer questions by the probit model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -66,6 +66,21 @@ def voting(
     return Legislature(
         RollCalls(members=members, items=names, votes=votes.astype(np.int8)), positions
     )
+
+
+def with_protests(chamber: Legislature, share: float = 0.3, *, seed: int = 0) -> Legislature:
+    """On a ``share`` of the votes, the far end of the side in favour turns to nay as well.
+
+    That end has a cutpoint of its own, between 1 and 2 SDs from the centre.
+    """
+    random = np.random.default_rng([seed, 3])
+    votes, x = chamber.votes.votes, chamber.positions[:, :1]
+    outwards = x * np.sign((x - x.mean()).T @ votes)
+    cutpoints = random.uniform(1, 2, votes.shape[1])
+    too_little = 3 * (outwards - cutpoints) + random.standard_normal(votes.shape) > 0
+    protests = too_little & (votes > 0) & (random.random(votes.shape[1]) < share)
+    cast = replace(chamber.votes, votes=np.where(protests, -votes, votes))
+    return Legislature(cast, chamber.positions)
 
 
 def questionnaire(

@@ -18,6 +18,9 @@ VALLEY_SD = 0.1
 """Of positive curvature. From about 0.25 up, the 115th House has such a curled solution."""
 
 _FIRST_VARIANCES = np.array([10.0, 1.0, 10.0])  # of slope, curvature and intercept
+# Where blocs never cross, variances that followed the fit would widen the gap between them without
+# end. The limit for slopes and intercepts is pscl's prior; recent Houses' curvatures are near 1.
+_GREATEST_VARIANCES = np.array([25.0, 2.0, 25.0])
 _PRIOR_ROWS = 3.0  # what is learned leans on the first variances as if this many votes showed them
 _TAIL_FROM, _TAIL_SD = 3.0, 0.1
 
@@ -59,7 +62,8 @@ class ItemPrior:
         covariance = total / count
         covariance[CURVATURE], covariance[:, CURVATURE] = 0, 0
         covariance[CURVATURE, CURVATURE] = max(peak_sd, VALLEY_SD) ** 2
-        return cls(np.linalg.inv(covariance))
+        shrinking = np.sqrt(np.minimum(_GREATEST_VARIANCES / covariance.diagonal(), 1))
+        return cls(np.linalg.inv(covariance * np.outer(shrinking, shrinking)))
 
     @property
     def valley(self) -> float:
@@ -74,13 +78,13 @@ class ItemPrior:
         precision[:, CURVATURE, CURVATURE] += self.valley * chance
         return NormalTerms(shift, precision)
 
-    def divergence(self, items: Belief) -> float:
-        """Kullback and Leibler's, of ``items`` from this prior."""
+    def divergence(self, items: Belief) -> Floats:
+        """Kullback and Leibler's, of each of ``items`` from this prior."""
         narrowing = (1 + VALLEY_SD * np.sqrt(self.precision[CURVATURE, CURVATURE])) / 2
         volumes = np.log(np.linalg.det(items.covariance @ self.precision) / narrowing**2)
-        squares = np.vdot(items.second_moment().sum(axis=0), self.precision)
-        squares += self.valley * _valley_moments(items)[2].sum()
-        return float(squares - (volumes + TERMS).sum()) / 2
+        squares = (items.second_moment() * self.precision).sum(axis=(1, 2))
+        squares += self.valley * _valley_moments(items)[2]
+        return np.asarray(squares - volumes - TERMS) / 2
 
     def log_density(self, items: Floats) -> tuple[float, Floats]:
         """Of all (items, 3) terms, but for a constant, and its gradient."""

@@ -16,7 +16,7 @@ import numpy as np
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.optimisers import fixed_point
 from hustings.progress import progress
-from hustings.scaling.irt.normals import Belief, NormalTerms, outer
+from hustings.scaling.irt.normals import Belief, NormalTerms, apply, outer
 from hustings.scaling.unfolding.grid import Grid, normalised
 from hustings.scaling.unfolding.model import (
     TERMS,
@@ -32,6 +32,8 @@ from hustings.scaling.unfolding.prior import ItemPrior
 
 _START_SD = 0.1
 _START_STEPS = 8
+_LONG_STEP, _HALVINGS = 0.3, 4
+_PRIOR_STEPS = 3  # within one step, which may cross from the wide side of the prior to the narrow
 _ROUGH, _TOLERANCE = 0.02, 0.003  # of a fit's ``change``, to compare it and to report it
 _ROUGH_SWEEPS, _MAX_SWEEPS = 25, 200
 _MOST_TRIALS = 3
@@ -112,11 +114,12 @@ class _Sweeps:
     def items_for(self, positions: Floats) -> Belief:
         """The votes' terms, with members held near ``positions`` once those are standardised."""
         positions = (positions - positions.mean()) / positions.std()
-        items = Belief.certain(np.zeros((self.batches[-1].items.stop, TERMS)))
         chances = normalised(-0.5 * ((self.grid.places - positions[:, None]) / _START_SD) ** 2)[0]
-        voters, prior = self._voters(chances), ItemPrior.first()
+        step = _ItemStep(self.grid.knots, self._voters(chances), ItemPrior.first())
+        means = np.zeros((self.batches[-1].items.stop, TERMS))
+        items = NormalTerms.independent(np.full(means.shape, _START_SD**-2)).belief()
         for _ in range(_START_STEPS):
-            items = self._better_items(self._tables(items), voters, items, prior)
+            items = step.improved(items, self._tables(items))
         return items
 
     def settle(self, items: Belief, tolerance: float, most: int) -> tuple[UnfoldingFit, int]:
@@ -130,48 +133,86 @@ class _Sweeps:
             return fixed_point(sweep, _flat(items), worse=worse, max_sweeps=most)
 
     def _sweep(self, point: Floats, tolerance: float) -> UnfoldingFit:
-        """The members given the votes' terms, and then better terms on the standard scale."""
-        items = _unflattened(point)
+        """Place the members given the votes' terms, standardise them, and improve the terms."""
+        items, grid = _unflattened(point), self.grid
         tables, prior = self._tables(items), ItemPrior.learned(items)
-        at_knots = np.zeros((self.size, len(self.grid.knots)), np.float32)
+        at_knots = np.zeros((self.size, len(grid.knots)), np.float32)
         for batch, table in zip(self.batches, tables, strict=True):
-            at_knots[batch.members] += batch.sides @ table[0].reshape(-1, at_knots.shape[1])
-        chances, of_members = normalised(self.grid.log_posterior(at_knots))
-        better = self._better_items(tables, self._voters(chances), items, prior)
-        everyone = self.grid.moments(chances.mean(axis=0, keepdims=True))
-        better = better.times(rescaling(everyone.mean.item(), everyone.covariance.item() ** 0.5))
-        variances = items.covariance.diagonal(0, 1, 2)
-        change = float(np.sqrt(np.mean(np.square(better.mean - items.mean) / variances)))
-        evidence = float(of_members.sum()) - prior.divergence(items)
+            at_knots[batch.members] += batch.sides @ table[0].reshape(-1, len(grid.knots))
+        chances, of_members = normalised(grid.log_posterior(at_knots))
+        everyone = grid.moments(chances.mean(axis=0, keepdims=True))
+        centre, spread = everyone.mean.item(), everyone.covariance.item() ** 0.5
+        step = _ItemStep((grid.knots - centre) / spread, self._voters(chances), prior)
+        better = step.improved(items.times(rescaling(centre, spread)), tables)
+        change = float(np.sqrt(np.mean(_moves(items, better) ** 2)))
+        evidence = float(of_members.sum() - prior.divergence(items).sum())
         return UnfoldingFit(
-            self.grid, chances, items, prior, evidence, change, _flat(better), change <= tolerance
+            grid, chances, items, prior, evidence, change, _flat(better), change <= tolerance
         )
 
     def _tables(self, items: Belief) -> list[Floats]:
         return [expected_likelihood(self.grid.knots, items, batch.items) for batch in self.batches]
 
     def _voters(self, chances: Floats) -> list[Floats]:
-        """For each batch (yea or nay, items, knots): how many are expected to have voted so."""
         weights = chances @ self.grid.spline.T
         return [
             (batch.sides.T @ weights[batch.members]).reshape(2, -1, weights.shape[1])
             for batch in self.batches
         ]
 
-    def _better_items(
-        self, tables: Sequence[Floats], voters: Sequence[Floats], items: Belief, prior: ItemPrior
-    ) -> Belief:
-        """A Newton step for each vote. Its covariance goes half way, since a whole step swings."""
-        design = powers(self.grid.knots)
-        products = outer(design).reshape(len(design), -1)
-        near = prior.near(items)
-        gradient, precision = near.gradient(items.mean), near.precision
-        for batch, table, counts in zip(self.batches, tables, voters, strict=True):
-            slopes, information = np.einsum("sjk,dsjk->djk", counts, table[1:])
-            gradient[batch.items] += slopes @ design
-            precision[batch.items] += (information @ products).reshape(-1, TERMS, TERMS)
-        step = NormalTerms(gradient, precision).belief()
-        return Belief(items.mean + step.mean, (items.covariance + step.covariance) / 2)
+
+@dataclass(frozen=True)
+class _ItemStep:
+    """A Newton step for each vote's terms.
+
+    Attributes:
+        voters: For each batch (yea or nay, items, knots): how many are expected to have voted so.
+    """
+
+    knots: Floats
+    voters: Sequence[Floats]
+    prior: ItemPrior
+
+    def improved(self, items: Belief, tables: Sequence[Floats]) -> Belief:
+        """``tables`` is their ``expected_likelihood``. A whole step in covariance would swing."""
+        design = powers(self.knots)
+        slopes, information = np.hstack(
+            [
+                np.einsum("sjk,dsjk->djk", counts, table[1:])
+                for table, counts in zip(tables, self.voters, strict=True)
+            ]
+        )
+        precision = np.tensordot(information, outer(design), 1)
+        of_votes = NormalTerms(slopes @ design + apply(precision, items.mean), precision)
+        better = items
+        for _ in range(_PRIOR_STEPS):
+            better = (of_votes + self.prior.near(Belief(better.mean, items.covariance))).belief()
+        halfway = (items.covariance + better.covariance) / 2
+        return self._backtracked(items, Belief(better.mean, halfway))
+
+    def _backtracked(self, items: Belief, reached: Belief) -> Belief:
+        """Halve each long step until it gains. Nearly perfect votes would otherwise never rest."""
+        voters = np.hstack(self.voters)
+
+        def bound(terms: Belief, rows: Ints) -> Floats:
+            some = Belief(terms.mean[rows], terms.covariance[rows])
+            values = expected_likelihood(self.knots, some, slice(None))[0]
+            of_votes = (voters[:, rows] * values).sum(axis=(0, 2))
+            return np.asarray(of_votes - self.prior.divergence(some))
+
+        rows = np.flatnonzero(_moves(items, reached).max(axis=1) > _LONG_STEP)
+        before = bound(items, rows)
+        for _ in range(_HALVINGS):
+            worse = ~(bound(reached, rows) >= before)
+            rows, before = rows[worse], before[worse]
+            reached.mean[rows] = (reached.mean[rows] + items.mean[rows]) / 2
+            reached.covariance[rows] = (reached.covariance[rows] + items.covariance[rows]) / 2
+        return reached
+
+
+def _moves(items: Belief, reached: Belief) -> Floats:
+    """(items, 3): how far each term has moved, in its SDs."""
+    return np.asarray(np.abs(reached.mean - items.mean) / items.covariance.diagonal(0, 1, 2) ** 0.5)
 
 
 def _flat(items: Belief) -> Floats:
