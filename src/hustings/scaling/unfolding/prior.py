@@ -78,6 +78,12 @@ class ItemPrior:
         precision[:, CURVATURE, CURVATURE] += self.valley * chance
         return NormalTerms(shift, precision)
 
+    def stretching(self, items: Belief) -> float:
+        """How fast the ``divergence`` of all votes would fall with the log of the scale's unit."""
+        moments = (items.second_moment().sum(axis=0) @ self.precision).diagonal() - len(items.mean)
+        valleys = self.valley * _valley_moments(items)[2].sum()
+        return float(moments[0] + 2 * (moments[CURVATURE] + valleys))
+
     def divergence(self, items: Belief) -> Floats:
         """Kullback and Leibler's, of each of ``items`` from this prior."""
         narrowing = (1 + VALLEY_SD * np.sqrt(self.precision[CURVATURE, CURVATURE])) / 2

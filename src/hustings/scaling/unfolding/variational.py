@@ -139,13 +139,14 @@ class _Sweeps:
         at_knots = np.zeros((self.size, len(grid.knots)), np.float32)
         for batch, table in zip(self.batches, tables, strict=True):
             at_knots[batch.members] += batch.sides @ table[0].reshape(-1, len(grid.knots))
-        chances, of_members = normalised(grid.log_posterior(at_knots))
+        pull = max(prior.stretching(items) / self.size, 0)
+        chances, of_members = normalised(grid.log_posterior(at_knots) - pull * grid.places**2 / 2)
         everyone = grid.moments(chances.mean(axis=0, keepdims=True))
         centre, spread = everyone.mean.item(), everyone.covariance.item() ** 0.5
         step = _ItemStep((grid.knots - centre) / spread, self._voters(chances), prior)
         better = step.improved(items.times(rescaling(centre, spread)), tables)
         change = float(np.sqrt(np.mean(_moves(items, better) ** 2)))
-        evidence = float(of_members.sum() - prior.divergence(items).sum())
+        evidence = float(of_members.sum() + pull * self.size / 2 - prior.divergence(items).sum())
         return UnfoldingFit(
             grid, chances, items, prior, evidence, change, _flat(better), change <= tolerance
         )
