@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from hustings.numerics.arrays import Bools, Floats, Ints
-from hustings.numerics.jit import kernel
+from hustings.numerics.jit import inline, kernel
 from hustings.numerics.regression import solve_each
-from hustings.numerics.special import probit
+from hustings.numerics.special import rough_probit_slope
 from hustings.numerics.threads import over_rows
 from hustings.scaling.irt.cells import vote_cells
 from hustings.scaling.irt.model import ItemResponseModel
@@ -205,8 +205,15 @@ def _expand(first: int, last: int, signs: Ints, index: Floats, square: Floats) -
     for c in range(len(votes)):
         y, z = np.float32(votes[c]), means[c]
         sd = np.sqrt(np.abs(squares[c] - z * z))
-        _, slope_above, curve_above = probit(y * z + sd)
-        _, slope_below, curve_below = probit(y * z - sd)
+        slope_above, curve_above = _slope_and_curve(y * z + sd)
+        slope_below, curve_below = _slope_and_curve(y * z - sd)
         weight = np.float32(0.5) * y * y * (curve_above + curve_below)
         means[c] = np.float32(0.5) * y * (slope_above + slope_below) + weight * z
         squares[c] = weight
+
+
+@inline
+def _slope_and_curve(z: np.float32) -> tuple[np.float32, np.float32]:
+    """Of log Φ(z), the second with its sign changed. Below −4 the rough slope is a straight line."""
+    slope = rough_probit_slope(z)
+    return slope, np.float32(0.97) if z < np.float32(-4) else slope * (slope + z)
