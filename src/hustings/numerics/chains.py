@@ -13,7 +13,7 @@ from hustings.numerics.hamiltonian import ChainState, Density, Factor, Metric, t
 
 _WINDOWS = (12, 20, 36)  # warm-up trajectories before each new metric
 _TUNING = 40
-_CURVATURE_POINTS = 12
+_CURVATURE_EVERY = 3  # of the draws after a window's first third
 _ACCEPTANCE = 0.8
 _DURATION = 1.8  # in posterior standard deviations
 
@@ -56,7 +56,7 @@ class HamiltonianChain:
         chain = cls(target, target.metric(point[None]), state, 0.5 * len(point) ** -0.25, rng)
         for window in _WINDOWS:
             chain, points, _ = chain.draw(window, tune=True)
-            recent = points[window // 3 :: max(1, 2 * window // (3 * _CURVATURE_POINTS))]
+            recent = points[window // 3 :: _CURVATURE_EVERY]
             chain = replace(chain, metric=target.metric(recent))
         return chain.draw(_TUNING, tune=True)[0]
 
@@ -85,6 +85,7 @@ def coupled_metric(
     cross: Floats | csr_array,
     rank: int,
     held: Floats,
+    paces: Floats | None = None,
 ) -> Metric:
     """For two blocks of parameters, each of which is easy to move given the other.
 
@@ -98,6 +99,8 @@ def coupled_metric(
         cross: (second, first): minus the second derivatives across the blocks.
         rank: The most slow directions to look for.
         held: (first, directions): ways in which the first block may not move.
+        paces: (first + second): how much faster than its root says each parameter moves by itself.
+            The slow directions keep their pace.
     """
 
     def forward(vectors: Floats) -> Floats:
@@ -114,15 +117,15 @@ def coupled_metric(
         basis = np.linalg.qr(np.column_stack([fixed, basis]))[0][:, fixed.shape[1] :]
     followers, strengths, turn = np.linalg.svd(forward(basis), full_matrices=False)
     slow = strengths > _WORTH_CORRECTING
-    directions = np.column_stack(
-        [
-            np.vstack([basis @ turn.T, -followers])[:, slow] / np.sqrt(2),
-            np.pad(fixed, ((0, len(followers)), (0, 0))),
-        ]
-    )
-    variances = 1 / np.maximum(1 - strengths[slow], _LEAST_PRECISION)
-    variances = np.pad(variances, (0, fixed.shape[1]))[:, None]
-    root = csr_array(block_diag([first_root, second_root], format="csr"))
+    extra = 1 / np.maximum(1 - strengths[slow], _LEAST_PRECISION) - 1
+    spread = np.vstack([basis @ turn.T, -followers])[:, slow] * np.sqrt(extra / 2)
+
+    paces = np.ones(len(spread)) if paces is None else paces
+    root = csr_array(csr_array(block_diag([first_root, second_root])) * paces)
+    axes, lengths, _ = np.linalg.svd(spread / paces[:, None], full_matrices=False)
+    still = np.linalg.qr(root.T @ np.pad(held, ((0, len(followers)), (0, 0))))[0]
+    directions = np.column_stack([axes, still])
+    variances = np.pad(1 + lengths**2, (0, still.shape[1]))[:, None]
     moves = (root @ directions).T
     return Metric(
         covariance=Factor.of(root @ root.T, moves, (variances - 1) * moves),

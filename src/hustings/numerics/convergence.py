@@ -11,6 +11,7 @@ from hustings.progress import progress
 MAX_RHAT, MIN_ESS = 1.01, 400  # the thresholds that Vehtari and others recommend
 
 _MANY = 1000
+_SUSPECTS = 16
 _BLOCK = 64  # quantities ranked at once, so that the work stays in the processor's cache
 
 
@@ -21,14 +22,14 @@ class Convergence:
     rhat: Floats
     ess: Floats
 
-    def reached(self, max_rhat: float = MAX_RHAT, min_ess: float = MIN_ESS) -> bool:
-        """Whether every quantity passes.
+    def reached(self, max_rhat: float = MAX_RHAT, min_ess: float = MIN_ESS, among: int = 0) -> bool:
+        """Whether every quantity passes. They may be only some ``among`` more.
 
         The largest of thousands of R-hats is high by chance, so among more than 1,000 quantities
         one in a hundred may be up to three times as far from 1.
         """
         excess = (self.rhat - 1) / (max_rhat - 1)
-        spared = excess.size // 100 if excess.size > _MANY else 0
+        spared = _spared(among or excess.size)
         return bool(
             (excess > 1).sum() <= spared and excess.max() <= 3 and self.ess.min() >= min_ess
         )
@@ -40,6 +41,25 @@ class Convergence:
             "min_ess": float(self.ess.min()),
             "median_ess": float(np.median(self.ess)),
         }
+
+
+def _spared(quantities: int) -> int:
+    return quantities // 100 if quantities > _MANY else 0
+
+
+def early_failure(draws: Floats, *, max_rhat: float, min_ess: float) -> Convergence | None:
+    """The verdict on the few likeliest to fail, if that settles it. Judging all is much slower.
+
+    They are those whose half-chains differ most in their mean or their mean distance from it.
+    """
+    series = draws.reshape(*draws.shape[:2], -1)
+    count, half = series.shape[-1], series.shape[1] // 2
+    halves = series[:, : 2 * half].reshape(-1, half, count)
+    folded = np.abs(halves - halves.mean(axis=(0, 1)))
+    shares = [x.mean(axis=1).var(axis=0) / (x.var(axis=(0, 1)) + 1e-30) for x in (halves, folded)]
+    suspects = np.argsort(-np.maximum(*shares))[: _SUSPECTS + 2 * _spared(count)]
+    verdict = convergence(series[..., suspects])
+    return None if verdict.reached(max_rhat, min_ess, among=count) else verdict
 
 
 def run_until_converged(

@@ -80,10 +80,10 @@ def fixed_point(
 def _mixed(images: Floats, residuals: Floats) -> Floats:
     """The mix of recent images (rows) whose residuals most nearly cancel."""
     changes = residuals[1:] - residuals[:-1]
-    gram = np.einsum("ik,jk->ij", changes, changes)
+    gram = changes @ changes.T
     gram += np.diag(_RIDGE * gram.diagonal() + 1e-300)
-    mix = np.linalg.solve(gram, np.einsum("ik,k->i", changes, residuals[-1]))
-    return np.asarray(images[-1] - np.einsum("i,ik->k", mix, images[1:] - images[:-1]))
+    mix = np.linalg.solve(gram, changes @ residuals[-1])
+    return np.asarray(np.diff(mix, prepend=0, append=1) @ images)
 
 
 def maximise_each(derivatives: Derivatives, start: Floats, low: Floats, high: Floats) -> Floats:

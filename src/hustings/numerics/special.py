@@ -30,12 +30,11 @@ _TAIL = {
 }
 # A weighted least-squares fit to the fourth root of φ(z)/Φ(z), over the range below.
 _ROOT_OF_SLOPE = (
-    0.945135915, -0.188510266, -0.0242268289, -0.00132573472, 0.000838371143, 0.000353636292,
-    3.50643548e-05, -1.55439537e-05, -3.82134338e-06, 2.85742399e-07, 1.24297241e-07,
-    -1.54540678e-09, -1.48520256e-09,
+    0.945123504, -0.188597925, -0.0242186796, -0.00116912314, 0.000876868496,
+    0.000291672962, 1.55138894e-05, -7.90340864e-06, -1.09809539e-06,
 )
 # fmt: on
-_SLOPE_FROM, _SLOPE_TO = -4.0, 5.5
+_SLOPE_FROM, _SLOPE_TO = -4.0, 4.8
 _MANTISSA_BITS = {32: 23, 64: 52}
 _EXPONENT_BIAS = {32: 127, 64: 1023}
 _EXP_LIMIT = {32: 60.0, 64: 600.0}  # short of the subnormal range, where arithmetic is slow
@@ -175,6 +174,6 @@ normal = _scalar_function(_normal, 2)
 probit = _scalar_function(_probit, 3)
 """``log Φ(z)``, its slope and minus its curvature. A part that is not used costs nothing."""
 rough_probit_slope = _scalar_function(_rough_probit_slope, 1)
-"""The slope of ``log Φ(z)`` to within 0.0002 from −4 up, and 2% below, for half of the work."""
+"""The slope of ``log Φ(z)`` to within 0.0005 from −4 up, and 2% below, for a third of the work."""
 logit = _scalar_function(_logit, 3)
 """``log(1/(1 + exp(−z)))``, its slope and minus its curvature."""

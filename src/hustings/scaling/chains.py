@@ -9,9 +9,9 @@ import numpy as np
 from hustings.core.notes import CHANGES, Note
 from hustings.core.tables.rollcalls import BRIDGE
 from hustings.errors import InputError, check_range
-from hustings.numerics.arrays import Floats, Ints
+from hustings.numerics.arrays import Floats
 from hustings.numerics.chains import HamiltonianChain
-from hustings.numerics.convergence import Convergence, convergence, run_until_converged
+from hustings.numerics.convergence import Convergence, convergence, early_failure, run_until_converged
 from hustings.numerics.jobs import run_jobs
 from hustings.scaling.fit import numbered
 from hustings.wording import option
@@ -19,8 +19,7 @@ from hustings.wording import option
 MAX_NUMBERS = 250_000_000  # stored draws of positions, or entries of the curvature
 _USUAL_MAX_DRAWS = 20_000
 _FEWEST_PER_CHAIN = 10
-_GROWTH = 1.6
-_PROBE = 1100  # members judged first, since judging all of a large survey is slow
+_GROWTH = 1.2
 _ROUND_CELLS = 100_000_000  # answers times draws in one job: about a second's work
 _ROUND_NUMBERS = 4_000_000
 
@@ -144,11 +143,8 @@ def run_chains(sampler: Sampler, size: PosteriorSize, sampling: Sampling) -> Pos
         return np.array([batch.scores for batch in batches])
 
     def judge(draws: Floats) -> Convergence:
-        if (every := size.members // _PROBE) > 1 and draws.shape[1] < most:
-            probe = convergence(draws[:, :, ::every])
-            if not probe.reached(**limits):
-                return probe
-        return convergence(draws)
+        failed = early_failure(draws, **limits) if draws.shape[1] < most else None
+        return failed or convergence(draws)
 
     def longer(length: int, verdict: Convergence) -> int:
         needed = max(_GROWTH, min(1.2 * sampling.min_ess / verdict.ess.min(), 8))
@@ -204,27 +200,4 @@ def interval_columns(draws: Floats) -> dict[str, Floats]:
     }
     return {
         key: part for name, all_ in figures.items() for key, part in numbered(name, all_).items()
-    }
-
-
-def rank_columns(draws: Floats) -> dict[str, Floats | Ints]:
-    """The median ``rank`` from the left, its 95% interval and ``p_median``, from (draws, members).
-
-    In a body of even size the two middle members are each half the median.
-    """
-    count, size = draws.shape
-    ranks, medians = np.empty((size, count), np.int32), np.zeros(size)
-    places = np.arange(1, size + 1, dtype=np.int32)
-    for number, draw in enumerate(draws):
-        order = draw.argsort()
-        ranks[order, number] = places
-        medians[order[(size - 1) // 2]] += 0.5
-        medians[order[size // 2]] += 0.5
-    ranks.sort(axis=1)
-    tail = int(0.025 * count)
-    return {
-        "rank": ranks[:, count // 2].astype(np.int64),
-        "rank_lower": ranks[:, tail].astype(np.int64),
-        "rank_upper": ranks[:, -1 - tail].astype(np.int64),
-        "p_median": medians / count,
     }

@@ -73,11 +73,12 @@ def measure_fit(votes: Ints, index: Floats, link: str | None) -> VoteFit:
 def measure_linear_fit(votes: Ints, scores: Floats, slopes: Floats, intercepts: Floats) -> VoteFit:
     """The same for a probit index ``scores @ slopes.T + intercepts``, a few members at a time."""
     members, items = np.zeros((len(votes), 4)), np.zeros((votes.shape[1], 4))
+    design, terms = np.column_stack([scores, np.ones(len(votes))]), np.c_[slopes, intercepts]
     height = max(_FEWEST_ROWS, _CELLS_AT_ONCE // votes.shape[1])
     for start in range(0, len(votes), height):
         rows = slice(start, start + height)
         faced = np.flatnonzero(votes[rows].any(axis=0))
-        index = scores[rows] @ slopes[faced].T + intercepts[faced]
+        index = design[rows] @ terms[faced].T
         part = measure_fit(votes[rows].take(faced, axis=1), index, "probit")
         members[rows] = part.members
         items[faced] += part.items

@@ -138,7 +138,7 @@ def pool(sessions: Sequence[RollCalls]) -> RollCalls:
     members = members.unique("id", keep="last")
     members = members[natural_order(members["id"])]
     items = pl.concat(
-        [part.items.with_columns(item=f"{part.label}: " + pl.col("item")) for part in sessions],
+        [_pooled_items(part) for part in sessions],
         how="diagonal_relaxed",
     )
     check_size(members.height, items.height)
@@ -153,6 +153,12 @@ def pool(sessions: Sequence[RollCalls]) -> RollCalls:
     return replace(pooled, notes=(*pooled.notes, *switched))
 
 
+def _pooled_items(votes: RollCalls) -> pl.DataFrame:
+    labels = {"session": votes.session, "body": votes.body}
+    known = {name: pl.lit(label) for name, label in labels.items() if label}
+    return votes.items.with_columns(item=f"{votes.label}: " + pl.col("item"), **known)
+
+
 def _switched_party(members: pl.DataFrame) -> list[Note]:
     """A note of those who sat for two parties in different sessions, and get one position."""
     if "party" not in members.columns:
@@ -165,7 +171,7 @@ def _switched_party(members: pl.DataFrame) -> list[Note]:
         "switchers-pooled",
         ASSUMPTION,
         "Members who switched party between sessions have one position for all of them: {ids}.",
-        "For a position in each party, give each spell its own id.",
+        f"For a position in each party, give irt {option('split', 'party')}.",
         ids=some(ids),
     )
     return [note]

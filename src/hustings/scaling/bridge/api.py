@@ -78,6 +78,7 @@ def bridge(
         ['questionnaire', 'State 1', 'State 2']
     """
     check_range("draws", draws, 100)
+    check_range("seed", seed, 0)
     store = Store()
     which = WhichVotes(
         votes,

@@ -11,6 +11,8 @@ from hustings.core.notes import ASSUMPTION, CHANGES, Note
 from hustings.core.result import detail, diagnostic
 from hustings.core.tables.rollcalls import natural_order
 from hustings.errors import some
+from hustings.numerics.arrays import Floats
+from hustings.scaling.benches import Bench
 from hustings.scaling.bridge.local import LocalFit
 from hustings.scaling.bridge.maps import Bridge, CommonDraws, common_draws, fit_bridge
 from hustings.scaling.bridge.seat_links import SeatLinks, link_seats
@@ -20,7 +22,7 @@ from hustings.scaling.scores import Scores
 from hustings.wording import option
 
 _WEAK = 0.25  # the standard error of a body's stretch, as a share of it
-_FIT = ("correct", "apre", "gmp", "max_rhat", "min_ess", "converged")
+_FIT = ("correct", "apre", "gmp", "converged")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -29,8 +31,12 @@ class BridgedScores(Scores):
 
     ``details`` has ``bodies`` (each one's map and median), ``seats`` (each person in each body),
     and the ``links`` made by name and the ``ambiguous`` ones that were not.
+
+    Attributes:
+        benches: Those who sat together in each body, with draws of their records there.
     """
 
+    benches: tuple[Bench, ...]
     bodies: pl.DataFrame = detail()
     bridges: int = diagnostic()
 
@@ -39,6 +45,12 @@ class BridgedScores(Scores):
             f"{self.table.height:,} people in {self.bodies.height:,} separately scaled bodies, "
             f"joined through {self.bridges:,} who are in more than one."
         ]
+
+    def _is_of_chambers(self) -> bool:
+        return True
+
+    def _benches(self) -> list[Bench]:
+        return list(self.benches)
 
     def plot_bodies(self) -> Any:
         """Each body's median member, with its interval."""
@@ -79,7 +91,10 @@ def join_bodies(
     draws = CommonDraws(*(part * orientation.signs[0] for part in vars(draws).values()))
     body = bridge.seats.body
     mapped = draws.shift[:, body] + draws.stretch[:, body] * local
-    bodies = _bodies(fits, bridge, draws, mapped)
+    sitting = [np.flatnonzero((body == b) & seats["sitting"].to_numpy()) for b in range(len(fits))]
+    medians = np.column_stack([np.median(mapped[:, rows], axis=1) for rows in sitting])
+    bodies = _bodies(fits, bridge, draws, medians)
+    benches = [_bench(seats[rows], mapped[:, rows]) for rows in sitting if not seats["surveyed"][int(rows[0])]]
     seats = seats.select(
         *("id", "name", "party", "body", "session"),
         *(pl.Series(name, column) for name, column in interval_columns(mapped[..., None]).items()),
@@ -97,6 +112,7 @@ def join_bodies(
         title="Ideal points bridged across bodies",
         table=table.select("id", "name", "party", "score", "se", "lower", "upper", *known, "seats"),
         bodies=bodies,
+        benches=tuple(benches),
         details={"seats": seats, "links": linked.links, "ambiguous": linked.ambiguous},
         bridges=len(np.unique(bridge.seats.person[bridge.used])),
         diagnostics={
@@ -139,11 +155,15 @@ def _consistent_links(
         apart.update(contradicted.tolist())
 
 
+def _bench(seats: pl.DataFrame, draws: Floats) -> Bench:
+    labels = {name: label for name in ("body", "session") if (label := seats[name][0])}
+    return Bench(labels, seats.select("id", "name", "party"), draws.astype(np.float32))
+
+
 def _bodies(
-    fits: Sequence[LocalFit], bridge: Bridge, draws: CommonDraws, mapped: Any
+    fits: Sequence[LocalFit], bridge: Bridge, draws: CommonDraws, medians: Floats
 ) -> pl.DataFrame:
     body = bridge.seats.body
-    medians = np.column_stack([np.median(mapped[:, body == b], axis=1) for b in range(len(fits))])
     median = interval_columns(medians[..., None])
     labels = pl.concat([fit.seats.select("label", "body", "session").head(1) for fit in fits])
     figures = pl.DataFrame([dict(fit.diagnostics) for fit in fits], infer_schema_length=None)
@@ -166,8 +186,8 @@ def _warnings(bodies: pl.DataFrame, bridge: Bridge, linked: SeatLinks) -> list[N
     wild = bridge.ids[np.unique(bridge.seats.person[bridge.seats.linked() & ~bridge.used])]
     notes = []
     if len(unsettled):
-        text = "The chains have NOT converged for {bodies}. Do not rely on their intervals."
-        notes.append(Note("chains-not-converged", CHANGES, text, bodies=some(unsettled)))
+        text = "The fit has NOT converged for {bodies}. Do not rely on their positions."
+        notes.append(Note("not-converged", CHANGES, text, bodies=some(unsettled)))
     if len(weak):
         text = "Few or similar people tie {bodies} to the rest: treat those positions as rough."
         notes.append(Note("weak-link", CHANGES, text, bodies=some(weak)))

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -14,14 +14,15 @@ from hustings.core.tables.rollcalls import RollCalls
 from hustings.errors import InputError
 from hustings.numerics.arrays import Floats
 from hustings.numerics.jobs import run_jobs
-from hustings.scaling.chains import Sampling
+from hustings.scaling.benches import sittings
+from hustings.scaling.irt.assumptions import Assumptions
 from hustings.scaling.irt.estimate import fit_irt
+from hustings.scaling.irt.point import PointEstimate, point_estimate
 from hustings.scaling.irt.responses import screened
 from hustings.wording import command
 
 QUESTIONNAIRE = "questionnaire"
 MAX_NUMBERS = 50_000_000
-_CHAINS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +30,10 @@ class LocalFit:
     """One body in one session, or the questionnaire.
 
     Attributes:
-        seats: ``id, name, party, state, body, session, label, surveyed, score, se, votes`` and
-            the dates of a member's ``first`` and ``last`` votes, where known.
-        draws: (draws, members), chain after chain.
+        seats: ``id, name, party, state, body, session, label, surveyed, score, se, votes``,
+            whether each was ``sitting`` when the body was at its fullest, and the dates of a
+            member's ``first`` and ``last`` votes, where known.
+        draws: (draws, members).
         notes: On how the questionnaire was read.
     """
 
@@ -46,10 +48,9 @@ class LocalFit:
 def scale_each(
     bodies: Sequence[RollCalls | Answers], *, draws: int, seed: int, min_votes: int | None
 ) -> list[LocalFit]:
-    """Sample each posterior. Only means and spreads are needed, so short chains suffice."""
+    """Only means and spreads are needed, so a normal approximation to each posterior suffices."""
     _check_size(bodies, draws)
-    sampling = Sampling(draws=draws, chains=_CHAINS, seed=seed, max_rhat=1.05, min_ess=100)
-    tasks = [(body, sampling, min_votes) for body in bodies]
+    tasks = [(body, draws, seed, min_votes) for body in bodies]
     return run_jobs(_scale, tasks, "Scaling each body")
 
 
@@ -68,18 +69,16 @@ def _check_size(bodies: Sequence[RollCalls | Answers], draws: int) -> None:
         )
 
 
-def _scale(task: tuple[RollCalls | Answers, Sampling, int | None]) -> LocalFit:
-    data, sampling, min_votes = task
+def _scale(task: tuple[RollCalls | Answers, int, int, int | None]) -> LocalFit:
+    data, count, seed, min_votes = task
     surveyed = isinstance(data, Answers) and not data.label
     label = QUESTIONNAIRE if surveyed else data.label or "votes"
-    sampling = replace(sampling, seed=sampling.seed * 2**32 + zlib.crc32(label.encode()))
     try:
-        fit = fit_irt(
-            screened(data, lop=0, min_votes=None if surveyed else min_votes), sampling=sampling
-        )
+        responses = screened(data, lop=0, min_votes=None if surveyed else min_votes)
+        point = point_estimate(responses, None, 1, Assumptions())
+        fit = fit_irt(responses, point=point)
     except InputError as error:
         raise InputError(f"{label}: {error.message}") from None
-    assert fit.draws is not None
     votes = fit.sessions[0]
     state = pl.col("state") if "state" in fit.table.columns else pl.lit(None, pl.String)
     seats = fit.table.select(
@@ -89,12 +88,21 @@ def _scale(task: tuple[RollCalls | Answers, Sampling, int | None]) -> LocalFit:
         session=pl.lit(data.session, pl.String),
         label=pl.lit(label),
         surveyed=surveyed,
+        sitting=pl.col("id").is_in(sittings(votes)[-1].ids.implode()),
         **_service(votes),
     )
-    pooled = fit.draws.reshape(-1, seats.height)
-    spaced = pooled[np.arange(sampling.draws) * len(pooled) // sampling.draws]
+    random = np.random.default_rng([seed, zlib.crc32(label.encode())])
+    draws = _draws(point, seats["score"].to_numpy(), count, random)
     notes = data.notes if surveyed else ()
-    return LocalFit(seats, spaced, fit.diagnostics, fit.dropped, notes, fit.publishers)
+    return LocalFit(seats, draws, fit.diagnostics, fit.dropped, notes, fit.publishers)
+
+
+def _draws(point: PointEstimate, scores: Floats, count: int, random: np.random.Generator) -> Floats:
+    """(count, members) about ``scores``, each with mean 0 and SD 1."""
+    errors = (point.errors.draws(count, random) @ point.scale.to_scores)[..., 0]
+    draws = scores + errors - errors.mean(axis=0)
+    draws -= draws.mean(axis=1, keepdims=True)
+    return np.asarray(draws / draws.std(axis=1, ddof=1, keepdims=True))
 
 
 def _service(votes: RollCalls) -> dict[str, pl.Series | pl.Expr]:

@@ -23,6 +23,7 @@ from hustings.scaling.irt.responses import by_person
 from hustings.scaling.irt.scree import Scree, fit_scree
 from hustings.scaling.orientation import Anchors
 from hustings.scaling.roll_calls import VoteSources, WhichVotes, chosen_votes
+from hustings.scaling.spells import split_records
 from hustings.wording import option
 
 Priors = Literal["learned", "pscl"]
@@ -42,6 +43,7 @@ def irt(
     min_votes: int | None = None,
     dims: int = 1,
     lop: float = 0.0,
+    split: str | Sequence[str] | None = None,
     answers: Codes = None,
     missing: Codes = None,
     items: Items = None,
@@ -78,6 +80,8 @@ def irt(
             a questionnaire, and 1 in each session if positions move.
         dims: The number of dimensions.
         lop: Drop votes whose minority has this share or less.
+        split: Give a member a position before and after a vote or session, as in Jeffords=169; or
+            party, for a position in each party that a member sat for. May be repeated.
         answers: The possible answers from lowest to highest, such as 1-5 or no,maybe,yes.
         missing: The codes for no answer besides a blank, such as 0 or 8,9.
         items: The questions, such as q1,q2 or q1:q9, if the file has other columns too.
@@ -149,6 +153,10 @@ def irt(
     )
     by_session = dynamic and sessions is None
     found = _votes_or_answers(store, which, answers, missing, items, by_session=by_session)
+    if split:
+        if isinstance(found, Answers):
+            raise InputError(f"{option('split')} is for roll calls, and these are answers.")
+        found = split_records(found, [split] if isinstance(split, str) else split)
     if dynamic:
         responses = by_seat(found, _item_sessions(sessions, found), lop=lop, min_votes=min_votes)
     else:

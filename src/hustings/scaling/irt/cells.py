@@ -27,8 +27,12 @@ class VoteCells(Protocol):
 
 def vote_cells(votes: Ints) -> VoteCells:
     """From (members, items) votes of 1, −1 and 0."""
-    dense = np.count_nonzero(votes) > _FILLED * votes.size
-    return _WholeMatrix(votes) if dense else _CellList(votes)
+    return _WholeMatrix(votes) if is_filled(votes) else _CellList(votes)
+
+
+def is_filled(votes: Ints) -> bool:
+    """Whether it is faster to pass over the empty cells than to list the others."""
+    return bool(np.count_nonzero(votes) > _FILLED * votes.size)
 
 
 class _WholeMatrix:

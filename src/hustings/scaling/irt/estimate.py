@@ -11,7 +11,8 @@ from hustings.core.result import Value, diagnostic, setting
 from hustings.errors import InputError
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.threads import serial_blas
-from hustings.scaling.chains import Posterior, Sampling, interval_columns, rank_columns
+from hustings.scaling.chains import Posterior, Sampling, interval_columns
+from hustings.scaling.drawn import ranked
 from hustings.scaling.fit import (
     SessionFit,
     cutting_lines,
@@ -20,7 +21,7 @@ from hustings.scaling.fit import (
     roll_call_scores,
 )
 from hustings.scaling.irt.assumptions import Assumptions
-from hustings.scaling.irt.dynamic import seat_index, session_rows, unstacked
+from hustings.scaling.irt.dynamic import seat_index, unstacked
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.point import PointEstimate, point_estimate
 from hustings.scaling.irt.posterior import sample_posterior
@@ -73,19 +74,12 @@ class PosteriorScores(IrtScores):
     min_ess: float = diagnostic()
     chains: int = setting()
 
-    def headline(self) -> list[str]:
+    def remarks(self) -> list[str]:
         state = "converged" if self.converged else "NOT converged"
-        rows, when = self.table, ""
-        if self.step_variance is not None:
-            last = rows["session"][-1]
-            rows, when = rows.filter(session=last), f" in {last}"
-        likeliest = rows.sort("p_median", descending=True, maintain_order=True).head(3)
-        chances = likeliest.select(pl.coalesce("name", "id"), "p_median").iter_rows()
         return [
-            *super().headline(),
+            *super().remarks(),
             f"{self.draw_count:,} draws in {self.chains} chains, {state}: R-hat at most "
             f"{self.max_rhat:.3f}, effective sample size at least {self.min_ess:,.0f}.",
-            f"Likeliest median{when}: {'; '.join(f'{who} {p:.1%}' for who, p in chances)}.",
         ]
 
     def _drawn(self) -> dict[str, Any]:
@@ -130,11 +124,15 @@ def fit_irt(
     dynamic: bool = False,
     assumed: Assumptions = _PLAIN,
     sampling: Sampling | None = None,
+    point: PointEstimate | None = None,
 ) -> IrtScores:
-    """Ideal points. If ``dynamic``, there is a row for each seat, as ``by_seat`` makes them."""
+    """Ideal points. If ``dynamic``, there is a row for each seat, as ``by_seat`` makes them.
+
+    ``point`` is the point estimate, if the caller has already made it.
+    """
     kept = responses.votes
     people = kept.members.with_columns(id="member") if dynamic else kept.members
-    point = point_estimate(responses, seat_index(kept) if dynamic else None, dims, assumed)
+    point = point or point_estimate(responses, seat_index(kept) if dynamic else None, dims, assumed)
     estimate = _at_mode(people, point, anchor)  # a bad anchor fails before any sampling
     settings: dict[str, Value] = {
         "method": "irt",
@@ -149,8 +147,7 @@ def fit_irt(
     posterior = None
     if sampling is not None:
         posterior = sample_posterior(ItemResponseModel(responses.levels, dims), point, sampling)
-        bodies: list[Ints] = session_rows(people) if dynamic else [np.arange(people.height)]
-        estimate = _from_draws(people, bodies, point, posterior, anchor)
+        estimate = _from_draws(people, point, posterior, anchor)
         settings |= {"estimate": "posterior mean", "seed": sampling.seed}
 
     slopes = estimate.items[:, :dims]
@@ -182,7 +179,7 @@ def fit_irt(
     shared: dict[str, Any] = vars(result) | {"step_variance": _step_variance(point)}
     if posterior is None:
         return IrtScores(**shared, converged=point.fit.converged)
-    return _with_draws(shared, posterior, responses)
+    return ranked(_with_draws(shared, posterior, responses))
 
 
 def _oriented(
@@ -217,12 +214,11 @@ def _at_mode(people: pl.DataFrame, point: PointEstimate, anchor: Anchors) -> _Es
 
 def _from_draws(
     people: pl.DataFrame,
-    bodies: list[Ints],
     point: PointEstimate,
     posterior: Posterior,
     anchor: Anchors,
 ) -> _Estimate:
-    """Signs the posterior's draws in place. Ranks are within each of ``bodies``, lists of rows."""
+    """Signs the posterior's draws in place."""
     draws, verdict = posterior.draws, posterior.convergence
     scores = draws.mean(axis=(0, 1), dtype=np.float64)
     orientation, dims = _oriented(people, point, scores, anchor), scores.shape[1]
@@ -230,13 +226,11 @@ def _from_draws(
     if posterior.item_draws is not None:
         posterior.item_draws[..., :dims] *= orientation.signs
     pooled = draws.reshape(-1, *scores.shape)
-    ranks = pl.concat(pl.DataFrame(rank_columns(pooled[:, rows, 0])) for rows in bodies)
     return _Estimate(
         orientation,
         scores * orientation.signs,
         mapped_items(posterior.items, np.zeros(dims), np.diag(orientation.signs)),
         interval_columns(pooled)
-        | ranks[np.concatenate(bodies).argsort()].to_dict()
         | numbered("rhat", verdict.rhat)
         | numbered("ess", verdict.ess),
         {**verdict.figures(), "acceptance": posterior.acceptance},

@@ -180,38 +180,39 @@ def binary_log_likelihood(
         np.empty((terms, width), np.float32),
         np.empty((terms, width), np.float32),
     )
-    z = np.empty(width, np.float32)
+    others, rates = np.empty(width, np.float32), np.empty(width, np.float32)
     total = 0.0
     for a in range(terms):
         for j in range(width):
             items[a, j], item_gradient[a, j] = point[split + j * terms + a], 0.0
     for i in range(size):
-        first, last = spans[i, 0], spans[i, 1]
-        vote, intercept, of_item = (
-            votes[i, first:last],
-            items[dims, first:last],
-            item_gradient[dims, first:last],
-        )
-        for a in range(dims):
-            x, slope = np.float32(point[i * dims + a]), items[a, first:last]
+        span = slice(spans[i, 0], spans[i, 1])
+        vote, offset = votes[i, span], items[dims, span]
+        for a in range(1, dims):  # the later dimensions join the intercept
+            x, slope = np.float32(point[i * dims + a]), items[a, span]
             for j in range(len(vote)):
-                z[j] = (z[j] if a else intercept[j]) + x * slope[j]
+                others[j] = offset[j] + x * slope[j]
+            offset = others[: len(vote)]
+        x, slope, row = np.float32(point[i * dims]), items[0, span], np.float32(0)
         if want_value:
-            row = np.float32(0)
             for j in range(len(vote)):
                 y = np.float32(vote[j])
-                row += y * y * probit(y * z[j])[0]
-            total += float(row)
+                row += y * y * probit(y * (offset[j] + x * slope[j]))[0]
+            total, row = total + float(row), np.float32(0)
+        of_slope, of_intercept = item_gradient[0, span], item_gradient[dims, span]
         for j in range(len(vote)):
             y = np.float32(vote[j])
-            z[j] = y * rough_probit_slope(y * z[j])
-            of_item[j] += z[j]
-        for a in range(dims):
+            rates[j] = rate = y * rough_probit_slope(y * (offset[j] + x * slope[j]))
+            row += rate * slope[j]
+            of_slope[j] += rate * x
+            of_intercept[j] += rate
+        gradient[i * dims] = row
+        for a in range(1, dims):
             x, row = np.float32(point[i * dims + a]), np.float32(0)
-            slope, of_item = items[a, first:last], item_gradient[a, first:last]
+            slope, of_slope = items[a, span], item_gradient[a, span]
             for j in range(len(vote)):
-                row += z[j] * slope[j]
-                of_item[j] += z[j] * x
+                row += rates[j] * slope[j]
+                of_slope[j] += rates[j] * x
             gradient[i * dims + a] = row
     for a in range(terms):
         for j in range(width):

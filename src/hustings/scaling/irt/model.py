@@ -28,6 +28,7 @@ class Derivatives:
         item_gradient: (items, terms).
         position_information: (members, dims, dims).
         item_information: (items, terms, terms).
+        position_traces: (points, members): the trace of each one's information at each point.
         cross: (items · terms, members · dims), or empty.
     """
 
@@ -35,6 +36,7 @@ class Derivatives:
     item_gradient: Floats
     position_information: Floats
     item_information: Floats
+    position_traces: Floats
     cross: csr_array
 
 
@@ -80,9 +82,11 @@ class ItemResponseModel:
             np.zeros((terms if cross else 0, dims, len(cells.members)), np.float32),
         )
         each = np.broadcast_to(self.natural(items), (sets, count, terms))
+        traces = [np.zeros(self.size)]
         for x, natural in zip(positions, each, strict=True):
             inputs = (np.array(x.T, order="C"), np.array(natural, order="C"))
             ordered_derivatives(cells.members, cells.starts, cells.levels, *inputs, *sums)
+            traces.append(np.trace(sums[2]))
         for total in sums:
             total /= sets
         of_positions, of_items, position_information, item_information, by_cell = sums
@@ -96,7 +100,7 @@ class ItemResponseModel:
         if cross and terms > dims + 1:
             across = block_diagonal(jacobian.mT.astype(np.float32)) @ across
         return Derivatives(
-            of_positions.T, item_gradient, position_information.T, item_information, across
+            of_positions.T, item_gradient, position_information.T, item_information, np.diff(traces, axis=0), across
         )
 
     def in_free_terms(self, gradient: Floats, items: Floats) -> Floats:

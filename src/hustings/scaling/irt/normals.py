@@ -34,7 +34,8 @@ class Belief:
 
     def times(self, matrix: Floats) -> "Belief":
         """Of θ @ matrix."""
-        flat = self.covariance.reshape(len(self.mean), -1) @ np.kron(matrix, matrix)
+        both = (matrix[:, None, :, None] * matrix[:, None]).reshape(matrix.size, matrix.size)
+        flat = self.covariance.reshape(len(self.mean), -1) @ both
         return Belief(self.mean @ matrix, flat.reshape(self.covariance.shape))
 
 
@@ -75,7 +76,12 @@ class NormalTerms:
 
 def outer(rows: Floats) -> Floats:
     """Each row times its own transpose."""
-    return np.asarray(np.einsum("ia,ib->iab", rows, rows))
+    k = rows.shape[1]
+    products = np.empty((len(rows), k, k), rows.dtype)
+    for a in range(k):  # a column at a time, since NumPy is slow along a short last axis
+        for b in range(k):
+            np.multiply(rows[:, a], rows[:, b], out=products[:, a, b])
+    return products
 
 
 def apply(matrices: Floats, rows: Floats) -> Floats:

@@ -16,7 +16,7 @@ from hustings.scaling.irt.probit_mode import probit_mode
 from hustings.scaling.irt.responses import Responses
 from hustings.scaling.irt.scale import ScoreScale
 from hustings.scaling.irt.uncertainty import Uncertainty, share_of_steps_seen, uncertainty
-from hustings.scaling.irt.updates import AnswerUpdates, Updates, VoteUpdates
+from hustings.scaling.irt.updates import AnswerUpdates, Updates, vote_updates
 from hustings.scaling.irt.variational import VariationalFit, refit, variational_fit
 from hustings.scaling.screening import require_connected, require_room_for
 from hustings.scaling.sessions import SeatIndex
@@ -70,7 +70,7 @@ def point_estimate(
     start, groups = _start(responses, seats, dims)
     updates: Updates
     if responses.ordered is None or responses.ordered.max() == 2:
-        updates = VoteUpdates(votes, dims)
+        updates = vote_updates(votes, dims)
     else:
         updates = AnswerUpdates(ItemResponseModel(responses.ordered, dims))
     plan = assumed.plan(responses, seats, updates.used, dims)

@@ -24,7 +24,7 @@ def sample_posterior(
         positions, items = best_affine_map(positions, items, variance, volume=volume)
     density = PosteriorDensity(model, start.fit.priors)
     centre = np.concatenate([positions.ravel(), items.ravel()])
-    size = PosteriorSize(model.size, model.dims, *items.shape, len(model.cells.members))
+    size = PosteriorSize(model.size, model.dims, len(items), model.terms, len(model.cells.members))
     return run_chains(_Sampler(density, centre, start), size, sampling)
 
 

@@ -13,6 +13,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hustings.numerics.arrays import Bools, Floats, Ints
+from hustings.numerics.jit import kernel
+from hustings.numerics.special import exp
 from hustings.scaling.irt.normals import Belief, NormalTerms, apply, block_diagonal, outer
 from hustings.scaling.irt.walk import Walk
 
@@ -110,40 +112,56 @@ class Mixture:
         )
         kind = key.argsort(kind="stable").argsort() * self.kinds // count
         chances = (kind == np.arange(self.kinds)[:, None]).astype(np.float64)
-        return self._fitted(chances, chances * np.sign(first) if self.of_items else chances, rows)
+        signed = chances * np.sign(first) if self.of_items else chances
+        return self._fitted(chances, signed, rows.mean, rows.second_moment().reshape(count, -1))
 
     def step(self, parameters: Floats, rows: Belief) -> tuple[NormalTerms, Floats]:
         count, k = rows.mean.shape
-        log_weights, means, covariances = np.split(
-            parameters.reshape(self.kinds, -1), [1, 1 + k], 1
-        )
+        kinds, moments = parameters.reshape(self.kinds, -1), rows.second_moment().reshape(count, -1)
+        log_weights, means, covariances = kinds[:, :1], kinds[:, 1 : 1 + k], kinds[:, 1 + k :]
         precisions = np.linalg.inv(covariances.reshape(-1, k, k))
         shifts = apply(precisions, means)
         constant = np.linalg.slogdet(precisions)[1] - np.vecdot(shifts, means)
         flat = precisions.reshape(self.kinds, -1)
         # E log(weight_k N(θ | ±mean_k, Σ_k)) is ``even`` ± ``odd``, each (kinds, rows).
-        even = (
-            log_weights + (constant[:, None] - flat @ rows.second_moment().reshape(count, -1).T) / 2
-        )
-        odd = shifts @ rows.mean.T
-        logs = np.array([even + odd, even - odd] if self.of_items else [even + odd])
-        sides = np.exp(np.maximum(logs - logs.max(axis=(0, 1)), -30))
-        sides /= sides.sum(axis=(0, 1))
-        chances = sides.sum(axis=0)
-        signed = sides[0] - sides[1] if self.of_items else chances
+        even = (flat / -2) @ moments.T + (log_weights + constant[:, None] / 2)
+        chances, signed = _shares(even, shifts @ rows.mean.T, self.of_items)
         prior = NormalTerms(signed.T @ shifts, (chances.T @ flat).reshape(count, k, k))
-        return prior, self._fitted(chances, signed, rows)
+        return prior, self._fitted(chances, signed, rows.mean, moments)
 
-    def _fitted(self, chances: Floats, signed: Floats, rows: Belief) -> Floats:
+    def _fitted(self, chances: Floats, signed: Floats, rows: Floats, moments: Floats) -> Floats:
         """Each kind's log weight, mean and covariance; ``signed`` is negative if mirrored."""
-        count, k = rows.mean.shape
-        sizes = chances.sum(axis=1, keepdims=True)
-        means = signed @ rows.mean / (sizes + 0.1)
-        scatter = chances @ rows.second_moment().reshape(count, -1)
+        k, sizes = rows.shape[1], chances.sum(axis=1, keepdims=True)
+        means = signed @ rows / (sizes + 0.1)
+        scatter = chances @ moments
         scatter -= (sizes + 0.1) * outer(means).reshape(self.kinds, -1)
         guess = (_ITEM_GUESS if self.of_items else _POSITION_GUESS) * np.eye(k).ravel()
         covariances = (scatter + _PRIOR_ROWS * guess) / (sizes + _PRIOR_ROWS)
         return np.hstack([np.log(sizes + 1), means, covariances]).ravel()
+
+
+@kernel
+def _shares(even: Floats, odd: Floats, mirrored: bool) -> tuple[Floats, Floats]:
+    """Each row's chance of each kind, and the same with its mirror image's counted against it."""
+    kinds, count = even.shape
+    chances, signed = np.empty((kinds, count)), np.empty((kinds, count))
+    highest, total = np.empty(count), np.empty(count)
+    for i in range(count):
+        highest[i], total[i] = -1e300, 0.0
+    for k in range(kinds):
+        for i in range(count):
+            highest[i] = max(highest[i], even[k, i] + (abs(odd[k, i]) if mirrored else odd[k, i]))
+    for k in range(kinds):
+        for i in range(count):
+            own = exp(max(even[k, i] + odd[k, i] - highest[i], -30.0))
+            image = exp(max(even[k, i] - odd[k, i] - highest[i], -30.0)) if mirrored else 0.0
+            chances[k, i], signed[k, i] = own + image, own - image
+            total[i] += own + image
+    for k in range(kinds):
+        for i in range(count):
+            chances[k, i] /= total[i]
+            signed[k, i] /= total[i]
+    return chances, signed
 
 
 @dataclass(frozen=True)
@@ -185,7 +203,8 @@ class IrtPriors:
         excess = float((slopes**2).sum(axis=1).mean()) / VOTE_VARIANCE - 1
         if excess <= 0:
             return self
-        usual = IrtPriors.plain(*self.positions.shift.shape, used, VOTE_VARIANCE)
+        size, dims = self.positions.shift.shape
+        usual = IrtPriors.plain(size, dims, used, VOTE_VARIANCE)
         positions = self.positions
         if self.walk is None:
             share = min(excess, 1.0)

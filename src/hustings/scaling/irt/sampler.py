@@ -15,9 +15,10 @@ from scipy.sparse import block_diag, csr_array
 from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.chains import HamiltonianChain, coupled_metric
 from hustings.numerics.hamiltonian import ChainState, Metric
+from hustings.numerics.jit import kernel
 from hustings.numerics.matrices import inverse_roots
 from hustings.scaling.irt.likelihood import binary_log_likelihood, ordered_derivatives
-from hustings.scaling.irt.model import ItemResponseModel
+from hustings.scaling.irt.model import Derivatives, ItemResponseModel
 from hustings.scaling.irt.normals import block_diagonal
 from hustings.scaling.irt.priors import IrtPriors
 
@@ -26,6 +27,8 @@ _NO_INFORMATION = np.empty((0, 0, 0)), np.empty((0, 0, 0)), np.empty((0, 0, 0), 
 
 _RANK_PER_DIMENSION = 12
 _RANK_WITH_A_WALK = 32  # each stretch of time can shift and stretch by itself
+_SLOWEST_ITEMS = 0.5
+_FASTEST_MEMBERS = 2.0
 _FILLED = 0.1  # above this share, the curvature is multiplied faster as a dense matrix
 
 
@@ -60,9 +63,23 @@ class PosteriorDensity:
 
     def _add_prior(self, natural: Floats, gradient: Floats) -> float:
         """Add the priors' gradient, and return their log density."""
-        slope = self._shift - self._precision @ natural
-        gradient += slope
-        return float(natural @ slope + natural @ self._shift) / 2
+        rows = self._precision
+        return _add_normal(rows.indptr, rows.indices, rows.data, self._shift, natural, gradient)
+
+
+@kernel
+def _add_normal(
+    starts: Ints, columns: Ints, values: Floats, shift: Floats, point: Floats, gradient: Floats
+) -> float:
+    """Of ``shift · θ − θᵀ precision θ / 2``, with the precision in compressed rows."""
+    total = 0.0
+    for i in range(len(point)):
+        slope = shift[i]
+        for k in range(starts[i], starts[i + 1]):
+            slope -= values[k] * point[columns[k]]
+        gradient[i] += slope
+        total += point[i] * (slope + shift[i])
+    return total / 2
 
 
 def _whole_rows(answers: Ints) -> tuple[Ints, Ints] | None:
@@ -101,7 +118,7 @@ class _Target:
             cross = cross.toarray()
         turns = _rotations(frame) if density.rotatable else np.empty((frame.size, 0))
         rank = _RANK_WITH_A_WALK if priors.walk else _RANK_PER_DIMENSION * model.dims
-        return coupled_metric(of_members, of_items, cross, rank, turns)
+        return coupled_metric(of_members, of_items, cross, rank, turns, _paces(priors, curvature))
 
     def after_trajectory(
         self, before: ChainState, reached: ChainState, rng: np.random.Generator
@@ -127,6 +144,24 @@ def warmed_up(
     precision = priors.position_precision(information).diagonal().reshape(positions.shape)
     positions += rng.standard_normal(positions.shape) / np.sqrt(precision)
     return HamiltonianChain.warmed_up(_Target(density, positions.copy()), point, rng)
+
+
+def _paces(priors: IrtPriors, curvature: Derivatives) -> Floats | None:
+    """How much faster or slower than the average curvature says each parameter should move.
+
+    Items that outnumber the members limit the step, since each adds to a trajectory's error and
+    many are skewed. At half their pace the step is nearly twice as long, and members mix as well.
+    A member with few votes is skewed too: their variance is nearer the mean of the inverse
+    curvature than the inverse of its mean.
+    """
+    if priors.walk is not None:
+        return None
+    positions, items = curvature.position_gradient, curvature.item_gradient
+    precisions = curvature.position_traces + np.trace(priors.positions.precision, 0, 1, 2)
+    of_members = np.sqrt(precisions.mean(axis=0) * (1 / precisions).mean(axis=0))
+    of_members = np.minimum(of_members, _FASTEST_MEMBERS).repeat(positions.shape[1])
+    of_items = np.clip(np.sqrt(positions.size / items.size), _SLOWEST_ITEMS, 1)
+    return np.concatenate([of_members, np.full(items.size, of_items)])
 
 
 def _position_root(priors: IrtPriors, information: Floats) -> csr_array:

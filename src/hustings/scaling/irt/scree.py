@@ -15,7 +15,7 @@ from hustings.numerics.threads import serial_blas
 from hustings.scaling.irt.assumptions import Assumptions
 from hustings.scaling.irt.point import MAX_DIMS
 from hustings.scaling.irt.responses import Responses
-from hustings.scaling.irt.updates import VoteUpdates
+from hustings.scaling.irt.updates import vote_updates
 from hustings.scaling.irt.variational import variational_fit
 from hustings.scaling.screening import require_connected
 from hustings.scaling.starts import spectral_start
@@ -119,7 +119,7 @@ def _predicted(training: Responses, cells: Ints, dims: int) -> Floats:
     if dims == 0:
         shares = (np.count_nonzero(votes > 0, axis=0) + 0.5) / (np.count_nonzero(votes, axis=0) + 1)
         return np.asarray(ndtri(shares)[item])
-    updates = VoteUpdates(votes, dims)
+    updates = vote_updates(votes, dims)
     plan = Assumptions(learn=True).plan(training, None, updates.used, dims)
     fit = variational_fit(updates, plan, spectral_start(votes, dims), tolerance=_TOLERANCE)
     design, items = fit.positions.padded(), fit.items

@@ -70,8 +70,17 @@ class Uncertainty:
     def bends(self, count: int, random: np.random.Generator) -> Floats:
         """Draws (count, members, dims) of what the prior's error does to the positions."""
         assert self.bend is not None
+        return self._smooth_moves(self.bend, count, random)
+
+    def draws(self, count: int, random: np.random.Generator) -> Floats:
+        """Normal draws (count, members, dims) of the whole error, for positions that stay put."""
+        noise = random.standard_normal((count, *self.own.shape[:2]))
+        own = np.einsum("iab,nib->nia", np.linalg.cholesky(self.own), noise)
+        return np.asarray(own + self._smooth_moves(square_root(self.shared), count, random))
+
+    def _smooth_moves(self, root: Floats, count: int, random: np.random.Generator) -> Floats:
         size, dims, _ = self.own.shape
-        coefficients = random.standard_normal((count, len(self.bend))) @ self.bend.T
+        coefficients = random.standard_normal((count, len(root))) @ root.T
         moves = coefficients.reshape(count * dims, -1) @ self.basis.T
         return np.asarray(moves.reshape(count, dims, size).mT)
 

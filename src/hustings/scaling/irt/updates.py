@@ -11,10 +11,12 @@ from hustings.numerics.jit import inline, kernel
 from hustings.numerics.regression import solve_each
 from hustings.numerics.special import rough_probit_slope
 from hustings.numerics.threads import over_rows
-from hustings.scaling.irt.cells import vote_cells
+from hustings.scaling.irt.cells import is_filled, vote_cells
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.normals import Belief, NormalTerms, apply, outer
 
+_LANES = 16  # members are padded to a multiple of this, so that no loop has a scalar tail
+_ITEMS_A_BATCH = 128
 _FEW_COLUMNS = 2  # so few are multiplied faster one at a time
 _FEW_FUNCTIONS = 32  # up to this many, a basis is multiplied as a dense matrix
 
@@ -128,6 +130,34 @@ class VoteUpdates:
         return self.cells.matrix(index), self.cells.matrix(square)
 
 
+class LineUpdates(VoteUpdates):
+    """The same in one dimension, for a matrix that is mostly filled, in one pass over the votes."""
+
+    def __init__(self, votes: Ints) -> None:
+        super().__init__(votes, 1)
+        self._by_item = np.zeros((votes.shape[1], -(-len(votes) // _LANES) * _LANES), np.int8)
+        self._by_item[:, : len(votes)] = votes.T
+
+    def step(
+        self, positions: Belief, items: Belief, prior: NormalTerms
+    ) -> tuple[Belief, NormalTerms]:
+        (count, width), size = self._by_item.shape, len(positions.mean)
+        members = np.zeros((2, width), np.float32)
+        members[:, :size] = positions.mean[:, 0], positions.covariance[:, 0, 0]
+        found = Belief(np.array(items.mean, order="C"), np.array(items.covariance, order="C"))
+        sums = np.zeros((-(-count // _ITEMS_A_BATCH), 2, width), np.float32)
+        given = map(np.ascontiguousarray, (prior.shift, prior.precision))
+        arrays = self._by_item, members, *given, found.mean, found.covariance, sums
+        over_rows(_line_step, len(sums), *arrays, cells=self._by_item.size)
+        shift, precision = sums.sum(axis=0, dtype=np.float64)[:, :size, None]
+        return found, NormalTerms(shift, precision[:, :, None])
+
+
+def vote_updates(votes: Ints, dims: int) -> VoteUpdates:
+    """The faster kind for these votes."""
+    return LineUpdates(votes) if dims == 1 and is_filled(votes) else VoteUpdates(votes, dims)
+
+
 class AnswerUpdates:
     """For ordered answers. Items are points, and each position is two points on each axis."""
 
@@ -203,17 +233,72 @@ def _expand(first: int, last: int, signs: Ints, index: Floats, square: Floats) -
     span = slice(first * len(signs) // 2, last * len(signs) // 2)
     votes, means, squares = signs[span], index[span], square[span]
     for c in range(len(votes)):
-        y, z = np.float32(votes[c]), means[c]
-        sd = np.sqrt(np.abs(squares[c] - z * z))
-        slope_above, curve_above = _slope_and_curve(y * z + sd)
-        slope_below, curve_below = _slope_and_curve(y * z - sd)
-        weight = np.float32(0.5) * y * y * (curve_above + curve_below)
-        means[c] = np.float32(0.5) * y * (slope_above + slope_below) + weight * z
-        squares[c] = weight
+        z = means[c]
+        means[c], squares[c] = _expanded(np.float32(votes[c]), z, squares[c] - z * z)
+
+
+@kernel
+def _line_step(
+    first: int,
+    last: int,
+    by_item: Ints,
+    members: Floats,
+    prior_shift: Floats,
+    prior_precision: Floats,
+    means: Floats,
+    covariances: Floats,
+    sums: Floats,
+) -> None:
+    """Update batches of items in place. ``members`` holds the positions' means and variances.
+
+    Each batch adds its evidence on the positions to its own ``sums``: shifts, then precisions.
+    """
+    x, x_variance, single = members[0], members[1], np.float32
+    working, weight = np.empty(len(x), single), np.empty(len(x), single)
+    for j in range(first * _ITEMS_A_BATCH, min(last * _ITEMS_A_BATCH, len(by_item))):
+        vote, mean, covariance = by_item[j], means[j], covariances[j]
+        slope, intercept = single(mean[0]), single(mean[1])
+        of_slope, of_intercept = single(covariance[0, 0]), single(covariance[1, 1])
+        twice_across, slope_square = single(2 * covariance[0, 1]), slope * slope + of_slope
+        for i in range(len(x)):
+            variance = (of_slope * x[i] + twice_across) * x[i] + of_intercept
+            variance += slope_square * x_variance[i]
+            working[i], weight[i] = _expanded(single(vote[i]), intercept + slope * x[i], variance)
+        k, kx, w, wx, wxx = single(0), single(0), single(0), single(0), single(0)
+        for i in range(len(x)):
+            k, kx = k + working[i], kx + working[i] * x[i]
+            w, wx = w + weight[i], wx + weight[i] * x[i]
+            wxx += weight[i] * (x[i] * x[i] + x_variance[i])
+
+        prior = prior_precision[j]
+        p00, p01, p11 = prior[0, 0] + wxx, prior[0, 1] + wx, prior[1, 1] + w
+        determinant = p00 * p11 - p01 * p01
+        c00, c01, c11 = p11 / determinant, -p01 / determinant, p00 / determinant
+        s0, s1 = prior_shift[j, 0] + kx, prior_shift[j, 1] + k
+        mean[0], mean[1] = c00 * s0 + c01 * s1, c01 * s0 + c11 * s1
+        covariance[0, 0], covariance[1, 1] = (c00 + covariance[0, 0]) / 2, (c11 + covariance[1, 1]) / 2
+        covariance[0, 1] = covariance[1, 0] = (c01 + covariance[0, 1]) / 2
+
+        shift, precision = sums[j // _ITEMS_A_BATCH, 0], sums[j // _ITEMS_A_BATCH, 1]
+        slope, product = single(mean[0]), single(mean[0] * mean[1] + covariance[0, 1])
+        slope_square = single(mean[0] * mean[0] + covariance[0, 0])
+        for i in range(len(x)):
+            shift[i] += working[i] * slope - weight[i] * product
+            precision[i] += weight[i] * slope_square
+
+
+@inline
+def _expanded(y: np.float32, z: np.float32, variance: np.float32) -> tuple[np.float32, np.float32]:
+    """``working`` and ``weight`` of the vote ``y``, whose index has the mean ``z``."""
+    sd, half = np.sqrt(np.abs(variance)), np.float32(0.5) * y
+    slope_above, curve_above = _slope_and_curve(y * z + sd)
+    slope_below, curve_below = _slope_and_curve(y * z - sd)
+    weight = half * y * (curve_above + curve_below)
+    return half * (slope_above + slope_below) + weight * z, weight
 
 
 @inline
 def _slope_and_curve(z: np.float32) -> tuple[np.float32, np.float32]:
-    """Of log Φ(z), the second with its sign changed. Below −4 the rough slope is a straight line."""
+    """Of log Φ(z), the second with its sign changed. Below −4 the slope is a straight line."""
     slope = rough_probit_slope(z)
     return slope, np.float32(0.97) if z < np.float32(-4) else slope * (slope + z)

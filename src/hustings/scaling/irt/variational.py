@@ -7,6 +7,7 @@ Anderson mixing speeds up what is left.
 """
 
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -61,7 +62,8 @@ class _State:
     def at(self, point: Floats) -> "_State":
         """The state of this shape whose flat form is ``point``."""
         like = self._arrays()
-        pieces = np.split(point, np.cumsum([array.size for array in like[:-1]]))
+        ends = pairwise(accumulate((array.size for array in like), initial=0))
+        pieces = [point[start:stop] for start, stop in ends]
         mean, covariance, item_mean, item_covariance, *learned = (
             piece.reshape(array.shape) for piece, array in zip(pieces, like, strict=True)
         )
