@@ -75,7 +75,7 @@ def _scale(task: tuple[RollCalls | Answers, int, int, int | None]) -> LocalFit:
     label = QUESTIONNAIRE if surveyed else data.label or "votes"
     try:
         responses = screened(data, lop=0, min_votes=None if surveyed else min_votes)
-        point = point_estimate(responses, None, 1, Assumptions())
+        point = point_estimate(responses, None, 1, Assumptions(), marginal=True)
         fit = fit_irt(responses, point=point)
     except InputError as error:
         raise InputError(f"{label}: {error.message}") from None

@@ -60,9 +60,17 @@ class PointEstimate:
 
 
 def point_estimate(
-    responses: Responses, seats: SeatIndex | None, dims: int, assumed: Assumptions
+    responses: Responses,
+    seats: SeatIndex | None,
+    dims: int,
+    assumed: Assumptions,
+    *,
+    marginal: bool = False,
 ) -> PointEstimate:
-    """The joint mode of long records of votes under pscl's priors, and otherwise variational EM."""
+    """The joint mode of long records of votes under pscl's priors, and otherwise variational EM.
+
+    ``marginal`` always asks for the second, which is nearer the posterior mean.
+    """
     votes = responses.votes.votes
     check_choice("dims", dims, range(1, MAX_DIMS + 1))
     require_room_for(dims, [responses.votes])
@@ -80,7 +88,7 @@ def point_estimate(
     leaning = 0.0  # how well the start agrees with the user's prior means
     if isinstance(plan.positions, Given):
         leaning = float(np.vdot(plan.positions.terms.shift, start))
-    plain = seats is None and assumed.position_priors is None and fixed is None
+    plain = not marginal and seats is None and assumed.position_priors is None and fixed is None
     log_posterior = None
     if plain and plan.item_variance and responses.ordered is None and not responses.short:
         mode = probit_mode(votes, dims, plan.item_variance, start=start)
