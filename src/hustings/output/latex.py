@@ -72,7 +72,10 @@ def latex_table(
     defined = [f"{one.heading}: {one.definition}" for one in columns if one.definition]
     foot = []
     if said := _escaped(" ".join([*defined, *notes])):
-        foot = [r"\par\smallskip\noindent", rf"\parbox{{\linewidth}}{{\footnotesize \emph{{Notes:}} {said}}}"]
+        foot = [
+            r"\par\smallskip\noindent",
+            rf"\parbox{{\linewidth}}{{\footnotesize \emph{{Notes:}} {said}}}",
+        ]
     if not long:
         body = [line for panel in panels for line in _tabular(panel)]
         lines = [r"\begin{table}[htbp]", r"\centering", title, r"\smallskip\small", *body, *foot]
@@ -131,7 +134,9 @@ def _head(panel: list[_Column]) -> list[str]:
     headings = []
     for column in panel:
         lines, side = [_escaped(line) for line in column.heading_lines], "lr"[column.numeric]
-        stacked = rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
+        stacked = (
+            rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
+        )
         headings.append(stacked if len(lines) > 1 else lines[0])
     return [r"\toprule", " & ".join(headings) + r" \\", r"\midrule"]
 

@@ -11,7 +11,12 @@ from hustings.core.tables.rollcalls import BRIDGE
 from hustings.errors import InputError, check_range
 from hustings.numerics.arrays import Floats
 from hustings.numerics.chains import HamiltonianChain
-from hustings.numerics.convergence import Convergence, convergence, early_failure, run_until_converged
+from hustings.numerics.convergence import (
+    Convergence,
+    convergence,
+    early_failure,
+    run_until_converged,
+)
 from hustings.numerics.jobs import run_jobs
 from hustings.scaling.fit import numbered
 from hustings.wording import option

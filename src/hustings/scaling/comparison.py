@@ -56,7 +56,9 @@ def sentences(pairs: pl.DataFrame) -> list[str]:
     """Each row of a table of pairs, in words."""
     lines = []
     for pair in pairs.to_dicts():
-        side, chance = ("left", pair["p_left"]) if pair["gap"] >= 0 else ("right", 1 - pair["p_left"])
+        side, chance = (
+            ("left", pair["p_left"]) if pair["gap"] >= 0 else ("right", 1 - pair["p_left"])
+        )
         one, other = _who(pair, ""), _who(pair, "other_")
         if one == other:
             one, other = pair["id"], pair["other_id"]

@@ -94,7 +94,11 @@ def join_bodies(
     sitting = [np.flatnonzero((body == b) & seats["sitting"].to_numpy()) for b in range(len(fits))]
     medians = np.column_stack([np.median(mapped[:, rows], axis=1) for rows in sitting])
     bodies = _bodies(fits, bridge, draws, medians)
-    benches = [_bench(seats[rows], mapped[:, rows]) for rows in sitting if not seats["surveyed"][int(rows[0])]]
+    benches = [
+        _bench(seats[rows], mapped[:, rows])
+        for rows in sitting
+        if not seats["surveyed"][int(rows[0])]
+    ]
     seats = seats.select(
         *("id", "name", "party", "body", "session"),
         *(pl.Series(name, column) for name, column in interval_columns(mapped[..., None]).items()),

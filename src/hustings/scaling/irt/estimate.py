@@ -230,9 +230,7 @@ def _from_draws(
         orientation,
         scores * orientation.signs,
         mapped_items(posterior.items, np.zeros(dims), np.diag(orientation.signs)),
-        interval_columns(pooled)
-        | numbered("rhat", verdict.rhat)
-        | numbered("ess", verdict.ess),
+        interval_columns(pooled) | numbered("rhat", verdict.rhat) | numbered("ess", verdict.ess),
         {**verdict.figures(), "acceptance": posterior.acceptance},
         [] if posterior.converged else [posterior.shortfall()],
         numbered("slope_se", posterior.item_sd[:, :dims]),

@@ -100,7 +100,12 @@ class ItemResponseModel:
         if cross and terms > dims + 1:
             across = block_diagonal(jacobian.mT.astype(np.float32)) @ across
         return Derivatives(
-            of_positions.T, item_gradient, position_information.T, item_information, np.diff(traces, axis=0), across
+            of_positions.T,
+            item_gradient,
+            position_information.T,
+            item_information,
+            np.diff(traces, axis=0),
+            across,
         )
 
     def in_free_terms(self, gradient: Floats, items: Floats) -> Floats:

@@ -276,7 +276,10 @@ def _line_step(
         c00, c01, c11 = p11 / determinant, -p01 / determinant, p00 / determinant
         s0, s1 = prior_shift[j, 0] + kx, prior_shift[j, 1] + k
         mean[0], mean[1] = c00 * s0 + c01 * s1, c01 * s0 + c11 * s1
-        covariance[0, 0], covariance[1, 1] = (c00 + covariance[0, 0]) / 2, (c11 + covariance[1, 1]) / 2
+        covariance[0, 0], covariance[1, 1] = (
+            (c00 + covariance[0, 0]) / 2,
+            (c11 + covariance[1, 1]) / 2,
+        )
         covariance[0, 1] = covariance[1, 0] = (c01 + covariance[0, 1]) / 2
 
         shift, precision = sums[j // _ITEMS_A_BATCH, 0], sums[j // _ITEMS_A_BATCH, 1]
