@@ -54,6 +54,7 @@ from .reporting.publishing.publish import publish as publish
 from .reporting.report import report as report
 from .scaling.bridge.api import bridge as bridge
 from .scaling.bridge.estimate import BridgedScores as BridgedScores
+from .scaling.comparison import Comparison as Comparison
 from .scaling.donors.api import cfscore as cfscore
 from .scaling.donors.model import DonorScores as DonorScores
 from .scaling.followers.api import followers as followers

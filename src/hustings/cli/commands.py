@@ -9,7 +9,8 @@ from typing import NamedTuple
 from cyclopts import Parameter
 
 import hustings
-from hustings.cli.derive import Command, command
+from hustings.cli.derive import Command, command, options_of
+from hustings.cli.output import PRINT_SCORES, Given, ScoresOutput
 
 
 class _Spelling(NamedTuple):
@@ -39,6 +40,7 @@ _SPELLINGS = {
     "spending": _Spelling("files"),
     "validate": _Spelling("scores", _SEVERAL_FILES | _DESIGN),
 }
+_WITH_DRAWS = ("aldrich_mckelvey", "bridge", "cfscore", "irt")
 
 
 def __getattr__(name: str) -> Command:
@@ -46,4 +48,11 @@ def __getattr__(name: str) -> Command:
     if name.startswith("_"):
         raise AttributeError(name)
     positional, spelt = _SPELLINGS.get(name, _Spelling())
-    return command(getattr(hustings, name), positional=positional, spelt=spelt)
+    job = getattr(hustings, name)
+    if name not in _WITH_DRAWS:
+        return command(job, positional=positional, spelt=spelt)
+
+    def run(given: Given, *, output: ScoresOutput = PRINT_SCORES) -> None:
+        output.deliver(given, lambda: job(**given))
+
+    return options_of(job, positional=positional, spelt=spelt)(run)

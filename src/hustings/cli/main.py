@@ -32,7 +32,7 @@ _COMMANDS = {
     "races": ("commands:races", "The table of a year's races, to read or to edit."),
     "forecast": (
         "forecast:forecast",
-        "Forecast the House, the Senate, governors or your own chamber.",
+        "Forecast Congress, the presidency, governors or a legislature.",
     ),
     "backtest": ("commands:backtest", "Score forecasts of past elections."),
     "postmortem": ("commands:postmortem", "What a forecast called wrongly, and why."),

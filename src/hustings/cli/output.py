@@ -22,6 +22,7 @@ from hustings.files.reading.own import (
 )
 from hustings.folders import cache_folder, data_folder
 from hustings.output.files import RESULT_ENDINGS, TABLE_ENDINGS, ending_of, write_table
+from hustings.output.glossary import MAIN
 from hustings.output.text import plain_table, printable
 from hustings.progress import say
 
@@ -142,14 +143,31 @@ class Output:
             if table is None:
                 result.save(path)
             else:
-                write_table(table, path)
+                write_table(table, path, result.caption(self.table or MAIN))
         written = f"Wrote {', '.join(map(str, self.out))}."
         for line in (result.title, *result.headline(), *result.note_lines("terminal"), written):
             say(printable(line))
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class ScoresOutput(Output):
+    """Where positions that may have draws go.
+
+    Attributes:
+        compare: With draws, give the chance that these members are left of one another. Repeat it
+            for each id or name.
+    """
+
+    compare: Repeated = ()
+
+    def deliver(self, given: Given, job: Callable[[], Any], *endings: str) -> Result:
+        chosen = (lambda: job().compare(*self.compare)) if self.compare else job
+        return super().deliver(given, chosen, *endings)
 
 
 def _named_table(result: Result, name: str) -> pl.DataFrame:
     return result.notes_table("terminal") if name == NOTES else result.named_table(name)
 
 
-PRINT, USUAL_NAMES = Output(), ColumnNames()
+PRINT, PRINT_SCORES, USUAL_NAMES = Output(), ScoresOutput(), ColumnNames()

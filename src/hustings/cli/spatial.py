@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import hustings
 from hustings.cli.derive import Command, options_of
-from hustings.cli.output import PRINT, Given, Output
+from hustings.cli.output import PRINT, PRINT_SCORES, Given, Output, ScoresOutput
 from hustings.scaling.scores import ChartChoice, RollCallScores
 
 _Chart = Annotated[ChartChoice, Parameter(name="*", group="Chart")]
@@ -23,8 +23,16 @@ def _charted(job: Callable[..., RollCallScores]) -> Command:
     return run
 
 
-wnominate = _charted(hustings.wnominate)
+def _with_draws(job: Callable[..., RollCallScores]) -> Command:
+    @options_of(job, positional="votes")
+    def run(given: Given, *, view: _Chart = _PLAIN, output: ScoresOutput = PRINT_SCORES) -> None:
+        output.deliver(given, lambda: replace(job(**given), view=view))
+
+    return run
+
+
+wnominate = _with_draws(hustings.wnominate)
 dwnominate = _charted(hustings.dwnominate)
 nokken_poole = _charted(hustings.nokken_poole)
 oc = _charted(hustings.oc)
-unfolding = _charted(hustings.unfolding)
+unfolding = _with_draws(hustings.unfolding)

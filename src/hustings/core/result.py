@@ -24,6 +24,7 @@ from hustings.output.files import (
     write_table,
 )
 from hustings.output.glossary import MAIN, Glossary, definitions, labelled
+from hustings.output.latex import Caption
 from hustings.output.page.parts import Page
 from hustings.output.page.plain import table_sections
 from hustings.output.page.render import render
@@ -189,7 +190,14 @@ class Result:
         elif ending in CHART_ENDINGS:
             write_chart(self.plot(), path, self.source_line(), self.glossary())
         else:
-            write_table(self.table, path)
+            write_table(self.table, path, self.caption())
+
+    def caption(self, table: str = MAIN) -> Caption:
+        """What a journal prints above and below one of the tables."""
+        glossary = self.glossary(table)
+        title = self.title if table == MAIN else f"{self.title}: {glossary.heading().lower()}"
+        notes = [note.worded("page") for note in self.key_notes() if note.weight == CHANGES]
+        return Caption(title, glossary, [*notes, self.source_line()])
 
     def table_names(self) -> list[str]:
         """The names that :meth:`named_table` takes."""

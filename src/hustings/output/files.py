@@ -14,7 +14,8 @@ import polars.selectors as cs
 
 from hustings.errors import InputError, some
 from hustings.output.atomic import PathLike, replacing
-from hustings.output.text import latex_table, markdown_table
+from hustings.output.latex import Caption, latex_table
+from hustings.output.text import markdown_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,12 +44,19 @@ def ending_of(path: PathLike, allowed: Collection[str]) -> str:
     return ending
 
 
-def write_table(frame: pl.DataFrame, path: PathLike) -> None:
-    """Write CSV, TSV, Parquet, JSON, Excel, Stata, R, Markdown or LaTeX, atomically."""
+def write_table(frame: pl.DataFrame, path: PathLike, caption: Caption | None = None) -> None:
+    """Write CSV, TSV, Parquet, JSON, Excel, Stata, R, Markdown or LaTeX, atomically.
+
+    Only LaTeX shows the ``caption``; without one, the file's name serves.
+    """
     ending = ending_of(path, TABLE_ENDINGS)
     with replacing(path) as scratch:
         if ending == ".dta":
             _write_stata(frame, scratch)
+        elif ending == ".tex":
+            name = Path(path).stem
+            caption = caption or Caption(name.replace("_", " ").capitalize())
+            scratch.write_text(latex_table(frame, caption, label=name), "utf-8")
         else:
             scratch.write_bytes(_table_bytes(frame, ending, Path(path).name))
 
@@ -69,8 +77,6 @@ def _table_bytes(frame: pl.DataFrame, ending: str, name: str) -> bytes:
             buffer.write(_rds_bytes(frame))
         case ".md":
             buffer.write(markdown_table(frame).encode())
-        case ".tex":
-            buffer.write(latex_table(frame).encode())
     return buffer.getvalue()
 
 

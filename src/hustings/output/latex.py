@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -24,6 +24,15 @@ _INTERVALS = {"lower": "95%", "lower80": "80%"}
 _PAGE_WIDTH, _PADDING, _LONGEST_CELL, _HEADING_WIDTH = 92, 3, 36, 10
 _ROWS_ON_A_PAGE = 40
 _EMS_A_CHARACTER = 0.5
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What stands above a table and below it, and the ``glossary`` that words its columns."""
+
+    title: str
+    glossary: Glossary = field(default_factory=Glossary)
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -52,26 +61,19 @@ class _Column:
         return min(max(map(len, self.cells), default=0), _LONGEST_CELL)
 
 
-def latex_table(
-    frame: pl.DataFrame,
-    glossary: Glossary,
-    *,
-    caption: str,
-    label: str,
-    notes: Sequence[str] = (),
-) -> str:
+def latex_table(frame: pl.DataFrame, caption: Caption, *, label: str) -> str:
     """A ``table``, or a ``longtable`` if it would not fit on a page. Both need booktabs.
 
     Columns that do not fit across a page go into further panels, each led by the first column.
     """
-    columns = _columns(frame, glossary)
+    columns = _columns(frame.select(caption.glossary.leading(frame.columns)), caption.glossary)
     panels = _panels(columns)
     long = frame.height * len(panels) > _ROWS_ON_A_PAGE
     name = re.sub("[^A-Za-z0-9]+", "-", label)
-    title = rf"\caption{{{_escaped(caption)}}}\label{{tab:{name}}}"
+    title = rf"\caption{{{_escaped(caption.title)}}}\label{{tab:{name}}}"
     defined = [f"{one.heading}: {one.definition}" for one in columns if one.definition]
     foot = []
-    if said := _escaped(" ".join([*defined, *notes])):
+    if said := _escaped(" ".join([*defined, *caption.notes])):
         foot = [
             r"\par\smallskip\noindent",
             rf"\parbox{{\linewidth}}{{\footnotesize \emph{{Notes:}} {said}}}",

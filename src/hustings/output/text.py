@@ -1,13 +1,9 @@
-"""A table for people to read: plain text, HTML, Markdown or LaTeX."""
+"""A table for people to read: plain text, HTML or Markdown."""
 
 import html
 import re
 
 import polars as pl
-
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}"}
-_LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
 def cells(column: pl.Series) -> list[str]:
@@ -54,18 +50,6 @@ def markdown_table(frame: pl.DataFrame) -> str:
     )
     rule = "|" + "".join("--:|" if dtype.is_numeric() else "---|" for dtype in frame.dtypes)
     return "\n".join([head, rule, *body]) + "\n"
-
-
-def latex_table(frame: pl.DataFrame) -> str:
-    """A ``tabular`` for the booktabs package."""
-    head, *body = (
-        " & ".join(text.translate(str.maketrans(_LATEX)) for text in row) + r" \\"
-        for row in [frame.columns, *_rows(frame)]
-    )
-    alignment = "".join("r" if dtype.is_numeric() else "l" for dtype in frame.dtypes)
-    begin = rf"\begin{{tabular}}{{{alignment}}}"
-    lines = [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
 
 
 def _rows(frame: pl.DataFrame) -> list[list[str]]:

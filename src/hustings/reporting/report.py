@@ -318,7 +318,8 @@ def _party_plans(
     """One party's, which share their work."""
     limits, base = Limits.none(forecast.table.height), bases[party]
     unlimited = no_legal_limits(federal=electorates(forecast)["federal"].all())
-    plans, prospects = [], None
+    plans: list[Plan] = []
+    prospects = None
     for goal in goals_for(forecast) if budgets else ():
         contest = Contest.of(forecast, Aim(party, goal), prospects)
         prospects = contest.prospects

@@ -78,4 +78,4 @@ def _delegates(members: pl.DataFrame) -> Bools:
     state = members.get_column("state", default=None)
     if state is None or state.dtype != pl.String or not state.is_in(list(STATES)).any():
         return np.zeros(members.height, bool)
-    return state.is_in(_TERRITORIES).fill_null(False).to_numpy()
+    return np.asarray(state.is_in(_TERRITORIES).fill_null(False))

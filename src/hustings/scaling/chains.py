@@ -158,7 +158,8 @@ def run_chains(sampler: Sampler, size: PosteriorSize, sampling: Sampling) -> Pos
     draws, verdict = run_until_converged(
         draw, judge, longer, length=wanted, stride=stride, **limits
     )
-    converged, total = verdict.reached(**limits), sampling.chains * draws.shape[1]
+    converged = verdict.reached(sampling.max_rhat, sampling.min_ess)
+    total = sampling.chains * draws.shape[1]
     mean, square = moments / total
     sd = np.sqrt(np.maximum(square - mean**2, 0))
     item_draws = np.concatenate(item_batches, axis=1) if item_batches else None

@@ -38,7 +38,7 @@ class Drawn(Result):
         return [main, *_OF_ANY, *chamber, *switchers, *others]
 
     def named_table(self, name: str) -> pl.DataFrame:
-        """With draws: also ``ranks``, ``parties``, ``pivots``, ``pivotal``, ``switchers``, ``draws``."""
+        """Draws add ``ranks``, ``parties``, ``pivots``, ``pivotal``, ``switchers``, ``draws``."""
         match name:
             case "draws":
                 return questions.draws_table(self.table, self._required_draws())

@@ -25,7 +25,7 @@ _FIGURES = dict.fromkeys(("se", "lower", "upper"), pl.Float64)
 
 
 def draws_table(members: pl.DataFrame, draws: Floats) -> pl.DataFrame:
-    """A row for each draw and member, from (chains, draws, members, dims). Chains share no number."""
+    """A row for each draw and member, from (chains, draws, members, dims)."""
     chains, length, size, dims = draws.shape
     number = np.repeat(np.arange(chains * length), size)
     keys = members.select("id", *(name for name in TIMES if name in members.columns))
@@ -111,7 +111,8 @@ def pivot_draws(bench: Bench) -> dict[str, tuple[Floats, Floats]]:
     """
     size, body = bench.members.height, bench.labels.get("body", "").lower().split()
     filibuster = not set(body) & set(_LOWER_CHAMBERS)
-    order, found = bench.draws.argsort(axis=1), {}
+    order = bench.draws.argsort(axis=1)
+    found: dict[str, tuple[Floats, Floats]] = {}
     for pivot, places in pivot_places(size, filibuster=filibuster).items():
         holders = order[:, places]
         positions = np.take_along_axis(bench.draws, holders, axis=1).mean(axis=1)

@@ -7,12 +7,14 @@ from typing import Any
 import polars as pl
 
 from hustings.core.parties import party_name
-from hustings.core.result import Result, detail, diagnostic
+from hustings.core.result import detail, diagnostic
 from hustings.core.tables.rollcalls import RollCalls, publishers_of
 from hustings.errors import InputError, some
-from hustings.numerics.arrays import Floats
-from hustings.output.figures import position
+from hustings.output.figures import chance, position
+from hustings.scaling.benches import Bench, sittings
+from hustings.scaling.drawn import Drawn
 from hustings.scaling.orientation import rows_of
+from hustings.scaling.spells import spell_pairs
 
 _SHOWN = ("id", "name", "party", "body", "congress", "session", "cycle", "district", "score")
 _SHOWN_AFTER = ("score2", "se", "lower", "upper", "correct")
@@ -36,17 +38,12 @@ class ChartChoice:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Scores(Result):
+class Scores(Drawn):
     """Positions, with higher scores more conservative.
 
     ``table`` starts ``id, name, party, score``. Where they apply it adds ``score2``, ``se``,
     ``se2``, a 95% interval ``lower, upper``, and ``congress``, ``session`` or ``cycle``.
-
-    Attributes:
-        draws: (chains, draws, rows of ``table``, dimensions) from a posterior or a bootstrap.
     """
-
-    draws: Floats | None = None
 
     def headline(self) -> list[str]:
         lines = [_standing(self.table.drop_nulls("score"))]
@@ -76,8 +73,6 @@ class Scores(Result):
 
         ArviZ before version 1 needs ``arviz.from_datatree`` around it.
         """
-        if self.draws is None:
-            raise InputError("This fit has no draws. Ask for a posterior or a bootstrap.")
         import xarray as xr
 
         return xr.DataTree.from_dict({"posterior": xr.Dataset(self._drawn())})
@@ -86,10 +81,10 @@ class Scores(Result):
         """Each quantity that has draws, as a labelled array."""
         import xarray as xr
 
-        assert self.draws is not None
-        chains, count, _, dims = self.draws.shape
+        draws = self._required_draws()
+        chains, count, _, dims = draws.shape
         axes = {"chain": range(chains), "draw": range(count), "id": self._labels(self.table, "id")}
-        return {"score": xr.DataArray(self.draws, coords=axes | {"dimension": range(1, dims + 1)})}
+        return {"score": xr.DataArray(draws, coords=axes | {"dimension": range(1, dims + 1)})}
 
     @staticmethod
     def _labels(frame: pl.DataFrame, column: str) -> list[str]:
@@ -136,7 +131,34 @@ class RollCallScores(Scores):
     def headline(self) -> list[str]:
         standing, *rest = super().headline()
         fit = f"The scores classify {self.correct:.1%} of choices on {self.items.height:,} votes."
-        return [standing, " ".join([fit, *rest])]
+        return [standing, " ".join([fit, *rest]), *self._likeliest_median()]
+
+    def _likeliest_median(self) -> list[str]:
+        """In the last session."""
+        if "p_median" not in self.table.columns:
+            return []
+        bench = self._benches()[-1]
+        rows = self.table[bench.members["row"]].sort("p_median", descending=True)
+        who, likely = rows.select(pl.coalesce("name", "id"), "p_median").row(0)
+        when = f" in {bench.labels['session']}" if self._time() else ""
+        return [f"The likeliest median member{when} is {who}, at {chance(likely)}."]
+
+    def _is_of_chambers(self) -> bool:
+        return True
+
+    def _benches(self) -> list[Bench]:
+        draws, table, benches = self._first_dimension(), self.table.with_row_index("row"), []
+        for part in self.sessions:
+            scored = _within(table, part).select("id", "name", "party", "row")
+            for sitting in sittings(part):
+                sat = scored.filter(pl.col("id").is_in(sitting.ids.implode()))
+                benches.append(Bench(sitting.labels, sat, draws[:, sat["row"]], sitting.vote))
+        return benches
+
+    def _spells(self) -> list[tuple[int, int]]:
+        if len(self.sessions) > 1:  # a member then has a row for each session already
+            return []
+        return spell_pairs(self.sessions[0])
 
     def remarks(self) -> list[str]:
         lines = [f"The share of errors removed (APRE) is {self.apre:.3f}."]

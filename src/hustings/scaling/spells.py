@@ -16,13 +16,15 @@ _PARTY = "party"
 _BEFORE = "before "
 
 
-def split_records(sessions: Sequence[RollCalls], splits: Sequence[str]) -> list[RollCalls]:
+def split_records(sessions: list[RollCalls], splits: str | Sequence[str] | None) -> list[RollCalls]:
     """Each of ``splits`` is ``party``, or ``member=start`` for a session or vote that starts anew.
 
     The last spell keeps the member's id. An earlier one is ``id (party)`` or ``id (before start)``.
     """
+    if not splits:
+        return sessions
     parts = in_time_order(sessions)
-    for split in splits:
+    for split in [splits] if isinstance(splits, str) else splits:
         member, _, start = (text.strip() for text in split.rpartition("="))
         if not member and start.lower() == _PARTY:
             parts = _by_party(parts)
@@ -93,8 +95,8 @@ def _start(sessions: list[RollCalls], start: str) -> tuple[int, int]:
     return found[0]
 
 
-def spell_pairs(votes: RollCalls) -> list[tuple[str, str]]:
-    """The ids of each spell and the next of the same person.
+def spell_pairs(votes: RollCalls) -> list[tuple[int, int]]:
+    """The rows of each spell and the next of the same person.
 
     Voteview gives a switcher two ids and one ``bioguide``. Two who cast one vote are two people.
     """
@@ -110,4 +112,4 @@ def spell_pairs(votes: RollCalls) -> list[tuple[str, str]]:
     for spells in several.partition_by("person"):
         rows = sorted(spells["row"], key=lambda row: voted[row].argmax())
         pairs += [(a, b) for a, b in pairwise(rows) if not (voted[a] & voted[b]).any()]
-    return [(members["id"][a], members["id"][b]) for a, b in pairs]
+    return pairs

@@ -38,7 +38,7 @@ def with_unfolding(seats: pl.DataFrame, sessions: Sequence[RollCalls]) -> pl.Dat
     rows = seats.join(fits, on=["label", "id"], how="left", suffix="_new", maintain_order="left")
     new = pl.col("benchmark_new")
     scaled = on_scale_of(new, pl.col("benchmark")).over("label")
-    return rows.with_columns(benchmark=scaled.fill_nan(None).fill_null(new)).drop(new)
+    return rows.with_columns(benchmark=scaled.fill_nan(None).fill_null(new)).drop("benchmark_new")
 
 
 def _unfolding(votes: RollCalls) -> pl.DataFrame:

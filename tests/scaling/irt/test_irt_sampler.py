@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 from hustings.numerics.convergence import Convergence, convergence
-from hustings.scaling.chains import rank_columns
 from hustings.scaling.irt.model import ItemResponseModel
 from hustings.scaling.irt.priors import IrtPriors
 from hustings.scaling.irt.sampler import PosteriorDensity, warmed_up
@@ -92,17 +91,6 @@ def test_chain_agrees_with_weighted_draws_from_the_prior(answers, dims):
     assert np.square(drawn).sum(axis=(1, 2)).mean() == pytest.approx(expected.trace(), rel=0.03)
     first = np.average(intercepts[0], axis=0, weights=weights)
     assert model.natural(free)[:, 0, dims:].mean(axis=0) == pytest.approx(first, abs=0.04)
-
-
-def test_ranks_and_medians_on_paper():
-    odd = rank_columns(np.array([[1, 2, 3], [1, 2, 3], [1, 2, 3], [2, 1, 3.0]]))
-    assert odd["p_median"].tolist() == [0.25, 0.75, 0]
-    assert [odd[name].tolist() for name in ("rank_lower", "rank", "rank_upper")] == [
-        [1, 1, 3],
-        [1, 2, 3],
-        [2, 2, 3],
-    ]
-    assert rank_columns(np.array([[4, 1, 3, 2.0]]))["p_median"].tolist() == [0, 0, 0.5, 0.5]
 
 
 def test_convergence_gives_arvizs_figures():

@@ -171,7 +171,7 @@ def _switched_party(members: pl.DataFrame) -> list[Note]:
         "switchers-pooled",
         ASSUMPTION,
         "Members who switched party between sessions have one position for all of them: {ids}.",
-        f"For a position in each party, give irt {option('split', 'party')}.",
+        f"For a position in each party, give irt or unfolding {option('split', 'party')}.",
         ids=some(ids),
     )
     return [note]

@@ -32,7 +32,7 @@ def calibration(bands: pl.DataFrame, title: str) -> Chart:
         .encode(x="p:Q", y="p:Q")
     )
     first = alt.FieldOneOfPredicate(field="forecast", oneOf=names[:1])
-    rivals = base.transform_filter({"not": first}).mark_line(point={"size": 16}, strokeWidth=1)
+    rivals = base.transform_filter(~first).mark_line(point={"size": 16}, strokeWidth=1)
     ours = base.transform_filter(first).mark_line(point={"size": 50}, strokeWidth=2.5)
     chart = alt.layer(rivals, ours, diagonal)
     subtitle = (

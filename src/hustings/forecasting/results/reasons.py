@@ -56,9 +56,13 @@ def seats_by_cause(before: Summary, after: Summary, moves: pl.DataFrame) -> pl.D
         in_contested = contested.select(pl.col("worth").dot(gain)).item() or 0.0
         then = before.office(chamber.office) if len(after.chambers) > 1 else before
         whole = chamber.dem_seats(races["dem_win_prob"].to_numpy()) - then.expected_seats
+        explained = float(named["seats_change"].sum())
         rest = {
             "cause": [UNCERTAINTY, BALLOT],
-            "seats_change": [in_contested - named["seats_change"].sum(), whole - in_contested],
+            "seats_change": [
+                in_contested - explained,
+                whole - in_contested,
+            ],
         }
         table = pl.concat([named, pl.DataFrame(rest)]).filter(seats.abs() > _LEAST_MOVE)
         table = table.sort(seats.abs(), descending=True)

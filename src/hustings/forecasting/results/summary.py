@@ -268,11 +268,11 @@ class Summary(Result):
         dem, rep = (control.dem * (1 - ahead), control.rep * ahead)
         return [
             f"The chance of winning the {chamber.prize} without the popular vote is "
-            f"{percent(outcomes.weights @ dem)} for Democrats and "
-            f"{percent(outcomes.weights @ rep)} for Republicans.",
+            f"{percent(float(outcomes.weights @ dem))} for Democrats and "
+            f"{percent(float(outcomes.weights @ rep))} for Republicans.",
             f"The chance of a tie at {chamber.size // 2} is "
-            f"{percent(outcomes.weights @ control.tie)}. The House would then choose, with one "
-            "vote for each state, which is not forecast.",
+            f"{percent(float(outcomes.weights @ control.tie))}. The House would then choose, with "
+            "one vote for each state, which is not forecast.",
         ]
 
     def sweep_lines(self) -> list[str]:

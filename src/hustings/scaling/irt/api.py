@@ -153,10 +153,10 @@ def irt(
     )
     by_session = dynamic and sessions is None
     found = _votes_or_answers(store, which, answers, missing, items, by_session=by_session)
-    if split:
-        if isinstance(found, Answers):
-            raise InputError(f"{option('split')} is for roll calls, and these are answers.")
-        found = split_records(found, [split] if isinstance(split, str) else split)
+    if not isinstance(found, Answers):
+        found = split_records(found, split)
+    elif split:
+        raise InputError(f"{option('split')} is for roll calls, and these are answers.")
     if dynamic:
         responses = by_seat(found, _item_sessions(sessions, found), lop=lop, min_votes=min_votes)
     else:

@@ -17,7 +17,7 @@ from hustings.numerics.chains import HamiltonianChain, coupled_metric
 from hustings.numerics.hamiltonian import ChainState, Metric
 from hustings.numerics.jit import kernel
 from hustings.numerics.matrices import inverse_roots
-from hustings.scaling.irt.likelihood import binary_log_likelihood, ordered_derivatives
+from hustings.scaling.irt.likelihood import binary_log_likelihood, ordered_derivatives, vote_spans
 from hustings.scaling.irt.model import Derivatives, ItemResponseModel
 from hustings.scaling.irt.normals import block_diagonal
 from hustings.scaling.irt.priors import IrtPriors
@@ -84,12 +84,10 @@ def _add_normal(
 
 def _whole_rows(answers: Ints) -> tuple[Ints, Ints] | None:
     """Votes of 1 and −1, and each member's span; None if too sparse."""
-    given = answers > 0
-    first, last = given.argmax(axis=1), given.shape[1] - given[:, ::-1].argmax(axis=1)
-    if given.sum() < _DENSE * (last - first).sum():
+    given, spans = answers > 0, vote_spans(answers)
+    if given.sum() < _DENSE * np.diff(spans).sum():
         return None
-    votes = np.ascontiguousarray((2 * answers - 3) * given, np.int8)
-    return votes, np.column_stack([first, last])
+    return np.ascontiguousarray((2 * answers - 3) * given, np.int8), spans
 
 
 @dataclass(frozen=True)

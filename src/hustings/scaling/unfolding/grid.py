@@ -44,9 +44,19 @@ class Grid:
         log_prior = np.log(np.gradient(places)) + position_prior(places)[0]
         return cls(at_knots, places, spline.astype(np.float32), log_prior.astype(np.float32))
 
-    def log_posterior(self, at_knots: Floats) -> Floats:
-        """(members, places) from the (members, knots) log-likelihood, but for a constant each."""
-        return at_knots @ self.spline + self.log_prior
+    @property
+    def edges(self) -> Floats:
+        """The ends of the stretches that the places stand for."""
+        middles = (self.places[1:] + self.places[:-1]) / 2
+        return np.concatenate([self.places[:1], middles, self.places[-1:]])
+
+    def log_posterior(self, at_knots: Floats, pull: float) -> Floats:
+        """(members, places) from the (members, knots) log-likelihood, but for a constant each.
+
+        ``pull`` is added to the prior's precision.
+        """
+        log_prior = self.log_prior - (pull * self.places**2 / 2).astype(np.float32)
+        return np.asarray(at_knots @ self.spline + log_prior)
 
     def moments(self, chances: Floats) -> Belief:
         """The mean and variance of each row. A place stands for the stretch around it."""

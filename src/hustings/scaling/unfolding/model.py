@@ -6,6 +6,7 @@ With no curvature this is the probit model of ``irt``. With negative curvature t
 single peak. Positions have mean 0 and SD 1, and ``prior`` says what is expected of each vote.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,6 +65,15 @@ def vote_batches(votes: Ints) -> list[VoteBatch]:
         sides = np.hstack([cast > 0, cast < 0]).astype(np.float32)
         batches.append(VoteBatch(members, items, cast, sides))
     return batches
+
+
+def by_member(batches: Sequence[VoteBatch], tables: Sequence[Floats], size: int) -> Floats:
+    """(members, places): the log-likelihood of each one's votes, from ``expected_likelihood``."""
+    places = tables[0].shape[-1]
+    total = np.zeros((size, places), np.float32)
+    for batch, table in zip(batches, tables, strict=True):
+        total[batch.members] += batch.sides @ table[0].reshape(-1, places)
+    return total
 
 
 def measured(votes: Ints, positions: Floats, items: Floats) -> VoteFit:

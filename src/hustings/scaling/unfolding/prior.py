@@ -90,7 +90,7 @@ class ItemPrior:
         volumes = np.log(np.linalg.det(items.covariance @ self.precision) / narrowing**2)
         squares = (items.second_moment() * self.precision).sum(axis=(1, 2))
         squares += self.valley * _valley_moments(items)[2]
-        return np.asarray(squares - volumes - TERMS) / 2
+        return np.asarray((squares - volumes - TERMS) / 2)
 
     def log_density(self, items: Floats) -> tuple[float, Floats]:
         """Of all (items, 3) terms, but for a constant, and its gradient."""

@@ -21,6 +21,7 @@ from hustings.scaling.unfolding.grid import Grid, normalised
 from hustings.scaling.unfolding.model import (
     TERMS,
     VoteBatch,
+    by_member,
     expected_likelihood,
     index_moments,
     measured,
@@ -47,6 +48,8 @@ class UnfoldingFit:
 
     Attributes:
         chances: (members, places of ``grid``): each member's posterior.
+        pull: What is added to the precision of the positions' prior. Where votes are sharper than
+            their prior allows, they would stretch the scale, and this holds its SD at 1.
         evidence: A lower bound on the log marginal likelihood, by which fits are compared.
         change: How far a further sweep would move the votes' terms, in their own SDs.
         image: Where it would move them, flattened.
@@ -56,6 +59,7 @@ class UnfoldingFit:
     chances: Floats
     items: Belief
     prior: ItemPrior
+    pull: float
     evidence: float
     change: float
     image: Floats
@@ -136,11 +140,9 @@ class _Sweeps:
         """Place the members given the votes' terms, standardise them, and improve the terms."""
         items, grid = _unflattened(point), self.grid
         tables, prior = self._tables(items), ItemPrior.learned(items)
-        at_knots = np.zeros((self.size, len(grid.knots)), np.float32)
-        for batch, table in zip(self.batches, tables, strict=True):
-            at_knots[batch.members] += batch.sides @ table[0].reshape(-1, len(grid.knots))
         pull = max(prior.stretching(items) / self.size, 0)
-        chances, of_members = normalised(grid.log_posterior(at_knots) - pull * grid.places**2 / 2)
+        at_knots = by_member(self.batches, tables, self.size)
+        chances, of_members = normalised(grid.log_posterior(at_knots, pull))
         everyone = grid.moments(chances.mean(axis=0, keepdims=True))
         centre, spread = everyone.mean.item(), everyone.covariance.item() ** 0.5
         step = _ItemStep((grid.knots - centre) / spread, self._voters(chances), prior)
@@ -148,7 +150,7 @@ class _Sweeps:
         change = float(np.sqrt(np.mean(_moves(items, better) ** 2)))
         evidence = float(of_members.sum() + pull * self.size / 2 - prior.divergence(items).sum())
         return UnfoldingFit(
-            grid, chances, items, prior, evidence, change, _flat(better), change <= tolerance
+            grid, chances, items, prior, pull, evidence, change, _flat(better), change <= tolerance
         )
 
     def _tables(self, items: Belief) -> list[Floats]:
