@@ -8,7 +8,8 @@ The CRPS is a proper score in the units of what is forecast, here points of the 
 seats; lower is better. Races are scored where the lines did not change, and seat totals over the
 whole chamber, with any Senate seat that changed hands before it was due. A total is inside an
 interval if its mid-percentile is. A favourite has a chance above 90%. A swing seat has a member
-and leans within 8 points of the nation, and opening it is the event `retires`.
+and leans within 8 points of the nation, and opening it is the event `retires`. Incumbency was
+worth far more before 2018, the first year of the record from which that target comes.
 
 The model's form was chosen with these years in view, so they flatter it:
 [the full model](../full-model.md#record) says how far.
@@ -155,8 +156,10 @@ def _senate_targets(races):
 
 
 def _open_seats():
-    for case, years in (("2014-2026", range(2014, _LAST + 1, 2)), ("2028", [_LAST + 2])):
-        seats = pl.concat(map(_costs_of_opening, years))
+    costs = {year: _costs_of_opening(year) for year in range(2014, _LAST + 3, 2)}
+    for first, last in ((2014, _LAST), (2018, _LAST), (_LAST + 2, _LAST + 2)):
+        case = f"{first}-{last}" if first < last else first
+        seats = pl.concat(costs[year] for year in range(first, last + 1, 2))
         cost = seats["cost"].mean()
         kinds = (seats.filter(freshman=new)["cost"].mean() for new in (False, True))
         yield Measurement(

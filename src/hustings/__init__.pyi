@@ -28,6 +28,7 @@ from .forecasting.status import DataStatus as DataStatus
 from .forecasting.status import data_status as data_status
 from .money.audit.audit import audit as audit
 from .money.audit.result import Audit as Audit
+from .money.effect import MoneyEffect as MoneyEffect
 from .money.effect import money_effect as money_effect
 from .money.plans.allocate import allocate as allocate
 from .money.plans.result import Plan as Plan

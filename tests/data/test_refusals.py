@@ -109,7 +109,7 @@ def test_a_first_forecast_resumes_after_a_rate_limit(data, server, monkeypatch, 
     server.refused, server.asked = {}, []
     code, printed, message = cli("forecast", "--out", saved)
     assert code == 0
-    assert "fec-weball-2028" in printed + message
+    assert any("fec-weball-2028" in note for note in hustings.load_forecast(saved).notes)
     assert arrived
     assert arrived.isdisjoint(server.asked)
     assert len(arrived) + server.requests <= 32

@@ -52,7 +52,7 @@ def test_a_partial_file_narrows_everyone_and_strays_are_listed(data):
     assert result.table.select("model", "n").rows() == [("yours", 2), ("lean-only", 2)]
     assert result.table["brier"][0] == 0.25
     assert result.dropped["id"].to_list() == ["2014 PA-99"]
-    assert "calibrated" in result.plot().to_dict()["title"]["subtitle"]
+    assert "about 70% should be won" in result.plot().to_dict()["title"]["subtitle"]
 
 
 def test_horizons_are_dates_before_each_election(data):

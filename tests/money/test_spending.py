@@ -81,8 +81,9 @@ def test_since_and_by_through_the_command(tmp_path, cli):
     )
     NOMINEES.write_csv(tmp_path / "n.csv")
     out, options = tmp_path / "out.csv", ("--nominees", tmp_path / "n.csv", "--by", "date,kind")
-    code, _, messages = cli("spending", path, *options, "--since", "1988-09-01", "--out", out)
-    assert code == 0 and f"set aside, {sides.EARLY}: 1 row, $1" in messages
+    job = ("spending", path, *options, "--since", "1988-09-01")
+    assert f"set aside, {sides.EARLY}: 1 row, $1" in cli(*job, "--table", "notes")[1]
+    assert cli(*job, "--out", out)[0] == 0
     assert read_spending(out).drop("sector").rows() == [
         ("PA-07", "D", "allied_pac", "independent", dt.date(YEAR, 9, 1), 20)
     ]

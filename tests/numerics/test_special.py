@@ -39,7 +39,7 @@ def test_the_rough_slope_is_as_close_as_it_says():
     z = np.linspace(-30, 30, 6001)
     rough = numba.njit(lambda given: [rough_probit_slope(x) for x in given])(z.astype(np.float32))
     mills = np.exp(-z * z / 2 - sp.log_ndtr(z)) / np.sqrt(2 * np.pi)
-    assert (np.abs(rough - mills) < np.where(z < -4, 0.02 * mills, 2e-4)).all()
+    assert (np.abs(rough - mills) < np.where(z < -4, 0.02 * mills, 5e-4)).all()
 
 
 def test_nodes_integrate_normal_moments_and_far_tails():

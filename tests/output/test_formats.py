@@ -53,6 +53,7 @@ SIMULATED = {
     "IrtScores that move": lambda: hustings.irt(SESSIONS, dynamic=True),
     "Scree": lambda: hustings.scree(VOTES, dims=2),
     "PosteriorScores": lambda: hustings.irt(VOTES, draws=100),
+    "Comparison": lambda: hustings.irt(VOTES, draws=40, max_draws=40).compare(1, 2),
     "UnfoldingScores": lambda: hustings.unfolding(VOTES),
     "RollCallScores as ranks": lambda: hustings.oc(VOTES),
     "RollCallScores as a map": lambda: hustings.wnominate(VOTES, dims=2),
@@ -80,7 +81,7 @@ SIMULATED = {
     "Report": lambda: hustings.report(forecast=forecast(), positions=POSITIONS, budgets=[1e6]),
 }
 PUBLIC = {
-    "Result": hustings.money_effect,
+    "MoneyEffect": hustings.money_effect,
     "RaceTable": lambda: hustings.races(2018),
     "Spending": lambda: hustings.spending(2018),
     "DistrictBias": lambda: hustings.district_bias("cfscore", chamber="house", congress=112),
@@ -92,7 +93,7 @@ PUBLIC = {
     "DataStatus": hustings.data_status,
 }
 OWN_COLUMNS = {"Draws", "Replication"}  # races' names, and the papers' own headings
-NO_CHART = {"Draws", "Result", "RaceTable", "DataFiles", "DataStatus", "Demo"}
+NO_CHART = {"Draws", "MoneyEffect", "Comparison", "RaceTable", "DataFiles", "DataStatus", "Demo"}
 
 TABLES = {
     ".csv": pl.read_csv,
@@ -106,7 +107,7 @@ MARKS = {
     ".png": b"\x89PNG",
     ".pdf": b"%PDF",
     ".html": b"<!doctype html",
-    ".tex": b"tabular",
+    ".tex": b"booktabs",
 }
 
 
@@ -176,10 +177,12 @@ def test_a_result_saves_in_every_format(kind, result, tmp_path):
 
 def test_no_kind_of_result_is_left_out():
     def family(kind):
-        return {kind.__name__}.union(*map(family, kind.__subclasses__()))
+        ours = [child for child in kind.__subclasses__() if child.__module__.startswith("hustings")]
+        return {kind.__name__}.union(*map(family, ours))
 
     for module in pkgutil.walk_packages(hustings.__path__, "hustings."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
-    public = {name for name in family(Result) if not name.startswith("_")} - {"Summary"}  # a base
+    bases = {"Result", "Summary", "Drawn"}
+    public = {name for name in family(Result) if not name.startswith("_")} - bases
     assert public == {kind.split()[0] for kind in (*SIMULATED, *PUBLIC, "Demo")}

@@ -122,7 +122,7 @@ def test_a_list_of_winners_settles_its_races():
     some = hustings.next_house(forecast=SHARES, winners=listed[:2], positions=STANDS, draws=2000)
     assert set(some.draws["dem_seats"]) <= {1, 2}
     assert ("a", "D") not in some.pivotal["district", "party"].rows()
-    with pytest.raises(InputError, match="'z', which is not among the races"):
+    with pytest.raises(InputError, match="z, which is not among the races"):
         hustings.next_house(
             forecast=SHARES,
             winners=listed.with_columns(district=pl.Series(list("abz"))),

@@ -212,7 +212,7 @@ def test_print_keeps_the_choice_the_bars_and_the_columns(report, visit):
     assert page.locator(".controls span:visible").all_text_contents() == [
         "Democrats",
         "Most seats",
-        "$50M",
+        "$5M",
     ]
     expect(page.locator("header .split")).to_have_css("print-color-adjust", "exact")
     assert page.locator("#races th:visible").count() == page.locator("#races th").count()
@@ -347,7 +347,7 @@ def test_the_page_of_both_chambers(data, visit, cli, tmp_path, monkeypatch):
     assert page.locator("nav a").all_text_contents() == [
         *("Odds", "Map", "Tipping", "Races", "Scenarios", "Money", "Ideology", "Record", "Sources")
     ]
-    expect(page.locator("header")).to_contain_text("or 50 and the vice presidency")
+    expect(page.locator("header")).to_contain_text("The vice president breaks a tie")
     expect(page.locator("#odds tbody tr")).to_have_count(4)
     expect(page.locator(".chooser > output")).to_contain_text("both majorities")
     expect(page.locator("footer")).to_contain_text("MIT Election")

@@ -1,3 +1,4 @@
+from hustings.data import remembered
 from hustings.data.cache.store import Store
 from hustings.reporting import load
 
@@ -16,6 +17,6 @@ def test_it_is_kept_until_a_file_that_it_read_changes(data, monkeypatch):
     first, again = record(), record()
     assert len(runs) == 1
     assert again.scores.equals(runs[0].table) and again.scores.equals(first.scores)
-    monkeypatch.setattr(load, "find", lambda entry: data / "manifest.csv")
+    monkeypatch.setattr(remembered, "find", lambda entry: data / "manifest.csv")
     record()
     assert len(runs) == 2

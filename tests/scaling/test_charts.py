@@ -51,7 +51,7 @@ def test_the_command_chooses_the_chart(cli, tmp_path):
 
 
 def test_scores_lead_with_the_parties_and_say_when_they_have_no_intervals():
-    plain, bootstrapped = hustings.wnominate(VOTES), hustings.wnominate(VOTES, trials=5)
+    plain, bootstrapped = hustings.wnominate(VOTES), hustings.wnominate(VOTES, trials=10)
     middle = plain.table.filter(party="R")["score"].median()
     assert f"Republicans at {middle:+.2f}" in plain.headline()[0]
     assert "no intervals" in " ".join(plain.page().lead)

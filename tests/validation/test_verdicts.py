@@ -113,7 +113,7 @@ def test_an_independent_sits_with_their_caucus_or_with_nobody(data):
     alone = house.dropped.filter(reason="sat with neither party")["id"]
     assert alone.str.contains("(?i)amash").any()
 
-    bias = hustings.district_bias("cfscore", chamber="senate", congress=116)
+    bias = hustings.district_bias("twitter_2018", chamber="senate", congress=116)
     senators = bias.details["members"]
     sanders = senators.filter(pl.col("name").str.contains("(?i)sanders")).row(0, named=True)
     # Trump had 34.8% of Vermont's two-party vote in 2016, and 48.9% of the nation's.

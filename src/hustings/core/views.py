@@ -119,10 +119,17 @@ class Draws(Result):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Charted(Result):
-    """A table, the ``words`` for its columns, and what will ``draw`` some races or all."""
+    """A table, the ``words`` for its columns, and what will ``draw`` some races or all.
+
+    ``findings`` are those of the result that it is part of.
+    """
 
     draw: Callable[[Sequence[str]], Any]
     words: Glossary
+    findings: Sequence[str]
+
+    def headline(self) -> list[str]:
+        return list(self.findings)
 
     def plot(self) -> Any:
         return self.draw(())

@@ -5,6 +5,8 @@ The effect, θ, is estimated from changes within districts:
 Δshare = θ·Δlog(e_D / e_R) + γ·Δincumbent + β·Δlean + a swing for each year
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
@@ -44,7 +46,20 @@ _NOTES = (
 )
 
 
-def money_effect() -> Result:
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class MoneyEffect(Result):
+    """A row for each design, from the least to the most credible."""
+
+    def headline(self) -> list[str]:
+        design, theta, lower, upper = self.table["design", "theta", "lower", "upper"].row(-1)
+        points, low, high = (100 * np.log(2) * figure for figure in (theta, lower, upper))
+        return [
+            f"By the most credible design ({design}), doubling one side's spending goes with "
+            f"{points:.1f} more points of the vote (95% interval {low:.1f} to {high:.1f})."
+        ]
+
+
+def money_effect() -> MoneyEffect:
     """Estimate θ, the effect of money that plans assume, from House races since 2000.
 
     Examples:
@@ -67,7 +82,7 @@ def money_effect() -> Result:
             people.filter(party=party).select("year", "district", **own), on=["year", "district"]
         )
     title = "The effect of money: vote share per unit of log(Democratic / Republican spending)"
-    return store.credited(Result(title=title, table=money_effects(races), notes=_NOTES))
+    return store.credited(MoneyEffect(title=title, table=money_effects(races), notes=_NOTES))
 
 
 def money_effects(races: pl.DataFrame) -> pl.DataFrame:

@@ -160,8 +160,8 @@ def _accuracy(rows: pl.DataFrame, bootstrap: Bootstrap) -> pl.DataFrame:
     group, truth = ("year", "party"), pl.col("benchmark")
     square = ((pl.col("score") - truth) ** 2).mean()
     figures = rows.group_by(group).agg(
-        r2_lean=(pl.corr("lean_only", truth) ** 2).fill_nan(None),
-        explained=1 - square / truth.var(ddof=0),
+        r2_lean=pl.when(pl.len() > 2).then(pl.corr("lean_only", truth) ** 2).fill_nan(None),
+        explained=pl.when(pl.len() > 2).then(1 - square / truth.var(ddof=0)),
         rmse=square.sqrt(),
         coverage80=truth.is_between("lower80", "upper80").mean(),
     )

@@ -33,7 +33,9 @@ def test_a_file_of_format_2_opens_whole_and_answers_as_it_did():
     assert {"money", "polls", "causes", "parameters", "seats", "control"} <= set(saved.details)
     assert saved.majority_probability == pytest.approx(0.6448851)
     assert saved.given(national_vote=0.53).expected_seats == pytest.approx(6.1599229)
-    assert saved.given(called={"Simulated 4": "D"}).expected_seats == pytest.approx(5.9596284)
+    # A call is now fitted by expectation propagation. The figure is from reweighting the nodes.
+    called = saved.given(called={"Simulated 4": "D"})
+    assert called.expected_seats == pytest.approx(5.9596284, abs=0.03)
     assert "Note: The races file holds earlier results" in repr(saved)
 
 

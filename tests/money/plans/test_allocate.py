@@ -115,6 +115,7 @@ def test_the_papers_plan_from_the_command_line(data, cli):
     arguments = "--year 2010 --model incerti --party D --budget 5e7 --goal majority"
     code, printed, _ = cli("allocate", *arguments.split())
     assert code == 0
-    assert all(
-        word in printed for word in ("whole budget", "$50,000,000", "Decides", "Through the spread")
+    assert "a whole budget of $50M" in printed and "could decide control" in printed
+    assert {"decisive_prob", "variance_effect"} <= set(
+        cli("allocate", *arguments.split(), "--table", "main")[1].splitlines()[0].split()
     )

@@ -216,7 +216,8 @@ def test_a_super_pacs_real_plan_survives_every_curve(data, party):
     # On the log curve a dollar's return falls with the base, so only a dear toss-up may fail.
     usual = pl.col("base") < result.diagnostics["toss_up_base"]
     assert funded.filter(pl.col("win_prob").is_between(0.35, 0.65), usual)["robust"].all()
-    assert funded.filter("robust")["amount"].sum() > 0.7 * options["budget"]
+    in_reach = funded.filter(pl.col("win_prob") >= 0.1)  # long shots have their own bound above
+    assert in_reach.filter("robust")["amount"].sum() > 0.8 * in_reach["amount"].sum()
 
 
 @pytest.mark.parametrize(("budget", "fixed"), [(3e5, True), (3e7, False)])

@@ -21,7 +21,7 @@ def test_a_gap_in_the_table_of_spending_is_no_bargain(curve, figure):
     assert bases[7] >= np.quantile(bases[:7], 0.7)
     assert amounts[7] <= (0 if curve else amounts[bases < bases[7]].min())
     assert column(result, TOSS_UPS, "base_assumed").tolist() == [False] * 7 + [True]
-    assert "similar chance: Seat 7" in repr(result)
+    assert any("similar chance: Seat 7" in note for note in result.notes)
 
 
 def test_a_row_that_matches_no_race_is_an_error():
@@ -64,7 +64,7 @@ def test_the_next_election_is_planned_before_anyone_has_filed(data, cli, monkeyp
     monkeypatch.setenv("HUSTINGS_TODAY", "2027-01-02")
     code, printed, _ = cli("allocate", "--party", "D", "--budget", "5m", "--no-sensitivity")
     assert code == 0
-    assert all(text in printed for text in ("2028", "$5,000,000 goes", "is assumed from"))
+    assert all(text in printed for text in ("2028", "Spread $5M", "others may spend"))
     table = hustings.allocate(party="R", budget=5e6, sensitivity=False).table
     assert table.filter(pl.col("amount") > 0)["win_prob"].is_between(0.1, 0.9).all()
     toss_ups = table.filter(pl.col("win_prob").is_between(0.35, 0.65))["base"]

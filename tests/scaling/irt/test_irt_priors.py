@@ -152,7 +152,7 @@ def test_cases_in_rows_are_noticed_and_can_be_transposed():
 def test_abstentions_are_counted(chamber):
     votes = chamber.long().with_columns(pl.col("vote").replace("absent", "Abstain"))
     count = np.count_nonzero(chamber.votes.votes == 0)
-    assert f"count as absences: {count}." in str(hustings.irt(votes))
+    assert f"count as absences: {count}." in " ".join(hustings.irt(votes).remarks())
 
 
 def test_swedish_party_codes_are_not_voteviews(chamber):

@@ -81,6 +81,7 @@ class Forecast(Summary):
             publishers=tuple(self.sources()),
             draw=partial(self._draw, chart, table),
             words=self.glossary(chart),
+            findings=self.headline(),
         )
 
     def _draw(self, chart: str, table: pl.DataFrame, races: Sequence[str]) -> Any:

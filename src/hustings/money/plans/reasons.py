@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from hustings.core.tables.ratings import rating
 from hustings.money.plans.result import LONG_SHOT
-from hustings.money.plans.search.spender import TOSS_UP
 from hustings.output.figures import chance, money
 
 _CHEAP = 0.8  # of what a toss-up of the same size usually has
@@ -18,13 +18,14 @@ def reasons(table: pl.DataFrame, *, seeks_control: bool) -> pl.Series:
     decisive = pl.lit(False)
     if seeks_control:
         decisive = pl.col("q_majority") > _DECISIVE * pl.col("q_majority").max()
-    races = table.with_columns(decisive=decisive).iter_rows(named=True)
+    toss_up = rating(pl.col("win_prob")) == "Toss-up"
+    races = table.with_columns(decisive=decisive, toss_up=toss_up).iter_rows(named=True)
     lines = [_reason(race) if race["amount"] > 0 else None for race in races]
     return pl.Series("why", lines, pl.String)
 
 
 def _reason(race: Mapping[str, Any]) -> str:
-    merits = [f"{_standing(race['win_prob'])} ({chance(race['win_prob'])})"]
+    merits = [f"{_standing(race)} ({chance(race['win_prob'])})"]
     if race["decisive"]:
         merits.append("could decide control")
     if "toss_up_base" not in race:
@@ -35,9 +36,9 @@ def _reason(race: Mapping[str, Any]) -> str:
     return f"{', '.join(merits)}; others {spend} {money(race['base'])}"
 
 
-def _standing(win_prob: float) -> str:
-    if abs(win_prob - 0.5) <= TOSS_UP:
+def _standing(race: Mapping[str, Any]) -> str:
+    if race["toss_up"]:
         return "Toss-up"
-    if win_prob > 0.5:
+    if race["win_prob"] > 0.5:
         return "Ahead"
-    return "Behind" if win_prob >= LONG_SHOT else "Long shot"
+    return "Behind" if race["win_prob"] >= LONG_SHOT else "Long shot"

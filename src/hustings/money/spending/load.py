@@ -83,7 +83,7 @@ _NO_INDIVIDUALS = Note(
 _NO_INDEPENDENT = Note(
     "independent-spending-missing",
     CHANGES,
-    "Independent spending is missing.",
+    "Independent spending by each group is missing.",
     "It is in the FEC's pas2 file.",
 )
 _NO_SENATE_COMMITTEES = Note(
