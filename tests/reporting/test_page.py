@@ -347,7 +347,7 @@ def test_the_page_of_both_chambers(data, visit, cli, tmp_path, monkeypatch):
     assert page.locator("nav a").all_text_contents() == [
         *("Odds", "Map", "Tipping", "Races", "Scenarios", "Money", "Ideology", "Record", "Sources")
     ]
-    expect(page.locator("header")).to_contain_text("The vice president breaks a tie")
+    expect(page.locator("#odds")).to_contain_text("The vice president breaks a tie")
     expect(page.locator("#odds tbody tr")).to_have_count(4)
     expect(page.locator(".chooser > output")).to_contain_text("both majorities")
     expect(page.locator("footer")).to_contain_text("MIT Election")

@@ -77,7 +77,8 @@ def ranked_positions(table: pl.DataFrame, title: str) -> Chart:
 def _stacked(rows: pl.DataFrame) -> Chart | None:
     """A dot for each row, stacked in narrow bins of score; nothing if a stack would be too tall."""
     score = pl.col("score")
-    width = ((score.max() - score.min()) / _STACKS).clip(1e-9)
+    shown = pl.col("^(score|lower|upper)$")  # the axis is shared with the intervals
+    width = ((pl.max_horizontal(shown).max() - pl.min_horizontal(shown).min()) / _STACKS).clip(1e-9)
     column = ((score - score.min()) / width).round()
     dots = rows.with_columns(middle=score.min() + column * width).sort("middle", "party", "score")
     dots = dots.with_columns(place=pl.int_range(pl.len()).over("middle") + 0.5)
