@@ -22,6 +22,8 @@ from benchmarks.harness import (
 from hustings.scaling.irt.probit_mode import probit_mode
 from hustings.validation.classification import fit_logits
 
+_DEFAULT_TARGET = 50
+
 
 def run():
     for name, target in (("h112", 30), ("s109", 10)):
@@ -51,10 +53,10 @@ def _beside_r(name, target):
     )
     for label, job, theirs, peer_name in jobs:
         yield speedup(f"{name}, {label}", timed(job, 15)[0], theirs, peer_name, target)
+        alone = _DEFAULT_TARGET if (name, label) == ("h112", "learned priors") else target
         with one_thread():
-            yield speedup(
-                f"{name}, {label}, one thread", timed(job, 15)[0], theirs, peer_name, target
-            )
+            took = timed(job, 15)[0]
+        yield speedup(f"{name}, {label}, one thread", took, theirs, peer_name, alone)
     if r:
         value, other = probit_mode(votes.votes, 1).log_posterior, r["log_posterior"]
         case = f"{name}, log posterior"

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Measurement, command, memory, seconds, speedup
+from benchmarks.harness import Measurement, command, data_folder, memory, seconds, speedup
 from hustings.simulate.elections import simulate_elections
 
 HEADINGS = ("Case", "hustings", "Beside it", "Result", "Target")
@@ -28,7 +28,8 @@ class Case:
     """A command, and its target: so many ``times`` as fast as the release, or ``under`` seconds.
 
     Attributes:
-        words: What follows ``hustings``. In it, ``{folder}`` is a new folder.
+        words: What follows ``hustings``. In it, ``{folder}`` is a new folder, and
+            ``{data}`` that of the public files.
         inputs: Writes the command's files into that folder.
         first: Whether to measure the extra of a first run.
         beside: Whether to time the release too, where the target is ``under``.
@@ -57,7 +58,13 @@ def _own_chamber(seats, under=15, beside=False):
     return Case(name, words, under=under, inputs=write, beside=beside)
 
 
+_SERIES = "`forecast --series-from`, 100 days"
 _REPORT = "report --out {folder}/report.html"
+_CALIFORNIA = " ".join(
+    f"{{data}}/positions/state_rollcalls/caleg{year:02}-{year + 1:02}.zip"
+    for year in range(1, 12, 2)
+)
+_HOUSE_112 = "scale irt --chamber house --congress 112"
 CASES = (
     Case("`report`, the House", _REPORT, times=3),
     Case("`report`, both chambers", f"{_REPORT} --office congress", times=3),
@@ -67,6 +74,8 @@ CASES = (
     _own_chamber(2000, beside=True),
     _own_chamber(3000),
     _own_chamber(10_000),
+    Case("`bridge` on California", f"scale bridge {_CALIFORNIA} --anchor McClintock", times=5),
+    Case("Bayesian `irt` on the 112th House", f"{_HOUSE_112} --draws 1000", times=2),
     *(
         Case(f"A short command: `{words}`", words, under=0.5, beside=True)
         for words in ("--help", "forecast --help", "data list", "data status", "races --year 2024")
@@ -92,11 +101,21 @@ def run():
                 yield Measurement(case.name, seconds(took), beside, memory(peak), target, met)
             else:
                 yield speedup(case.name, took, theirs, "the release", case.times)
+    if os.environ.get("HUSTINGS_CASES", "") in _SERIES:
+        yield _series()
+
+
+def _series():
+    """The campaign's last 100 days, beside its eve alone."""
+    single = command("forecast", "--year", 2024)[0]
+    took = command("forecast", "--year", 2024, "--series-from", "2024-07-28", repeats=2)[0]
+    beside, ratio = f"one forecast: {seconds(single)}", took / single
+    return Measurement(_SERIES, seconds(took), beside, f"{ratio:.1f}x", "under 10x", ratio < 10)
 
 
 def _wait(case, folder, checkout):
     """The seconds and the peak bytes of a case, on the source in ``checkout``."""
-    arguments = [word.format(folder=folder) for word in shlex.split(case.words)]
+    arguments = [word.format(folder=folder, data=data_folder()) for word in shlex.split(case.words)]
     caches = tempfile.mkdtemp(dir=folder)
     env = {"PYTHONPATH": str(checkout / "src"), "HUSTINGS_CACHE": f"{caches}/tables"}
     if case.first:
