@@ -1,8 +1,8 @@
 """The speed of the federal forecast and its plan.
 
 Each row is a whole command, with the public files read and the numeric code compiled beforehand.
-A plan learns how late money arrives from a forecast of the last complete election, as it stood
-equally far ahead. That is kept, so only a day's first plan has to make it. The simulated polls are
+A plan learns how late money arrives from the last complete election, as it stood equally far
+ahead. That is kept for the day, and that election's forecast for four weeks. The simulated polls are
 about ten times as many as the campaign of 2024 had.
 """
 
@@ -29,9 +29,13 @@ def run():
     command(*_PLAN, repeats=1)
     yield _row("Forecast, today", command(*_FORECAST), 4)
     yield _row("Plan for a trifecta, today", command(*_PLAN), 6)
-    for kept in (cache_folder() / "derived").glob("precedent-*"):
+    derived = cache_folder() / "derived"
+    for kept in derived.glob("precedent-*"):
         shutil.rmtree(kept)
     yield _row("The day's first plan", command(*_PLAN, repeats=1), 6)
+    for kept in [*derived.glob("precedent-*"), *derived.glob("chances-*")]:
+        shutil.rmtree(kept)
+    yield _row("The first plan in four weeks", command(*_PLAN, repeats=1), 6)
     command(*_FORECAST, "--year", 2024, repeats=1)
     yield _row("Forecast, eve of 2024", command(*_FORECAST, "--year", 2024), 4)
     with tempfile.TemporaryDirectory() as folder:

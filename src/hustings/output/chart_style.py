@@ -1,5 +1,6 @@
 """The look that all charts share. The colours stay apart for colour-blind readers."""
 
+from functools import cache
 from typing import Any
 
 import altair as alt
@@ -42,25 +43,33 @@ def data(frame: pl.DataFrame) -> dict[str, Any]:
 
 def finish(chart: Chart, title: str, subtitle: str = "") -> Chart:
     """Give a whole chart its title and the shared look."""
-    heading = alt.Title(title, subtitle=subtitle or alt.Undefined, anchor="start", offset=12)
-    return (
-        chart.properties(title=heading)
-        .configure(font=_FONT, background="white")
-        .configure_view(stroke=None, continuousWidth=WIDTH, continuousHeight=300)
-        .configure_title(color=INK, fontSize=15, subtitleColor=NEUTRAL, subtitleFontSize=12)
-        .configure_axis(
-            gridColor=RULE,
-            domainColor=NEUTRAL,
-            tickColor=NEUTRAL,
-            labelFontSize=11,
-            titleFontSize=12,
-            titleFontWeight="normal",
-            titleColor="#596170",
-            labelColor=INK,
-        )
-        .configure_axisQuantitative(tickCount=6)
-        .configure_axisTemporal(tickCount=5, grid=False)
-        .configure_axisX(labelSeparation=8)
-        .configure_axisY(domain=False, ticks=False, labelPadding=6)
-        .configure_legend(orient="top", labelFontSize=12)
+    finished = chart.copy(deep=False)
+    finished.title = alt.Title(title, subtitle=subtitle or alt.Undefined, anchor="start", offset=12)
+    finished.config = _look().copy(deep=False)
+    return finished
+
+
+@cache  # Altair checks it against its whole schema
+def _look() -> alt.Config:
+    axis = alt.AxisConfig(
+        gridColor=RULE,
+        domainColor=NEUTRAL,
+        tickColor=NEUTRAL,
+        labelFontSize=11,
+        titleFontSize=12,
+        titleFontWeight="normal",
+        titleColor="#596170",
+        labelColor=INK,
+    )
+    return alt.Config(
+        font=_FONT,
+        background="white",
+        view=alt.ViewConfig(stroke=None, continuousWidth=WIDTH, continuousHeight=300),
+        title=alt.TitleConfig(color=INK, fontSize=15, subtitleColor=NEUTRAL, subtitleFontSize=12),
+        axis=axis,
+        axisQuantitative=alt.AxisConfig(tickCount=6),
+        axisTemporal=alt.AxisConfig(tickCount=5, grid=False),
+        axisX=alt.AxisConfig(labelSeparation=8),
+        axisY=alt.AxisConfig(domain=False, ticks=False, labelPadding=6),
+        legend=alt.LegendConfig(orient="top", labelFontSize=12),
     )

@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -15,6 +15,7 @@ from hustings.folders import cache_folder
 from hustings.output.atomic import write_bytes
 
 _DATA_LAYERS = ("data", "files", "core", "numerics")
+_KEPT_IN_MEMORY = 96  # tables; a report reads about 70, of 40 MB in all
 
 
 def derived(
@@ -31,9 +32,8 @@ def derived(
     folder = cache_folder() / "derived" / name
     for path in folder.glob(f"{key}-*.parquet"):
         with suppress(OSError):
-            stored = path.read_bytes()
-            if path.stem == f"{key}-{_checksum(stored)}":
-                return pl.read_parquet(stored)
+            if (frame := _stored(path, path.stat().st_mtime_ns)) is not None:
+                return frame.clone()
     frame, buffer = build(), io.BytesIO()
     frame.write_parquet(buffer)
     with suppress(OSError, HustingsError):  # a cache that cannot be written only costs time
@@ -41,6 +41,13 @@ def derived(
             stale.unlink()
         write_bytes(folder / f"{key}-{_checksum(buffer.getvalue())}.parquet", buffer.getvalue())
     return frame
+
+
+@lru_cache(maxsize=_KEPT_IN_MEMORY)
+def _stored(path: Path, _modified: int) -> pl.DataFrame | None:
+    """The table, unless its file is damaged. One job asks for the same few many times."""
+    content = path.read_bytes()
+    return pl.read_parquet(content) if path.stem.endswith(f"-{_checksum(content)}") else None
 
 
 def _checksum(content: bytes) -> str:

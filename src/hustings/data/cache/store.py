@@ -234,8 +234,8 @@ def day_of(path: Path) -> dt.date:
 
 def _own_copy(entry: Entry[Any]) -> Path | None:
     """The data folder's copy, or the cache's newest."""
-    cached = sorted(_cached_copies(entry), key=day_of)
-    return _in_folder(entry, data_folder()) or (cached[-1] if cached else None)
+    own = _in_folder(entry, data_folder())
+    return own or max(reversed(_cached_copies(entry)), key=day_of, default=None)
 
 
 def _cached_copies(entry: Entry[Any]) -> list[Path]:

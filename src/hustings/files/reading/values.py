@@ -7,6 +7,7 @@ error. A value that cannot be read, or could mean two things, is an error that n
 import datetime as dt
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -198,6 +199,9 @@ def parse_date(typed: str, month_first: bool | None = None) -> dt.date | None:
     """One date, or ``None``. All-number forms with the year last need ``month_first``."""
     if re.fullmatch(r"[2-6][0-9]{4}(\.[0-9]+)?", typed):  # a spreadsheet's count of days
         return dt.date(1899, 12, 30) + dt.timedelta(days=int(float(typed)))
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):  # by far the commonest, and quick to read
+        with suppress(ValueError):
+            return dt.date.fromisoformat(typed)
     patterns: tuple[str, ...] = _DATE_FORMATS
     if match := _NUMERIC_DATE.fullmatch(typed):
         year = "%Y" if len(match[4]) == 4 else "%y"

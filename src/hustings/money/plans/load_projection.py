@@ -28,6 +28,7 @@ from hustings.money.spending.load import books_close, last_complete_cycle
 from hustings.wording import option
 
 _SHORTEST_RECORD = 90  # days: a quarter, the least that one report covers
+_SAME_CHANCES = dt.timedelta(weeks=4)
 _KEYS = ["district", "side"]
 _REPORTED = dict.fromkeys(("receipts", "spent", "cash"), pl.Float64) | {"through": pl.Date}
 _NO_FILINGS = pl.DataFrame(
@@ -163,7 +164,7 @@ class Projector:
     def _precedent(self, year: int, then: dt.date, closed: dt.date) -> pl.DataFrame:
         """An earlier election's chances and money as they stood ``then``, and how it ended."""
         office = self.office
-        races = priced_races(Forecaster(self.store, year, Choices(office=office.key))(then))
+        races = self._chances(year, then)
         final = _with_money(races, self._filed(year, closed))
         record = race_table(self.store, office.following_election(year), office=office).table
         results = record.filter(year=year).select("district", "dem_share")
@@ -171,6 +172,20 @@ class Projector:
         sides = _with_money(races, _NO_FILINGS if office.statewide else self._filed(year, then))
         sides = sides.join(results, "district", "left", maintain_order="left")
         return self._per_size(sides.with_columns(final_spent=final["spent"]))
+
+    def _chances(self, year: int, then: dt.date) -> pl.DataFrame:
+        """An earlier election's races by a forecast of the four weeks up to ``then``.
+
+        Chances only say which nominees are alike, so one forecast serves for many days' plans.
+        """
+        key, eve = self.office.key, self.office.election_day(year) - dt.timedelta(days=1)
+        day = max(then - (then - eve) % _SAME_CHANCES, dt.date(year - 1, 1, 1))
+
+        def job(store: Store) -> dict[str, pl.DataFrame]:
+            return {"races": priced_races(Forecaster(store, year, Choices(office=key))(day))}
+
+        [races] = remembered(self.store, f"chances-{key}-{year}-{day}", job, ["races"])
+        return races
 
     def _filed(self, year: int, as_of: dt.date) -> pl.DataFrame:
         """Each side's latest figures, and the ``pace`` that they would add by election day."""

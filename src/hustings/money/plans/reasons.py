@@ -9,6 +9,7 @@ from hustings.core.tables.ratings import rating
 from hustings.money.plans.result import LONG_SHOT
 from hustings.output.figures import chance, money
 
+_FACTS = "^(win_prob|base|base_assumed|toss_up_base)$"
 _CHEAP = 0.8  # of what a toss-up of the same size usually has
 _DECISIVE = 0.5  # of the top race's worth for a majority
 
@@ -19,9 +20,14 @@ def reasons(table: pl.DataFrame, *, seeks_control: bool) -> pl.Series:
     if seeks_control:
         decisive = pl.col("q_majority") > _DECISIVE * pl.col("q_majority").max()
     toss_up = rating(pl.col("win_prob")) == "Toss-up"
-    races = table.with_columns(decisive=decisive, toss_up=toss_up).iter_rows(named=True)
-    lines = [_reason(race) if race["amount"] > 0 else None for race in races]
-    return pl.Series("why", lines, pl.String)
+    races = table.select(pl.col(_FACTS), decisive=decisive, toss_up=toss_up)
+    funded = table["amount"] > 0
+    lines = [_reason(race) for race in races.filter(funded).iter_rows(named=True)]
+    return (
+        pl.Series("why", dtype=pl.String)
+        .extend_constant(None, table.height)
+        .scatter(funded.arg_true(), pl.Series(lines, dtype=pl.String))
+    )
 
 
 def _reason(race: Mapping[str, Any]) -> str:
