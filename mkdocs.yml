@@ -63,6 +63,7 @@ nav:
       - irt.md
       - unfolding.md
       - irt-dynamic.md
+      - draws.md
       - nominate.md
       - oc.md
       - bridge.md

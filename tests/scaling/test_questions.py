@@ -10,7 +10,7 @@ import hustings
 from hustings.errors import InputError
 from hustings.scaling.benches import Bench
 from hustings.scaling.questions import pivot_draws, rank_columns
-from hustings.simulate.rollcalls import legislature, voting
+from hustings.simulate.rollcalls import legislature, questionnaire, voting
 
 FEW = {"draws": 200, "max_draws": 200, "chains": 2}
 
@@ -98,6 +98,25 @@ def test_a_switchers_change_is_tested(move, found):
     assert (change["party"], change["other_party"]) == ("D", "R")
     assert change["lower"] < move < change["upper"]
     assert (change["lower"] > 0) == found
+
+
+def test_posterior_means_keep_a_slope_that_single_draws_flatten():
+    """As ``docs/draws.md`` says of a short questionnaire."""
+    people = legislature(members=1500, items=1, polarization=0)
+    answers = questionnaire(people.votes.members, people.positions, 5, levels=2, skipped=0)
+    fit = hustings.irt(answers, answers="1-2", **FEW)
+    outcome = people.positions[fit.table["id"].cast(int) - 1, 0]
+    assert np.polyfit(fit.table["score"], outcome, 1)[0] == pytest.approx(1, abs=0.07)
+    assert np.mean([np.polyfit(draw, outcome, 1)[0] for draw in drawn(fit)]) < 0.8
+
+
+def test_a_journals_table_has_a_caption_plain_headings_and_safe_text(senate, tmp_path):
+    named = replace(senate, table=senate.table.with_columns(name=pl.lit("A & B_$5")))
+    named.save(tmp_path / "scores.tex")
+    text = (tmp_path / "scores.tex").read_text()
+    assert r"\caption{Probit ideal points}" in text and r"\begin{longtable}" in text
+    assert r"A \& B\_\$5" in text and r"95\% interval" in text and "rhat" not in text
+    assert text.count("{") == text.count("}")
 
 
 def test_a_record_is_split_at_a_vote():
