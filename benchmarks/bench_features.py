@@ -15,6 +15,7 @@ import hustings
 from benchmarks.harness import Measurement, command, memory, seconds, timed
 from hustings.simulate import citizens, money, placements
 from hustings.simulate.elections import simulate_elections
+from hustings.simulate.legislatures import simulate_returns
 from hustings.simulate.rollcalls import legislature, questionnaire
 from hustings.simulate.states import states
 
@@ -92,6 +93,23 @@ def _last_election(size):
     return [], _history(size)[1] | {"year": 2024}
 
 
+def _returns(size):
+    returns = simulate_returns(100 * size, range(2016, 2027, 2), seed=SEED)
+    return [], {"returns": returns, "office": "Ohio House"}
+
+
+def _early(size):
+    return [], _history(size)[1] | {"party": "D", "as_of": "2025-01-06"}
+
+
+def _with_events(size):
+    options = _history(size)[1]
+    held = options["races"].filter(pl.col("year") == pl.max("year"), pl.col("incumbent") != 0)
+    return [], options | {
+        "events": held.head(10 * size).select("district", event=pl.lit("retires"))
+    }
+
+
 # The command, what makes its files and options at a size, further options, and the usual size.
 SIMULATED = (
     ("scale irt", _votes, {}, "150 × 400 votes"),
@@ -101,6 +119,7 @@ SIMULATED = (
     ("scale scree", _votes, {}, "150 × 400"),
     ("scale wnominate", _votes, {"dims": 2}, "150 × 400"),
     ("scale unfolding", _votes, {}, "150 × 400"),
+    ("scale unfolding", _votes, {"draws": 400, "max_draws": 400}, "the same"),
     ("scale oc", _votes, {}, "150 × 400"),
     ("scale oc", _votes, {"dims": 2}, "150 × 400"),
     ("scale dwnominate", _sessions, {}, "3 sessions"),
@@ -119,6 +138,9 @@ SIMULATED = (
     ("forecast", _history, {}, "your own 100 seats"),
     ("backtest", _history, {"years": 2024}, "the same"),
     ("postmortem", _last_election, {}, "the same"),
+    ("forecast", _with_events, {}, "the same, and 10 events"),
+    ("targets", _early, {}, "the same"),
+    ("forecast", _returns, {}, "the returns of 100 districts"),
     ("allocate", _chamber, {}, "150 races, majority"),
     ("audit", _spending, {}, "150 races"),
 )
@@ -130,6 +152,10 @@ PUBLIC = (
     ("postmortem", {"year": 2024}),
     ("spending", {"year": 2016}),
     ("predict", {"year": 2024}),
+    ("predict", {"year": 2024, "office": "senate"}),
+    ("next-house", {"year": 2026}),
+    ("targets", {"year": 2028, "party": "D"}),
+    ("forecast", {"year": 2028, "office": "president"}),
     ("report", {"year": 2024}),
     ("report", {"year": 2024, "office": "congress"}),
 )

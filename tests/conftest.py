@@ -26,7 +26,9 @@ def _isolated(tmp_path_factory):
         patch.setenv("HUSTINGS_OFFLINE", "1")
         patch.setenv("HUSTINGS_DEBUG", "1")
         patch.setenv("HUSTINGS_TODAY", "2027-01-02")  # the day on which the real data was copied
-        patch.setenv("HUSTINGS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        run = tmp_path_factory.getbasetemp()
+        run = run.parent if "PYTEST_XDIST_WORKER" in os.environ else run  # so workers share it
+        patch.setenv("HUSTINGS_CACHE", str(run / "cache"))
         # Notices of slow work would come and go with the machine's load and the tests' order.
         patch.setattr(progress, "_DELAY_SECONDS", 3600)
         patch.setattr(jit, "_say_compiling", lambda: None)

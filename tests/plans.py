@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtr
 from scipy.stats import norm
 
 import hustings
@@ -60,7 +61,7 @@ def gains(table, amounts, needed=None):
 
 
 def _value(table, shift, needed):
-    win = norm.cdf(
+    win = ndtr(
         ((table["dem_share"].to_numpy() + shift)[..., None, :] + SWING[:, None] - 0.5) / 0.04
     )
     if needed is None:

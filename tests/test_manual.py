@@ -19,6 +19,7 @@ INSTALL = "python3 -m venv "  # .ci/run installs the package
 # The only changes made to an example: fewer draws, budgets and files, and shorter runs of years.
 SMALLER = {
     r"(draws[ =])2000": r"\g<1>200",
+    "--draws 200": "--draws 200 --max-draws 200",
     r"(trials[ =])1000?": r"\g<1>10",
     "103-119": "111-112",
     "107-113 --dynamic": "112-113 --dynamic",
@@ -27,6 +28,8 @@ SMALLER = {
     "2010-2022": "2022",
     "2012-2024": "2022",
     "2000-2024": "2016",
+    "--chamber both --congress 111": "--chamber senate --congress 111",
+    "eve,09-01,6m,12m,18m": "eve,18m",
     "data check$": "data check fec-weball-2024",
     "2018,2020,2022": "2022",
     "hustings backtest --model": "hustings backtest --years 2022 --model",

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import hustings
+from hustings.data.cache import derived
 
 CASES = [
     ("house", "full", dt.date(2018, 9, 20)),
@@ -46,9 +47,9 @@ def scrambled(frame, after, year):
 
 def forecast_with(monkeypatch, model, as_of, change, office="house"):
     """The forecast when every cached table of public data passes through ``change``."""
-    read = pl.read_parquet
+    read = derived._stored
     with monkeypatch.context() as patch:
-        patch.setattr(pl, "read_parquet", lambda stored: change(read(stored)))
+        patch.setattr(derived, "_stored", lambda *file: change(read(*file)))
         return hustings.forecast(
             as_of.year + as_of.year % 2, office=office, model=model, as_of=as_of
         )

@@ -110,8 +110,13 @@ def test_unusable_ratings_are_refused(ratings, change, message):
 
 def test_a_real_rater_is_weighted_by_earlier_years_and_helps(data):
     """Ratings helped in five of six years (``benchmarks/bench_ratings.py``), but not in 2020."""
-    path = data / "elections/inside-elections/house_2010_2022.csv"
-    without, rated = (hustings.backtest(2016, ratings=given).table for given in (None, path))
+    closing = pl.read_csv(data / "elections/inside-elections/house_2010_2022.csv").filter(year=2016)
+    typed = closing.select(
+        district=pl.format("{}-{}", "state", "district"),
+        rating=pl.col("description").str.strip_prefix("Currently "),
+        rater=pl.lit("Inside Elections"),
+    )
+    without, rated = (hustings.backtest(2016, ratings=given).table for given in (None, typed))
     assert rated.filter(model="full")["brier"].item() < without.filter(model="full")["brier"].item()
 
 

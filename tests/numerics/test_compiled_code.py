@@ -25,7 +25,8 @@ HOT_LOOPS = [
     (kernels.vote_derivatives, r"@llvm\.rint\.v\d+f32"),
     (kernels.fit_outcomes, r"@llvm\.rint\.v\d+f32"),
     (regression._derivatives, r"@llvm\.rint\.v\d+f64"),
-    (updates._expand, r"@llvm\.rint\.v\d+f32"),
+    (updates._expand, r"@llvm\.sqrt\.v\d+f32"),
+    (updates._line_step, r"@llvm\.sqrt\.v\d+f32"),
     (likelihood.binary_log_likelihood, r"<\d+ x float> .*float 0x3FEF0A3D80000000"),  # 0.97
     (likelihood.ordered_derivatives, r"@llvm\.rint\.v\d+f64"),
     (follows._fill, r"@llvm\.rint\.v\d+f64"),

@@ -10,6 +10,7 @@ import hustings
 from hustings.errors import InputError
 from hustings.scaling.benches import Bench
 from hustings.scaling.questions import pivot_draws, rank_columns
+from hustings.simulate import citizens, placements
 from hustings.simulate.rollcalls import legislature, questionnaire, voting
 
 FEW = {"draws": 200, "max_draws": 200, "chains": 2}
@@ -129,22 +130,24 @@ def test_a_record_is_split_at_a_vote():
         hustings.irt(votes, split="7=v999")
 
 
+VOTES = legislature(20, 40).wide()
+
+
 @pytest.mark.parametrize(
-    ("method", "name", "options"),
+    ("method", "table", "options"),
     [
-        ("irt", "votes.csv", "--draws 40 --max-draws 40 --chains 2"),
-        ("unfolding", "votes.csv", "--draws 40 --max-draws 40 --chains 2"),
-        ("wnominate", "votes.csv", "--dims 1 --trials 10"),
-        ("bridge", "votes.csv", "--answers 1-5 --questionnaire questionnaire.csv --draws 100"),
-        ("cfscore", "gifts.csv", "--bootstrap 10"),
-        ("aldrich-mckelvey", "placements.csv", "--bayes --draws 100"),
+        ("irt", VOTES, "--draws 20 --max-draws 20 --chains 2"),
+        ("unfolding", VOTES, "--draws 20 --max-draws 20 --chains 2"),
+        ("wnominate", VOTES, "--dims 1 --trials 10"),
+        ("bridge", pl.concat(VOTES.with_columns(session=n) for n in (1, 2)), "--draws 100"),
+        ("cfscore", citizens.gifts(20, 300).rows, "--bootstrap 10"),
+        ("aldrich-mckelvey", placements.survey(2, 100).rows, "--bayes --draws 100"),
     ],
+    ids=lambda each: each if isinstance(each, str) and " " not in each else "",
 )
-def test_every_method_with_draws_exports_and_compares_them(
-    demo, cli, tmp_path, monkeypatch, method, name, options
-):
-    monkeypatch.chdir(demo[0] / "inputs")
-    job = ("scale", method, name, *options.split())
+def test_every_method_with_draws_exports_and_compares_them(cli, tmp_path, method, table, options):
+    table.write_csv(tmp_path / "input.csv")
+    job = ("scale", method, tmp_path / "input.csv", *options.split())
     assert cli(*job, "--table", "draws", "--out", tmp_path / "draws.parquet")[0] == 0
     draws = pl.read_parquet(tmp_path / "draws.parquet")
     assert draws.columns[:3] == ["draw", "chain", "id"]

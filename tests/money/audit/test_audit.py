@@ -87,7 +87,11 @@ def test_the_default_is_the_last_election_whose_spending_is_on_record(data, monk
     result = hustings.audit()
     assert set(result.table["year"]) == {2024}
     ranked = result.details["districts"].drop_nulls("excess")
-    assert ranked.head(10)["win_probability"].max() < 0.999
+    favourites = ranked.filter(pl.col("win_probability") > 0.95)
+    fought = favourites.join(result.districts, on="district").filter(
+        party=pl.col("party_right").replace({"D": "R", "R": "D"})
+    )
+    assert (fought["amount_right"] > fought["amount"] / 2).all()
     assert "GA-14" not in ranked.filter(party="R")["district"]  # her money is not for her own race
     assert ranked.tail(10)["amount"].min() > 5e5
     assert last_complete_cycle(Store(), dt.date(2022, 11, 20)) == 2020

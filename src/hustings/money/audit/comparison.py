@@ -33,8 +33,7 @@ POT_ROWS = pl.Schema(
 )
 IN_FINANCE = pl.col("sector").str.to_lowercase().str.starts_with("finance")
 
-_FOUGHT = 0.5  # of the money of the median side in play: so much makes a challenge serious
-_BEYOND_CHALLENGE = 0.999  # a favourite with this chance is safe whatever the rival raises
+_FOUGHT = 0.5  # of the favourite's money, and of a typical side's in play: a serious challenge
 _FIGURES = dict.fromkeys(("correlation", "lower", "upper"), pl.Float64)
 _TEXT = pl.String
 _CORRELATIONS = {"donor_type": _TEXT, "party": _TEXT, "goal": _TEXT, **_FIGURES, "n": pl.Int64}
@@ -229,8 +228,8 @@ def funding(races: pl.DataFrame, pot: Pot, campaigns: Pot | None = None) -> pl.D
         unknown = doubtful(spent, chances)
     amounts = both["amount"].to_numpy()
     contenders = amounts[in_play(chances) & ~unknown]
-    serious = _FOUGHT * np.median(contenders) if len(contenders) else np.inf
-    is_challenged = (np.roll(amounts, races.height) > serious) & (chances < _BEYOND_CHALLENGE)
+    typical = np.median(contenders) if len(contenders) else np.inf
+    is_challenged = np.roll(amounts, races.height) > _FOUGHT * np.maximum(typical, amounts)
     note = (
         pl.when(pl.Series(unknown & in_play(chances)))
         .then(pl.lit(UNKNOWN))
