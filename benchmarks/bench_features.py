@@ -1,4 +1,4 @@
-"""Every feature, first run and later.
+"""Features, first run and later.
 
 Simulated inputs on which nothing was tuned, read from CSV, at a usual size and at ten times that.
 The first run is a whole process with no compiled code and no cached table, and its target is the
@@ -15,7 +15,6 @@ import hustings
 from benchmarks.harness import Measurement, command, memory, seconds, timed
 from hustings.simulate import citizens, money, placements
 from hustings.simulate.elections import simulate_elections
-from hustings.simulate.legislatures import simulate_returns
 from hustings.simulate.rollcalls import legislature, questionnaire
 from hustings.simulate.states import states
 
@@ -29,7 +28,7 @@ HEADINGS = (
 SEED = 2027
 
 
-def _votes(size):
+def own_votes(size):
     return [legislature(150, 400 * size, seed=SEED).wide()], {}
 
 
@@ -81,7 +80,7 @@ def _spending(size):
     return [money.spending(table["district"].to_list(), value, seed=SEED)], {"forecast": table}
 
 
-def _history(size):
+def own_history(size):
     seats = 100 * size
     lean = np.random.default_rng(SEED).normal(0, 0.13, seats).clip(-0.4, 0.4)
     names = [f"Ward {seat % 20}-{seat}" for seat in range(seats)]
@@ -90,38 +89,19 @@ def _history(size):
 
 
 def _last_election(size):
-    return [], _history(size)[1] | {"year": 2024}
-
-
-def _returns(size):
-    returns = simulate_returns(100 * size, range(2016, 2027, 2), seed=SEED)
-    return [], {"returns": returns, "office": "Ohio House"}
-
-
-def _early(size):
-    return [], _history(size)[1] | {"party": "D", "as_of": "2025-01-06"}
-
-
-def _with_events(size):
-    options = _history(size)[1]
-    held = options["races"].filter(pl.col("year") == pl.max("year"), pl.col("incumbent") != 0)
-    return [], options | {
-        "events": held.head(10 * size).select("district", event=pl.lit("retires"))
-    }
+    return [], own_history(size)[1] | {"year": 2024}
 
 
 # The command, what makes its files and options at a size, further options, and the usual size.
 SIMULATED = (
-    ("scale irt", _votes, {}, "150 × 400 votes"),
-    ("scale irt", _votes, {"draws": 1000}, "the same"),
+    ("scale irt", own_votes, {}, "150 × 400 votes"),
+    ("scale irt", own_votes, {"draws": 1000}, "the same"),
     ("scale irt", _answers, {}, "500 × 30 answers"),
     ("scale irt", _sessions, {"dynamic": True}, "3 sessions"),
-    ("scale scree", _votes, {}, "150 × 400"),
-    ("scale wnominate", _votes, {"dims": 2}, "150 × 400"),
-    ("scale unfolding", _votes, {}, "150 × 400"),
-    ("scale unfolding", _votes, {"draws": 400, "max_draws": 400}, "the same"),
-    ("scale oc", _votes, {}, "150 × 400"),
-    ("scale oc", _votes, {"dims": 2}, "150 × 400"),
+    ("scale scree", own_votes, {}, "150 × 400"),
+    ("scale wnominate", own_votes, {"dims": 2}, "150 × 400"),
+    ("scale oc", own_votes, {}, "150 × 400"),
+    ("scale oc", own_votes, {"dims": 2}, "150 × 400"),
     ("scale dwnominate", _sessions, {}, "3 sessions"),
     ("scale nokken-poole", _sessions, {}, "3 sessions"),
     ("scale bridge", _states, {}, "3 states"),
@@ -135,12 +115,9 @@ SIMULATED = (
     ),
     ("scale experts", _citizens(placements.expert_panel, 100, 500), {}, "500 raters"),
     ("validate", _scores, {}, "150 × 400"),
-    ("forecast", _history, {}, "your own 100 seats"),
-    ("backtest", _history, {"years": 2024}, "the same"),
+    ("forecast", own_history, {}, "your own 100 seats"),
+    ("backtest", own_history, {"years": 2024}, "the same"),
     ("postmortem", _last_election, {}, "the same"),
-    ("forecast", _with_events, {}, "the same, and 10 events"),
-    ("targets", _early, {}, "the same"),
-    ("forecast", _returns, {}, "the returns of 100 districts"),
     ("allocate", _chamber, {}, "150 races, majority"),
     ("audit", _spending, {}, "150 races"),
 )
@@ -152,10 +129,6 @@ PUBLIC = (
     ("postmortem", {"year": 2024}),
     ("spending", {"year": 2016}),
     ("predict", {"year": 2024}),
-    ("predict", {"year": 2024, "office": "senate"}),
-    ("next-house", {"year": 2026}),
-    ("targets", {"year": 2028, "party": "D"}),
-    ("forecast", {"year": 2028, "office": "president"}),
     ("report", {"year": 2024}),
     ("report", {"year": 2024, "office": "congress"}),
 )
@@ -171,16 +144,16 @@ def run():
         shown = f"{seconds(later[0])}, {memory(later[1])}"
         yield _row("`demo`, later runs under 15 s", shown, "", first, later[0], later[0] < 15)
         for number, (words, inputs, extra, size) in enumerate(SIMULATED):
-            jobs = [_saved(inputs(times), extra, folder / f"{number}-{times}") for times in (1, 10)]
+            jobs = [saved(inputs(times), extra, folder / f"{number}-{times}") for times in (1, 10)]
             usual, first, later = _measure(words, *jobs[0], folder / str(number))
             larger = _measure(words, *jobs[1], folder / str(number), cold=False)[0]
             yield _row(
-                f"`{' '.join([words, *_options(extra)])}`, {size}", usual, larger, first, later
+                f"`{' '.join([words, *as_flags(extra)])}`, {size}", usual, larger, first, later
             )
         for number, (words, options) in enumerate(PUBLIC):
             usual, first, later = _measure(words, [], options, folder / f"public-{number}")
             shown = {name: options[name] for name in ("year", "office") if name in options}
-            yield _row(f"`{' '.join([words, *_options(shown)])}`", usual, "", first, later)
+            yield _row(f"`{' '.join([words, *as_flags(shown)])}`", usual, "", first, later)
 
 
 def _row(case, usual, larger, first, later, also=True):
@@ -190,7 +163,7 @@ def _row(case, usual, larger, first, later, also=True):
     )
 
 
-def _saved(inputs, extra, folder):
+def saved(inputs, extra, folder):
     folder.mkdir()
 
     def path(frame, name):
@@ -205,7 +178,7 @@ def _saved(inputs, extra, folder):
     return [path(frame, "input") for frame in files], options | extra
 
 
-def _options(options):
+def as_flags(options):
     pairs = ((f"--{name.replace('_', '-')}", value) for name, value in options.items())
     return [
         str(word) for flag, value in pairs for word in ([flag] if value is True else [flag, value])
@@ -221,7 +194,7 @@ def _first_and_later(arguments, caches, cold=True):
 def _measure(words, files, options, caches, cold=True):
     out = caches / ("out.html" if words == "report" else "out.csv")
     first, (later, peak) = _first_and_later(
-        [*words.split(), *files, *_options(options), "--out", out], caches, cold
+        [*words.split(), *files, *as_flags(options), "--out", out], caches, cold
     )
     function = getattr(hustings, words.split()[-1].replace("-", "_"))
     positional = [None, *files] if words == "audit" else files

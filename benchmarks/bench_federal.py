@@ -2,8 +2,8 @@
 
 Each row is a whole command, with the public files read and the numeric code compiled beforehand.
 A plan learns how late money arrives from the last complete election, as it stood equally far
-ahead. That is kept for the day, and that election's forecast for four weeks. The simulated polls are
-about ten times as many as the campaign of 2024 had.
+ahead. That is kept for the day, and that election's forecast for four weeks. The simulated polls
+are about ten times as many as the campaign of 2024 had.
 """
 
 import datetime as dt

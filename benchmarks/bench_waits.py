@@ -1,10 +1,10 @@
 """What people wait for, beside the last release.
 
 Each time is that of a whole command, with the public files at hand. A later run follows one that
-is not timed, and is the fastest of two. A first run has no compiled code and no cached table, and
-its extra is the time that it takes beyond a later run. `HUSTINGS_RELEASE` names a checkout of the
-release, which runs on the same interpreter and libraries. `HUSTINGS_CASES` picks the cases whose
-names hold its text.
+is not timed, and a short one is the faster of two. A first run has no compiled code and no cached
+table, and its extra is the time that it takes beyond a later run. `HUSTINGS_RELEASE` names a
+checkout of the release, which runs on the same interpreter and libraries. `HUSTINGS_CASES` picks
+the cases whose names hold its text.
 """
 
 import os
@@ -58,6 +58,7 @@ def _own_chamber(seats, under=15, beside=False):
     return Case(name, words, under=under, inputs=write, beside=beside)
 
 
+_LONG = 10  # seconds
 _SERIES = "`forecast --series-from`, 100 days"
 _REPORT = "report --out {folder}/report.html"
 _CALIFORNIA = " ".join(
@@ -120,6 +121,8 @@ def _wait(case, folder, checkout):
     env = {"PYTHONPATH": str(checkout / "src"), "HUSTINGS_CACHE": f"{caches}/tables"}
     if case.first:
         env["NUMBA_CACHE_DIR"] = f"{caches}/compiled"
-    first, *later = (command(*arguments, repeats=1, env=env) for _ in range(3))
+    first, *later = (command(*arguments, repeats=1, env=env) for _ in range(2))
+    if later[0][0] < _LONG:
+        later.append(command(*arguments, repeats=1, env=env))
     took, peak = min(later)
     return (first[0] - took, first[1]) if case.first else (took, peak)
