@@ -55,6 +55,8 @@ class Scores(Drawn):
         """The two ends of the scale; in a long table, each member's last row."""
         columns = [name for name in (*_SHOWN, *_SHOWN_AFTER) if name in self.table.columns]
         rows = self.table.select(columns)
+        if "district" in columns and not rows["district"].count():  # as in a Senate
+            rows = rows.drop("district")
         if rows.height > 20:
             rows = rows.unique("id", keep="last", maintain_order=True)
         ranked = rows.sort("score", nulls_last=True, maintain_order=True)
