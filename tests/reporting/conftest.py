@@ -29,7 +29,7 @@ def browser(request):
 def chromium(browser):
     """For a test of what only Chromium can be made to do."""
     if browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium can be made to print, or to darken a page")
+        pytest.skip("Playwright can tap, print, darken, go back and see downloads only in Chromium")
 
 
 @pytest.fixture

@@ -159,7 +159,7 @@ def test_search_by_rating_and_state(report, forecast, visit):
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
-def test_a_race_has_an_address_and_back_closes_it(report, visit, width):
+def test_a_race_has_an_address_and_back_closes_it(chromium, report, visit, width):
     page = visit(report, width, "#PA-07")
     panel = page.locator("dialog")
     for words in ("Nydia Velázquez (D, presumed)", "(assumed)", "30 Jun 2026", "Polls"):
@@ -184,7 +184,7 @@ def test_a_race_has_an_address_and_back_closes_it(report, visit, width):
     assert_readable(page, width)
 
 
-def test_the_chosen_plan_is_whole_and_survives_back(report, forecast, visit, tmp_path):
+def test_the_chosen_plan_is_whole_and_survives_back(chromium, report, forecast, visit, tmp_path):
     page = visit(report)
     page.locator(".controls").get_by_text("Republicans").click()
     page.locator(".controls").get_by_text("$5M").click()
@@ -205,7 +205,7 @@ def test_the_chosen_plan_is_whole_and_survives_back(report, forecast, visit, tmp
     expect(page.locator(".chooser > output")).to_contain_text(re.compile(rf"\{budget} .*{party}"))
 
 
-def test_print_keeps_the_choice_the_bars_and_the_columns(report, visit):
+def test_print_keeps_the_choice_the_bars_and_the_columns(chromium, report, visit):
     page = visit(report, PHONE)
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
@@ -254,7 +254,7 @@ def middle(mark):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def test_a_tap_on_a_chart_says_what_is_there(report, visit):
+def test_a_tap_on_a_chart_says_what_is_there(chromium, report, visit):
     page = visit(report, PHONE)
     tooltip = page.locator("#page-tooltip")
     bars = page.locator("#odds .chart").first.locator(".role-mark path[aria-label]")
@@ -281,7 +281,7 @@ def test_a_chart_is_the_same_when_the_browser_darkens_pages(chromium, scores, vi
     expect(chart).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-def test_names_stay_text_in_a_report_of_any_chamber(visit, tmp_path):
+def test_names_stay_text_in_a_report_of_any_chamber(chromium, visit, tmp_path):
     shares = pl.DataFrame({"district": [SCRIPT, FORMULA, "Ward 3"], "dem_share": [0.5, 0.51, 0.4]})
     positions = pl.DataFrame(
         {"district": SCRIPT, "party": ["D", "R"], "name": [SCRIPT, FORMULA], "score": [-1, 1]}
@@ -313,7 +313,7 @@ def test_an_audits_search_sees_every_row(forecast, visit, tmp_path):
     assert_readable(page, PHONE)
 
 
-def test_a_page_of_scores_finds_members_by_state_and_names_its_download(scores, visit):
+def test_a_page_of_scores_finds_members_by_state_and_names_its_download(chromium, scores, visit):
     page = visit(scores)
     page.locator("#results input").fill("Texas")
     expect(page.locator("#results tbody tr")).to_have_count(10)

@@ -88,7 +88,7 @@ def test_calls_cross_offices_and_a_tied_senate_follows_the_presidency(federal, v
     assert_agrees(page, forecast.given(national_vote=0.51, called=called))
 
 
-def test_a_reader_on_a_phone_finds_a_race_calls_it_and_starts_again(house, visit):
+def test_a_reader_on_a_phone_finds_a_race_calls_it_and_starts_again(chromium, house, visit):
     forecast, path = house
     page, race = visit(path, 390), forecast.closest()["district"][30]
     before = page.inner_text(".standings")
