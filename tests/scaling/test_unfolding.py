@@ -9,7 +9,7 @@ from scipy.special import log_ndtr, ndtr
 
 import hustings
 from hustings.numerics.hamiltonian import ChainState
-from hustings.scaling.irt.likelihood import vote_spans
+from hustings.scaling.blocks import vote_spans
 from hustings.scaling.unfolding.grid import Grid
 from hustings.scaling.unfolding.model import vote_batches
 from hustings.scaling.unfolding.posterior import UnfoldingTarget

@@ -7,7 +7,8 @@ import polars as pl
 
 from hustings.core.districts import STATES
 from hustings.core.tables.rollcalls import RollCalls
-from hustings.numerics.arrays import Bools, Floats, Ints
+from hustings.numerics.arrays import Bools, Floats
+from hustings.scaling.blocks import vote_spans
 
 _TERRITORIES = ("AS", "DC", "GU", "MP", "PR", "VI")
 
@@ -66,8 +67,7 @@ def sittings(votes: RollCalls) -> list[Sitting]:
 def _at_fullest(voted: Bools) -> tuple[Bools, int]:
     """Who held a seat at the last vote at which most did, and that vote's column."""
     count, present = voted.shape[1], voted.any(axis=1)
-    first: Ints = voted.argmax(axis=1)
-    after: Ints = count - voted[:, ::-1].argmax(axis=1)
+    first, after = vote_spans(voted).T
     arrivals, departures = (np.bincount(at[present], minlength=count + 1) for at in (first, after))
     seats = (arrivals - departures).cumsum()[:count]
     column = int(np.flatnonzero(seats == seats.max())[-1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from hustings.numerics.arrays import Ints
+from hustings.numerics.arrays import Bools, Ints
 from hustings.numerics.jit import kernel
 
 _ONE_BODY = 0.5  # a matrix with this share of its cells filled is one block
@@ -72,3 +72,9 @@ def _list_cells(votes: Ints, items: Ints, values: Ints) -> None:
             if row[j]:
                 items[found], values[found] = j, row[j]
                 found += 1
+
+
+def vote_spans(votes: Ints | Bools) -> Ints:
+    """(members, 2): the column of each one's first vote, and the one after their last."""
+    cast = votes != 0
+    return np.column_stack([cast.argmax(axis=1), cast.shape[1] - cast[:, ::-1].argmax(axis=1)])

@@ -39,7 +39,8 @@ from hustings.money.plans.load import (
     read_weights,
 )
 from hustings.money.plans.load_projection import projected_base
-from hustings.money.plans.plan import Opponent, Response, plan
+from hustings.money.plans.plan import plan
+from hustings.money.plans.request import Opponent, Response
 from hustings.money.plans.reserve import EARLY_PREMIUM
 from hustings.money.plans.result import Plan
 from hustings.money.projection import RATES

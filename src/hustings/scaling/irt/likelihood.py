@@ -158,12 +158,6 @@ def _sum(count: int, values: Floats) -> float:
     return total
 
 
-def vote_spans(votes: Ints) -> Ints:
-    """(members, 2): the column of each one's first vote, and the one after their last."""
-    cast = votes != 0
-    return np.column_stack([cast.argmax(axis=1), cast.shape[1] - cast[:, ::-1].argmax(axis=1)])
-
-
 @kernel
 def binary_log_likelihood(
     votes: Ints,

@@ -17,7 +17,8 @@ from hustings.numerics.chains import HamiltonianChain, coupled_metric
 from hustings.numerics.hamiltonian import ChainState, Metric
 from hustings.numerics.jit import kernel
 from hustings.numerics.matrices import inverse_roots
-from hustings.scaling.irt.likelihood import binary_log_likelihood, ordered_derivatives, vote_spans
+from hustings.scaling.blocks import vote_spans
+from hustings.scaling.irt.likelihood import binary_log_likelihood, ordered_derivatives
 from hustings.scaling.irt.model import Derivatives, ItemResponseModel
 from hustings.scaling.irt.normals import block_diagonal
 from hustings.scaling.irt.priors import IrtPriors

@@ -15,8 +15,9 @@ from hustings.numerics.arrays import Floats, Ints
 from hustings.numerics.chains import HamiltonianChain, coupled_metric
 from hustings.numerics.hamiltonian import ChainState, Metric
 from hustings.numerics.matrices import inverse_roots
+from hustings.scaling.blocks import vote_spans
 from hustings.scaling.chains import Posterior, PosteriorSize, Sampling, run_chains
-from hustings.scaling.irt.likelihood import binary_log_likelihood, vote_spans
+from hustings.scaling.irt.likelihood import binary_log_likelihood
 from hustings.scaling.irt.normals import Belief, block_diagonal
 from hustings.scaling.irt.uncertainty import Uncertainty
 from hustings.scaling.unfolding.grid import Grid, normalised
